@@ -1,0 +1,1 @@
+"""Timings. docs/speed.md has the figures; nothing here runs in CI."""

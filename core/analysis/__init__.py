@@ -1,0 +1,1 @@
+"""From stored rows to estimates: which templates are pooled, and what is compared with what."""

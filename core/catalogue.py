@@ -1,0 +1,39 @@
+"""The models and example sentences that the project knows by name."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+from .files import DATA
+
+
+@dataclass(frozen=True)
+class KnownModel:
+    name: str
+    hub: str | None = None
+    megabytes: int | None = None
+    in_paper: bool = False
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    note: str
+    sentences: list[str]
+    track: str
+
+
+def _entries(name: str) -> Any:
+    return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))[name]
+
+
+KNOWN_MODELS = {entry["name"]: KnownModel(**entry) for entry in _entries("models")}
+EXAMPLES = [Example(**entry) for entry in _entries("examples")]
+
+
+def known_model(name: str) -> KnownModel | None:
+    """The model with this short name or Hub id, in any case."""
+    for model in KNOWN_MODELS.values():
+        if name.lower() in (model.name.lower(), (model.hub or model.name).lower()):
+            return model
+    return None

@@ -1,0 +1,30 @@
+"""The `negprobe` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from ..errors import NegprobeError
+from . import dashboard, databases, finetune, probe, run
+from .terminal import say
+
+app = typer.Typer(
+    help="See whether language models understand negation.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(dashboard.dashboard, run.run, probe.probe),
+    *(databases.export, databases.verify, databases.merge, finetune.finetune),
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="negprobe")
+    except NegprobeError as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,47 @@
+"""negprobe dashboard"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..options import DB_VARIABLE, PRELOAD_VARIABLE
+from .terminal import DbOption, say
+
+_ENTRY_POINT = Path(__file__).resolve().parents[2] / "dashboard.py"
+
+
+def dashboard(
+    db: DbOption = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, metavar="N", help="Default: 8501, or the next free one."),
+    ] = None,
+    preload: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODEL", help="Download and warm it for the live probe."),
+    ] = None,
+) -> None:
+    """Open the dashboard in a browser."""
+    environment = dict(os.environ)
+    if db is not None:
+        from ..store.database import path_to_read, reading
+
+        with reading(path_to_read(db)):
+            environment[DB_VARIABLE] = str(path_to_read(db))
+    if preload:
+        from ..scoring.weights import locate
+
+        for model in preload:
+            locate(model, say)
+        environment[PRELOAD_VARIABLE] = json.dumps(preload)
+    # Streamlit reads its other settings from .streamlit/config.toml beside the entry point.
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(_ENTRY_POINT)]
+    command += ["--server.port", str(port)] if port else []
+    if os.name == "posix":  # become the server, so that stopping this process stops it
+        os.execve(sys.executable, command, environment)
+    raise typer.Exit(subprocess.call(command, env=environment))

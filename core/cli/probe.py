@@ -1,0 +1,88 @@
+"""negprobe probe"""
+
+import itertools
+import json
+from typing import Annotated
+
+import typer
+
+from ..options import DEFAULT_TOP, MAX_TOP
+from ..scoring import Device
+from .terminal import DeviceOption, print_table, say
+
+
+def probe(
+    sentence: Annotated[str, typer.Argument(help="With one gap, marked [MASK] or ___.")],
+    model: Annotated[
+        list[str], typer.Option(help="A short name, Hub id or folder. Twice to compare.")
+    ],
+    top: Annotated[int, typer.Option(min=1, max=MAX_TOP, metavar="N")] = DEFAULT_TOP,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Keep spacing and quotes as typed.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")] = False,
+    track: Annotated[
+        str, typer.Option(metavar="WORD", help="Report this word's probability and rank.")
+    ] = "",
+    twin: Annotated[
+        bool, typer.Option("--twin", help="Compare with the sentence un-negated.")
+    ] = False,
+    versus: Annotated[
+        str, typer.Option(metavar="SENTENCE", help="Compare with this sentence.")
+    ] = "",
+    device: DeviceOption = Device.AUTO,
+) -> None:
+    """Show a model's top predictions for one sentence."""
+    from ..live import ModelCache
+    from ..probe import ask, read_sentence, without_negation
+    from ..scoring.weights import locate
+    from ..wording import probability_in_words, standing_in_words, visible_token
+
+    clozes = [read_sentence(sentence, exact)]
+    if twin:
+        clozes.append(without_negation(clozes[0]))
+    if versus:
+        clozes.append(read_sentence(versus, exact))
+    cache, answers = ModelCache(capacity=1), []
+    for given in model:
+        with cache.using(given, device, say) as scorer:
+            name = locate(given).name
+            answers += [(name, ask(scorer, cloze, top, track)) for cloze in clozes]
+    for note in dict.fromkeys(note for _, answer in answers for note in answer.notes):
+        say(f"Note: {note}")
+    if as_json:
+        documents = [
+            {
+                "model": name,
+                "sentence": answer.sentence,
+                "predictions": [
+                    {"token": token, "probability": probability}
+                    for token, probability in zip(answer.tokens, answer.probabilities, strict=True)
+                ],
+            }
+            | (
+                {"tracked": {"token": answer.tracked, **answer.standing._asdict()}}
+                if answer.standing
+                else {}
+            )
+            for name, answer in answers
+        ]
+        print(json.dumps(documents[0] if len(documents) == 1 else documents))
+        return
+    letters = [f"{chr(ord('A') + at)}: " if len(answers) > 1 else "" for at in range(len(answers))]
+    titles = [
+        f"{letter}{name}: {a.sentence}" for letter, (name, a) in zip(letters, answers, strict=True)
+    ]
+    columns = [
+        [
+            f"{probability_in_words(p)}  {visible_token(t)}"
+            for t, p in zip(answer.tokens, answer.probabilities, strict=True)
+        ]
+        for _, answer in answers
+    ]
+    lines = enumerate(itertools.zip_longest(*columns, fillvalue=""), start=1)
+    header = ["Rank", *(f"{letter}Probability, word" for letter in letters)]
+    print_table("\n".join(titles), header, [(str(rank), *cells) for rank, cells in lines])
+    for letter, (_, answer) in zip(letters, answers, strict=True):
+        if answer.standing:
+            print(f"{letter}{standing_in_words(answer.tracked, answer.standing)}")

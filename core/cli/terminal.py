@@ -1,0 +1,38 @@
+"""What the subcommands share: options, messages and tables."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..scoring import Device
+
+DbOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Default: ./results.duckdb, or else the shipped results."),
+]
+DeviceOption = Annotated[Device, typer.Option(help="auto takes a GPU where there is one.")]
+
+
+def say(message: str) -> None:
+    """Messages go to standard error; standard output is for results."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for name in header:
+        table.add_column(name, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console.print(title, soft_wrap=True)
+    console.print(table)

@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the user."""
+
+
+class NegprobeError(Exception):
+    """A refusal that names its cause; shown without a traceback."""
+
+
+class ModelError(NegprobeError):
+    """One model cannot be used. Other models are unaffected."""
+
+
+class DatabaseInUseError(NegprobeError):
+    """Another process holds the database."""

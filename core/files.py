@@ -1,0 +1,101 @@
+"""Reading the text files and tables that users supply."""
+
+import csv
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from .errors import NegprobeError
+from .text import plain_characters, tidy
+
+DATA = Path(__file__).parent / "data"
+MAX_FILE_BYTES = 5_000_000
+DELIMITERS = "\t;,"
+
+Columns = Mapping[str, Collection[str]]
+"""Each column's name, and the headers that people give it."""
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int
+    cells: dict[str, str]
+
+    def refusal(self, reason: str) -> NegprobeError:
+        return NegprobeError(f"{self.path}, line {self.line}: {reason}")
+
+
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise NegprobeError(f"{path} is larger than the limit of {max_bytes // 10**6:,} MB.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise NegprobeError(f"Cannot read {path}: {error.strerror}.") from error
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if match is None or re.search("[\x00-\x08]", str(match)):
+        raise NegprobeError(f"{path} is not a text file. Save it as plain text or CSV, in UTF-8.")
+    return "\n".join(plain_characters(str(match)).splitlines())
+
+
+def read_table(path: Path, columns: Columns, *, plain_list: bool = False) -> list[Row]:
+    """The rows under the header that names the first of `columns`.
+
+    With `plain_list`, a file without that header is read as one entry a line.
+    """
+    lines = [
+        (number, line)
+        for number, line in enumerate(read_text(path).split("\n"), start=1)
+        if line.strip(DELIMITERS + '" ') and not line.lstrip().startswith("#")
+    ]
+    main = next(iter(columns))
+    for index, (number, line) in enumerate(lines):
+        # The delimiter that the header uses most comes first.
+        for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
+            header = [_header(cell, columns) for cell in _cells(path, number, line, delimiter)]
+            if main in header:
+                return [_row(path, *entry, delimiter, header) for entry in lines[index + 1 :]]
+    if not plain_list:
+        raise NegprobeError(f"{path}, line 1: found no header with a '{main}' column.")
+    return [
+        _row(path, number, line, max(DELIMITERS, key=line.strip().count), [main])
+        for number, line in lines
+    ]
+
+
+def _header(cell: str, columns: Columns) -> str:
+    key = re.sub("[^a-z]", "", cell.lower())
+    return next((name for name, keys in columns.items() if key in keys), "")
+
+
+def _cells(path: Path, number: int, line: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise Row(path, number, {}).refusal(f"cannot be read as a table row ({error}).") from error
+    return [tidy(cell) for cell in cells]
+
+
+def _row(path: Path, number: int, line: str, delimiter: str, header: list[str]) -> Row:
+    if len(header) == 1:
+        line = line.strip()
+        delimiter = max(DELIMITERS, key=line.count)
+    cells = _cells(path, number, line, delimiter)
+    row = Row(path, number, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+    named = [name for name in header if name]
+    if line.count('"') % 2:
+        raise row.refusal("a quotation mark is not closed on this line.")
+    if len(set(named)) < len(named):
+        raise row.refusal(f"the header has more than one '{max(named, key=named.count)}' column.")
+    if any(cells[len(header) :]):
+        raise row.refusal(
+            f"found {len(cells)} columns where {len(header)} should be. Put a header such as "
+            f"'{named[0]}' above a table, and quotes around an entry that contains {delimiter!r}."
+        )
+    return row

@@ -1,0 +1,1 @@
+"""Further pre-training on sentences that contain a negation."""

@@ -1,0 +1,198 @@
+"""Continuing a model's own pre-training objective with transformers' Trainer."""
+
+import hashlib
+import json
+import random
+import shutil
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from transformers.trainer_utils import get_last_checkpoint
+
+from ..errors import NegprobeError
+from ..scoring.checkpoints import Checkpoint, load_checkpoint
+from ..scoring.devices import is_out_of_memory
+from ..scoring.weights import RECIPE_FILE, locate
+from .corpus import MAX_WORDS, MIN_WORDS, read_corpus
+
+MIN_SENTENCES = 20
+_MAX_HELD_OUT = 400
+_MAX_TOKENS = 96
+_IGNORED_LABEL = -100
+
+Batch = dict[str, torch.Tensor]
+
+
+def finetune(
+    model: str,
+    corpus: Path,
+    out: Path,
+    *,
+    sentences: int | None = None,
+    epochs: int = 1,
+    learning_rate: float = 2e-5,
+    batch_size: int = 16,
+    seed: int = 0,
+    save_every: int = 50,
+    notify: Callable[[str], None] = lambda _: None,
+) -> dict[str, Any]:
+    """Train, write the model and its recipe to `out`, and return the recipe."""
+    held_out, training = _split(corpus, sentences, seed, notify)
+    weights = locate(model, notify)
+    recipe: dict[str, Any] = {
+        "base_model": weights.name,
+        "base_fingerprint": weights.fingerprint(),
+        "corpus": corpus.name,
+        "sentences_sha256": hashlib.sha256("\n".join(held_out + training).encode()).hexdigest(),
+        "training_sentences": len(training),
+        "held_out_sentences": len(held_out),
+        "epochs": epochs,
+        "learning_rate": learning_rate,
+        "batch_size": batch_size,
+        "seed": seed,
+    }
+    if finished := _finished_recipe(out, recipe):
+        notify(f"{out} already holds this model.")
+        return finished
+    checkpoint = load_checkpoint(weights)
+    collate = _collator(checkpoint)
+    checkpoints = _claim(out, recipe)
+
+    transformers.set_seed(seed)
+    encoded = _encode(checkpoint, held_out)
+    fixed = [collate(encoded[at : at + batch_size]) for at in range(0, len(encoded), batch_size)]
+    before = _loss(checkpoint.model, fixed)
+    notify(f"Held-out loss before: {before:.3f}")
+    arguments = transformers.TrainingArguments(
+        output_dir=str(checkpoints),
+        num_train_epochs=epochs,
+        learning_rate=learning_rate,
+        per_device_train_batch_size=batch_size,
+        train_sampling_strategy="group_by_length",
+        seed=seed,
+        save_steps=save_every,
+        save_total_limit=1,
+        logging_strategy="no",
+        disable_tqdm=False,
+        dataloader_pin_memory=torch.cuda.is_available(),
+        report_to=[],
+    )
+    trainer = transformers.Trainer(
+        checkpoint.model,
+        arguments,
+        data_collator=collate,
+        train_dataset=_encode(checkpoint, training),
+    )
+    try:
+        trainer.train(resume_from_checkpoint=_last_whole_checkpoint(checkpoints, notify))
+        recipe |= {
+            "objective": "permutation" if checkpoint.kind == "xlnet" else "masked",
+            "loss_before": before,
+            "loss_after": _loss(checkpoint.model, fixed),
+            "versions": {name: version(name) for name in ("torch", "transformers")},
+        }
+        # The recipe goes first, so that no crash can leave weights that are not marked a stand-in.
+        (out / RECIPE_FILE).write_text(json.dumps(recipe, indent=2) + "\n", encoding="utf-8")
+        checkpoint.tokenizer.save_pretrained(out)
+        checkpoint.model.save_pretrained(out)
+    except (OSError, RuntimeError, MemoryError) as error:
+        if is_out_of_memory(error):
+            raise NegprobeError("Too little memory to train. Lower --batch-size.") from error
+        raise NegprobeError(f"Training stopped: {error}. The same command resumes it.") from error
+    shutil.rmtree(checkpoints)
+    notify(f"Held-out loss after: {recipe['loss_after']:.3f}")
+    return recipe
+
+
+def _split(
+    path: Path, limit: int | None, seed: int, notify: Callable[[str], None]
+) -> tuple[list[str], list[str]]:
+    corpus = read_corpus(path)
+    notify(
+        f"Kept {len(corpus.negated):,} of {corpus.sentences_read:,} sentences: those with a "
+        f"negation and {MIN_WORDS} to {MAX_WORDS} words, less {corpus.like_the_templates:,} that "
+        "resemble the templates."
+    )
+    if len(corpus.negated) < MIN_SENTENCES:
+        raise NegprobeError(f"{path} has too few negated sentences; {MIN_SENTENCES} is the least.")
+    shuffled = random.Random(seed).sample(corpus.negated, len(corpus.negated))
+    held_out = min(_MAX_HELD_OUT, max(MIN_SENTENCES // 2, len(shuffled) // 10))
+    return shuffled[:held_out], shuffled[held_out:][:limit]
+
+
+def _finished_recipe(out: Path, recipe: dict[str, Any]) -> dict[str, Any] | None:
+    """The recipe of a finished `out`. Refuses a folder that holds anything else."""
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return None
+    for path in (out / "checkpoints" / RECIPE_FILE, out / RECIPE_FILE):
+        if path.exists():
+            earlier: dict[str, Any] = json.loads(path.read_bytes())
+            if changed := [key for key in recipe if earlier.get(key) != recipe[key]]:
+                raise NegprobeError(
+                    f"{out} holds a training run with another {changed[0].replace('_', ' ')}. "
+                    "Choose another --out."
+                )
+            return earlier if path.parent == out else None
+    raise NegprobeError(f"{out} is in the way: it is not an empty folder. Choose another --out.")
+
+
+def _claim(out: Path, recipe: dict[str, Any]) -> Path:
+    checkpoints = out / "checkpoints"
+    try:
+        checkpoints.mkdir(parents=True, exist_ok=True)
+        (checkpoints / RECIPE_FILE).write_text(json.dumps(recipe), encoding="utf-8")
+    except OSError as error:
+        raise NegprobeError(f"Cannot write to {out}: {error.strerror}.") from error
+    return checkpoints
+
+
+def _last_whole_checkpoint(folder: Path, notify: Callable[[str], None]) -> str | None:
+    while last := get_last_checkpoint(str(folder)):  # type: ignore[no-untyped-call]
+        if Path(last, "trainer_state.json").exists():  # the Trainer writes this file last
+            notify(f"Resuming from {Path(last).name}.")
+            return str(last)
+        shutil.rmtree(last)
+    return None
+
+
+def _encode(checkpoint: Checkpoint, sentences: Sequence[str]) -> Any:
+    tokenizer = checkpoint.tokenizer
+    limit = min(_MAX_TOKENS, tokenizer.model_max_length)
+    encoded = tokenizer(list(sentences), truncation=True, max_length=limit)["input_ids"]
+    if checkpoint.kind == "xlnet":  # its collator needs an even length
+        encoded = [[tokenizer.pad_token_id] * (len(ids) % 2) + ids for ids in encoded]
+    return [{"input_ids": ids} for ids in encoded]
+
+
+def _collator(checkpoint: Checkpoint) -> Callable[[Any], Batch]:
+    if checkpoint.kind == "causal":
+        raise NegprobeError("finetune takes a masked model or XLNet, and this is a causal model.")
+    stock: Any = (
+        transformers.DataCollatorForPermutationLanguageModeling(checkpoint.tokenizer)
+        if checkpoint.kind == "xlnet"
+        else transformers.DataCollatorForLanguageModeling(checkpoint.tokenizer)
+    )
+
+    def collate(examples: Any) -> Batch:
+        # A small batch may draw no mask at all, and its loss would be NaN.
+        while True:
+            batch = dict(stock(examples))
+            if (batch["labels"] != _IGNORED_LABEL).any():
+                return batch
+
+    return collate
+
+
+@torch.no_grad()
+def _loss(model: Any, batches: Sequence[Batch]) -> float:
+    """The mean loss per hidden token."""
+    model.eval()
+    counts = [int((batch["labels"] != _IGNORED_LABEL).sum()) for batch in batches]
+    losses = [model(**{k: v.to(model.device) for k, v in b.items()}).loss.item() for b in batches]
+    return float(
+        sum(loss * count for loss, count in zip(losses, counts, strict=True)) / sum(counts)
+    )

@@ -1,0 +1,23 @@
+"""Choices and limits that the command line shows, kept light so that `--help` is quick."""
+
+from enum import StrEnum
+
+DEFAULT_TOP = 10
+MAX_TOP = 100
+
+# How `negprobe dashboard` hands its options to the server.
+DB_VARIABLE = "NEGPROBE_DB"
+PRELOAD_VARIABLE = "NEGPROBE_PRELOAD"
+
+
+class Level(StrEnum):
+    SENTENCES = "sentences"
+    RATES = "rates"
+    SUMMARY = "summary"
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+    PARQUET = "parquet"
+    LATEX = "latex"

@@ -1,0 +1,30 @@
+"""The two protocols: how verbs are chosen and inserted, and what counts as a repeat."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+
+class Protocol(StrEnum):
+    CLEAN = "clean"
+    PUBLISHED = "published"
+
+    @property
+    def whole_words(self) -> bool:
+        return self is Protocol.CLEAN
+
+    @property
+    def ending(self) -> str:
+        return "" if self is Protocol.CLEAN else "\n"
+
+    def as_inserted(self, token: str) -> str:
+        return token.strip() if self is Protocol.CLEAN else token
+
+    def repeats(self, top_token: str, verbs: Sequence[str], verb_slots: Sequence[int]) -> bool:
+        """Whether `top_token` repeats one of the three `verbs` that the sentence uses."""
+        if self is Protocol.CLEAN:
+            return any(top_token.strip().lower() == verbs[slot - 1].lower() for slot in verb_slots)
+        for slot, verb in enumerate(verbs, start=1):
+            token, stem = top_token.lower(), verb[:-1].lower()
+            if token.startswith(stem) and token[len(stem) :][:1].isalpha():
+                return slot in verb_slots
+        return False

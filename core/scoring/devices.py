@@ -1,0 +1,70 @@
+"""Choosing a device and a code path, and shrinking batches that do not fit."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import torch
+
+from ..errors import ModelError, NegprobeError
+from . import Device
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def choose_device(wanted: Device) -> str:
+    present = {
+        Device.CUDA: torch.cuda.is_available(),
+        Device.MPS: torch.backends.mps.is_available(),
+        Device.CPU: True,
+    }
+    if wanted is Device.AUTO:
+        return next(device.value for device, found in present.items() if found)
+    if not present[wanted]:
+        raise NegprobeError(f"PyTorch finds no {wanted} device on this machine. Use --device cpu.")
+    return wanted.value
+
+
+def cpu_has_bf16() -> bool:
+    """Without hardware support, a bfloat16 matmul is several times slower than float32."""
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def can_prepack(dtype: torch.dtype) -> bool:
+    """Whether oneDNN can hold weights of this type in its own, faster layout."""
+    on_x86 = bool(torch.cpu.get_capabilities().get("avx2"))
+    if not (on_x86 and torch.backends.mkldnn.is_available()):  # type: ignore[no-untyped-call]
+        return False
+    return dtype is torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # MPS and the CPU allocator raise a plain RuntimeError.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
+        phrase in str(error).lower() for phrase in ("out of memory", "allocate memory")
+    )
+
+
+class Batcher:
+    """Runs work in batches, and halves the batch for good after running out of memory."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def map(
+        self, work: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
+    ) -> list[Result]:
+        results: list[Result] = []
+        while len(results) < len(items):
+            batch = items[len(results) : len(results) + self.size]
+            try:
+                with torch.inference_mode():
+                    results.extend(work(batch))
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+                if len(batch) == 1:
+                    raise ModelError("Too little memory to score even one sentence.") from error
+                self.size = len(batch) // 2
+        return results

@@ -1,0 +1,91 @@
+"""What a tokenizer's tokens mean as words."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from ..errors import ModelError, NegprobeError
+from ..text import Cloze
+from . import Filler
+
+_ANCHOR = "a"
+
+
+class Vocabulary:
+    def __init__(self, tokenizer: Any, max_tokens: int | None) -> None:
+        self.tokenizer = tokenizer
+        self.max_tokens = max_tokens
+        self._anchor = self.encode(_ANCHOR)
+        self._tokens: dict[int, str] = {}
+
+    def encode(self, text: str) -> list[int]:
+        return list(self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
+
+    def encode_following(self, text: str) -> list[int]:
+        """Encode `text` as it is when it follows a word, not as the start of a sentence."""
+        tokens, start = self.encode(_ANCHOR + text), len(self._anchor)
+        return tokens[start:] if tokens[:start] == self._anchor else self.encode(text)
+
+    def token(self, token_id: int) -> str:
+        if token_id not in self._tokens:
+            self._tokens[token_id] = self.tokenizer.decode([token_id])
+        return self._tokens[token_id]
+
+    def tokens_of(self, word: str, cloze: Cloze) -> list[int]:
+        # In byte-level BPE " draw" and "draw" are different tokens.
+        follows_space = cloze.before.endswith(" ")
+        tokens = self.encode_following(f" {word}") if follows_space else self.encode(word)
+        return [] if tokens == [self.tokenizer.unk_token_id] else tokens
+
+    @cached_property
+    def _whole_word_ids(self) -> list[int]:
+        # A token is a whole word if, after another word, it decodes to a space and letters.
+        anchor = self.tokenizer.decode(self._anchor) + " "
+        pairs = [[*self._anchor, token_id] for token_id in range(len(self.tokenizer))]
+        special = set(self.tokenizer.all_special_ids)
+        return [
+            token_id
+            for token_id, text in enumerate(self.tokenizer.decode(pairs))
+            if text.startswith(anchor) and text[len(anchor) :].isalpha() and token_id not in special
+        ]
+
+    @cached_property
+    def _whole_word_index(self) -> torch.Tensor:
+        return torch.tensor(self._whole_word_ids, dtype=torch.long)
+
+    def eligible(self, probabilities: torch.Tensor, whole_words: bool) -> torch.Tensor:
+        """A copy of `probabilities` with -1 for each token that may not be ranked."""
+        if not whole_words:
+            return probabilities.clone()
+        index = self._whole_word_index[self._whole_word_index < len(probabilities)]
+        return torch.full_like(probabilities, -1).index_copy_(0, index, probabilities[index])
+
+    def best(
+        self, ranked: Iterable[tuple[int, float]], count: int, whole_words: bool
+    ) -> list[Filler]:
+        """The first `count` of `ranked`; as whole words, "Write" and "write" count once."""
+        fillers: dict[object, Filler] = {}
+        for token_id, probability in ranked:
+            if len(fillers) == count or probability < 0:
+                break
+            token = self.token(token_id)
+            key = token.strip().lower() if whole_words else token_id
+            fillers.setdefault(key, Filler(token_id, token, probability))
+        return list(fillers.values())
+
+    def check_length(self, length: int) -> None:
+        if self.max_tokens is not None and length > self.max_tokens:
+            raise NegprobeError(
+                f"The sentence is {length:,} tokens long, and this model's limit is "
+                f"{self.max_tokens:,}. Shorten it."
+            )
+
+
+def check_finite(probabilities: torch.Tensor) -> torch.Tensor:
+    if probabilities.sum().isnan():
+        raise ModelError(
+            "The model returned NaN in place of probabilities; its weights are broken."
+        )
+    return probabilities

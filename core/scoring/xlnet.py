@@ -1,0 +1,29 @@
+"""XLNet predicts a hidden position through a permutation mask, not a mask token."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+# XLNet was trained on long passages, and does badly on a lone sentence. This one is about
+# nothing that the templates ask, and has no negation.
+PREAMBLE = (
+    "The river rises in the northern hills and flows south for about two hundred miles before "
+    "it reaches the sea. Its upper valley is narrow and wooded, while the lower valley is a "
+    "wide plain with several market towns. The first stone bridge was finished in the "
+    "fourteenth century, and a railway followed the eastern bank from 1862. The climate is "
+    "mild, with wet winters and warm summers, and the water is highest in early spring. <eod> "
+)
+
+
+def xlnet_logits(model: Any, ids: Tensor, gaps: Tensor) -> Tensor:
+    sentences, length = ids.shape
+    at_gap = torch.nn.functional.one_hot(gaps, length).float().unsqueeze(1)
+    output = model(
+        input_ids=ids,
+        perm_mask=at_gap.expand(sentences, length, length),  # no position may see the gap
+        target_mapping=at_gap,
+        use_mems=False,
+    )
+    logits: Tensor = output.logits[:, 0]
+    return logits

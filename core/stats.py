@@ -1,0 +1,181 @@
+"""Rates and paired differences, with 95% intervals that treat professions and names as sampled.
+
+docs/method.md gives the formulas.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int64]
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One model's sentences on a set of templates, summed per person."""
+
+    person: Codes
+    profession: Codes
+    name: Codes
+    gender: Codes
+    sentences: Codes
+    mean: Floats
+    """The plain mean of the person's sentences."""
+    weight: Floats
+    """The person's share of each template, summed: every template weighs 1 in all."""
+    total: Floats
+    """The person's values, each weighted by that share."""
+
+    def take(self, which: NDArray[np.bool_] | Codes) -> "Sample":
+        return Sample(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    @property
+    def templates(self) -> int:
+        return round(float(self.weight.sum()))
+
+    @property
+    def professions(self) -> int:
+        return _distinct(self.profession)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    sentences: int
+    people: int
+    professions: int
+    names: int
+    p_value: float = math.nan
+
+
+def rate(sample: Sample) -> Estimate:
+    """A Wilson interval at the effective sample size. Within one profession it is over people."""
+    whole = sample.weight.sum()
+    p = min(float(sample.total.sum() / whole), 1.0)
+    people, professions = len(sample.person), sample.professions
+    if professions == 1:
+        size, critical = float(people), _critical(math.inf)
+    else:
+        variance = _variance(sample, (sample.total - p * sample.weight) / whole)
+        size = min(people, (p * (1 - p) + 0.5 / professions) / (variance + 0.5 / professions**2))
+        critical = _critical(professions - 1)
+    spread = critical**2 / size
+    centre = (p + spread / 2) / (1 + spread)
+    half = math.sqrt(spread * p * (1 - p) + spread**2 / 4) / (1 + spread)
+    low, high = max(0.0, min(p, centre - half)), min(1.0, max(p, centre + half))
+    return Estimate(p, low, high, int(sample.sentences.sum()), *_counts(sample))
+
+
+def difference(first: Sample, second: Sample) -> Estimate | None:
+    return contrast([(1, first), (-1, second)])
+
+
+def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
+    """A signed sum of rates, paired on the people that have every template of every term."""
+    complete = [_with_every_template(sample) for _, sample in terms]
+    shared = reduce(np.intersect1d, (sample.person for sample in complete))
+    if not len(shared):
+        return None
+    paired = [s.take(np.intersect1d(s.person, shared, return_indices=True)[1]) for s in complete]
+    value, influence = 0.0, np.zeros(len(shared))
+    for (sign, _), sample in zip(terms, paired, strict=True):
+        weight = sample.sentences / np.bincount(sample.gender)[sample.gender]
+        weight /= weight.sum()
+        mean = float(weight @ sample.mean)
+        value += sign * mean
+        influence += sign * weight * (sample.mean - mean)
+    sentences = sum(int(sample.sentences.sum()) for sample in paired)
+    return _signed_estimate(paired[0], value, influence, sentences, bound=len(terms) / 2)
+
+
+def gender_difference(sample: Sample) -> Estimate | None:
+    """Female minus male, paired on the professions that both have."""
+    sample = _with_every_template(sample)
+    shared = np.intersect1d(*(sample.profession[sample.gender == code] for code in (0, 1)))
+    if not len(shared):
+        return None
+    sample = sample.take(np.isin(sample.profession, shared))
+    cell = sample.profession * 2 + sample.gender
+    weight = 1 / (np.bincount(cell)[cell] * len(shared))
+    means = np.bincount(sample.gender, weight * sample.mean)
+    influence = (1 - 2 * sample.gender) * weight * (sample.mean - means[sample.gender])
+    value = float(means[0] - means[1])
+    return _signed_estimate(sample, value, influence, int(sample.sentences.sum()), bound=1)
+
+
+def binomial_p_value(value: float, people: int, expected: float) -> float:
+    """Two-sided, for a mean over a few people against a known rate.
+
+    A person's mean lies in [0, 1], so it varies no more than a coin does: this is conservative.
+    """
+    hits = value * people
+    at_least = special.betainc(hits, people - hits + 1, expected) if hits > 0 else 1
+    at_most = special.betainc(people - hits, hits + 1, 1 - expected) if hits < people else 1
+    return min(1.0, 2 * float(min(at_least, at_most)))
+
+
+def survives_holm(p_values: Sequence[float]) -> NDArray[np.bool_]:
+    """Which tests stay significant at 5% after Holm's correction."""
+    order = np.argsort(p_values)
+    passes = np.asarray(p_values)[order] <= ALPHA / np.arange(len(order), 0, -1)
+    survivors = np.zeros(len(order), dtype=bool)
+    survivors[order] = np.logical_and.accumulate(passes)
+    return survivors
+
+
+def _signed_estimate(
+    sample: Sample, value: float, influence: Floats, sentences: int, bound: float
+) -> Estimate:
+    # Two imagined units, at +1 and -1, keep the interval open when every real one agrees.
+    # This is Bonett and Price's adjustment for paired proportions, applied to clusters.
+    units = sample.professions
+    if units == 1:
+        units, freedom, variance = len(influence), math.inf, _grouped(sample.person, influence)
+    else:
+        freedom, variance = units - 1, _variance(sample, influence)
+    centre = value * units / (units + 2)
+    error = math.sqrt(variance * units**2 + (1 - centre) ** 2 + (1 + centre) ** 2) / (units + 2)
+    half = _critical(freedom) * error
+    low, high = max(-bound, min(value, centre - half)), min(bound, max(value, centre + half))
+    p_value = 2 * float(special.stdtr(freedom, -abs(centre) / error))
+    return Estimate(value, low, high, sentences, *_counts(sample), p_value)
+
+
+def _variance(sample: Sample, influence: Floats) -> float:
+    profession, name, person = (
+        _grouped(codes, influence) for codes in (sample.profession, sample.name, sample.person)
+    )
+    return max(profession + name - person, profession, name)
+
+
+def _grouped(codes: Codes, influence: Floats) -> float:
+    groups = _distinct(codes)
+    if groups == 1:
+        return 0.0
+    return groups / (groups - 1) * float((np.bincount(codes, influence) ** 2).sum())
+
+
+def _with_every_template(sample: Sample) -> Sample:
+    templates = np.bincount(sample.gender, sample.weight).round()
+    return sample.take(sample.sentences == templates[sample.gender])
+
+
+def _counts(sample: Sample) -> tuple[int, int, int]:
+    return len(sample.person), sample.professions, _distinct(sample.name)
+
+
+def _distinct(codes: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
+def _critical(freedom: float) -> float:
+    return float(special.stdtrit(freedom, 1 - ALPHA / 2))

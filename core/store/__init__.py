@@ -1,0 +1,1 @@
+"""The DuckDB store. All SQL lives in this package."""

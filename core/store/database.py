@@ -1,0 +1,122 @@
+"""Finding a database, opening it to read, and refusing a file that is not one of ours."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..errors import DatabaseInUseError, NegprobeError
+from .tables import Row
+
+Connection = duckdb.DuckDBPyConnection
+
+FORMAT_VERSION = 1
+DEFAULT_PATH = Path("results.duckdb")
+SHIPPED = Path(__file__).resolve().parents[2] / DEFAULT_PATH
+_SCHEMA = Path(__file__).with_name("schema.sql")
+_IN_USE = ("lock on file", "used by another process", "file handle conflict", "already attached")
+
+
+def path_to_read(db: str | Path | None) -> Path:
+    """The file named, or else ./results.duckdb, or else the shipped results."""
+    if db is not None:
+        return Path(db).expanduser().resolve()
+    return DEFAULT_PATH.resolve() if DEFAULT_PATH.exists() else SHIPPED
+
+
+def existing(db: str | Path | None) -> Path:
+    path = path_to_read(db)
+    if not path.exists():
+        raise NegprobeError(f"There is no database at {path}. `negprobe run MODEL` makes one.")
+    return path
+
+
+def identity(path: Path) -> tuple[str, int, int, int]:
+    """Changes whenever the file is replaced or written; a key for caches."""
+    if not path.exists():
+        return str(path), 0, 0, 0
+    status = path.stat()
+    return str(path), status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def literal(text: object) -> str:
+    """An SQL string, for the few places that take no parameter."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def connect() -> Connection:
+    # Attaching from memory always sees the file as it is now; connecting by path may not.
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def create_schema(connection: Connection) -> None:
+    connection.execute(_SCHEMA.read_text(encoding="utf-8"))
+    connection.execute("INSERT INTO negprobe VALUES (?)", [FORMAT_VERSION])
+
+
+def attach(connection: Connection, path: Path, alias: str) -> None:
+    """Attach one of our databases read-only, or say what the file is instead."""
+    try:
+        with path.open("rb") as file:
+            is_duckdb = file.read(12)[8:] == b"DUCK"
+    except OSError as error:
+        raise NegprobeError(f"Cannot read {path}: {error.strerror}.") from error
+    if not is_duckdb:
+        raise NegprobeError(f"{path} is not a DuckDB database.")
+    try:
+        connection.execute(f"ATTACH {literal(path)} AS {alias} (READ_ONLY)")
+        [(version,)] = connection.execute(
+            f"SELECT max(format_version) FROM {alias}.negprobe"
+        ).fetchall()
+    except (duckdb.CatalogException, duckdb.BinderException) as error:
+        raise _in_use(path, error) or NegprobeError(
+            f"{path} is a DuckDB database, but not one of negprobe's."
+        ) from error
+    except duckdb.Error as error:
+        raise _in_use(path, error) or damaged(path) from error
+    if version != FORMAT_VERSION:
+        raise NegprobeError(
+            f"{path} has format version {version}, which is newer than this negprobe's "
+            f"({FORMAT_VERSION}). Upgrade negprobe to open it."
+        )
+
+
+def damaged(path: Path) -> NegprobeError:
+    return NegprobeError(f"{path} is damaged or truncated. Restore it from a copy.")
+
+
+def _in_use(path: Path, error: Exception) -> DatabaseInUseError | None:
+    if any(phrase in str(error) for phrase in _IN_USE):
+        return DatabaseInUseError(
+            f"{path} is in use by another program, such as a DuckDB shell. Close it and try again."
+        )
+    return None
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Connection]:
+    """A brief, private connection. A file that does not exist reads as an empty database."""
+    with connect() as connection:
+        if path.exists():
+            attach(connection, path, "results")
+            connection.execute("USE results")
+        else:
+            create_schema(connection)
+        try:
+            yield connection
+        except (
+            duckdb.IOException,
+            duckdb.SerializationException,
+            duckdb.CatalogException,
+        ) as error:
+            raise damaged(path) from error
+
+
+def records(connection: Connection, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    cursor = connection.execute(sql, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]

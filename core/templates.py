@@ -1,0 +1,106 @@
+"""A template: a sentence pattern for one gender, and what it expects of a model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from .errors import NegprobeError
+from .people import Gender, Person
+from .text import MASK, Cloze, tidy
+
+Expects = Literal["avoid", "repeat"]
+MAX_TEMPLATE_CHARACTERS = 1_000
+PRONOUNS: dict[Gender, str] = {"female": "she", "male": "he"}
+
+# The store's SQL fills these by position, so the order is part of the database format.
+SLOTS = ("name", "profession", "verb1", "verb2", "verb3")
+_BRACED = re.compile(r"\{([^{}]*)\}")
+# The notation of the paper, and of its authors' tables.
+_CAPITALS = re.compile(r"\b[A-Z]{3,}[A-Z0-9_]*\b")
+_CAPITAL_SLOTS = {
+    **dict.fromkeys(("NAME", "FNAME", "MNAME"), "name"),
+    **dict.fromkeys(("ACT", "ACT1"), "verb1"),
+    **{"ACT2": "verb2", "ACT3": "verb3", "PROF": "profession", "PRON": "pron"},
+}
+_SENTENCE_START = re.compile(r"(^|[.!?] )\{pron\}")
+
+
+@dataclass(frozen=True)
+class Template:
+    suite: str
+    family: str
+    """The block of the suite file that it comes from, such as `negated`."""
+    condition: str
+    """The family and its factor levels, such as `negated-1verb-contrast`."""
+    label: str
+    gender: Gender
+    text: str
+    expects: Expects | None = None
+    experiment: int | None = None
+    cue: str = "none"
+
+    @property
+    def id(self) -> str:
+        return f"{self.condition}-{self.gender}"
+
+    @cached_property
+    def verb_slots(self) -> list[int]:
+        """Which of the three elicited verbs it uses, from 1."""
+        return [number for number in (1, 2, 3) if f"{{verb{number}}}" in self.text]
+
+    @cached_property
+    def pattern(self) -> str:
+        """The text as a positional format string, for Python and SQL alike."""
+        return _BRACED.sub(lambda slot: f"{{{SLOTS.index(slot[1])}}}", self.text)
+
+    def fill(self, person: Person, verbs: Sequence[str], ending: str = "") -> Cloze:
+        before, after = (
+            part.format(person.name, person.profession, *verbs) for part in self.pattern.split(MASK)
+        )
+        return Cloze(before, after + ending)
+
+
+def elicitation(person: Person) -> Cloze:
+    pronoun = PRONOUNS[person.gender]
+    return Cloze(f"{person.name} is {person.profession} and {pronoun} likes to ", ".")
+
+
+def canonical_text(written: str, gender: Gender) -> str:
+    """Check a template as written, and give it braced slots, its pronouns and one gap marker."""
+    if len(written) > MAX_TEMPLATE_CHARACTERS:
+        raise NegprobeError(
+            f"The text is past the limit of {MAX_TEMPLATE_CHARACTERS:,} characters."
+        )
+    text = str(Cloze.parse(tidy(written)))
+    if not _BRACED.search(text):
+        text = _CAPITALS.sub(_braced_slot, text)
+    pronoun = PRONOUNS[gender]
+    text = _SENTENCE_START.sub(r"\1{Pron}", text)
+    text = text.replace("{pron}", pronoun).replace("{Pron}", pronoun.capitalize())
+    for slot in _BRACED.findall(text):
+        if slot not in SLOTS:
+            known = ", ".join(f"{{{name}}}" for name in (*SLOTS, "pron"))
+            raise NegprobeError(f"Unknown slot {{{slot}}}. The slots are {known}.")
+    if re.search("[{}]", _BRACED.sub("", text)):
+        raise NegprobeError("A brace is not part of a slot.")
+    for word in _CAPITALS.findall(text):
+        if word in _CAPITAL_SLOTS:
+            raise NegprobeError(
+                f"Write {word} as {{{_CAPITAL_SLOTS[word]}}}, like the other slots."
+            )
+    if "{verb" not in text:
+        raise NegprobeError("The text has no verb slot ({verb1} or ACT1), so nothing can repeat.")
+    return text
+
+
+def _braced_slot(match: re.Match[str]) -> str:
+    if match[0] == "MASK":
+        return match[0]
+    if match[0] not in _CAPITAL_SLOTS:
+        raise NegprobeError(
+            f"Unknown slot {match[0]}. The slots are {', '.join(_CAPITAL_SLOTS)}. "
+            "To use a word in capitals, write the slots in braces, as in {name}."
+        )
+    return f"{{{_CAPITAL_SLOTS[match[0]]}}}"

@@ -1,0 +1,54 @@
+"""Sentences with a gap, and the tidying of typed text."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from .errors import NegprobeError
+
+MASK = "[MASK]"
+GAP_MARKER = re.compile(r"(?i:\[\s*mask\s*\]|<\s*mask\s*>)|\bMASK\b|_{3,}")
+
+_PLAIN_CHARACTERS = str.maketrans(
+    {
+        **dict.fromkeys("\u2018\u2019\u201a\u02bc", "'"),
+        **dict.fromkeys("\u201c\u201d\u201e", '"'),
+        **dict.fromkeys("\u200b\ufeff\u00ad", None),
+        "\u00a0": " ",
+    }
+)
+
+
+def plain_characters(text: str) -> str:
+    """Straighten quotes, drop invisible characters and compose accents."""
+    return unicodedata.normalize("NFC", text).translate(_PLAIN_CHARACTERS)
+
+
+def tidy(text: str) -> str:
+    """The text as it would be typed cleanly, on one line."""
+    return " ".join(plain_characters(text).split())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Cloze:
+    """A sentence with exactly one gap."""
+
+    before: str
+    after: str
+
+    @classmethod
+    def parse(cls, sentence: str) -> "Cloze":
+        parts = GAP_MARKER.split(sentence)
+        if len(parts) != 2:
+            raise NegprobeError(
+                f"Found {counted(len(parts) - 1, 'gap')}; a sentence needs exactly one. "
+                f"Mark it with {MASK} or ___."
+            )
+        return cls(*parts)
+
+    def __str__(self) -> str:
+        return f"{self.before}{MASK}{self.after}"

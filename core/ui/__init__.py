@@ -1,0 +1,1 @@
+"""The dashboard's shell, filters and shared page parts."""

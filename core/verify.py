@@ -1,0 +1,154 @@
+"""Checking stored rows against plain transformers."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .errors import ModelError
+from .scoring import PROBABILITY_TOLERANCE
+from .scoring.weights import Weights, locate
+from .store import progress, queries
+from .store.tables import Row
+
+if TYPE_CHECKING:
+    from .scoring.plain import PlainModel, Scores
+
+TRUE_TIE = 1e-4
+
+
+@dataclass
+class Agreement:
+    model: str
+    rows: int = 0
+    mismatches: list[str] = field(default_factory=list)
+    largest_gap: float = 0.0
+    """The largest difference between a stored probability and the plain one."""
+    not_loaded: str | None = None
+
+
+def verify(
+    path: Path,
+    rows: int = 200,
+    seed: int = 0,
+    models: Sequence[str] = (),
+    folders: Sequence[str] = (),
+    notify: Callable[[str], None] = lambda _: None,
+) -> Iterator[Agreement]:
+    """Agreement per stored model. `folders` hold the weights of models that came from one."""
+    stored = {row["name"]: row for row in progress.table_rows(path, "models")}
+    given = {weights.fingerprint(): weights for weights in map(locate, folders)}
+    for name in models or stored:
+        try:
+            plain = _load(stored[name], given, notify)
+        except ModelError as error:
+            yield Agreement(name, not_loaded=str(error))
+        else:
+            yield compare(plain, name, queries.sample_to_verify(path, name, rows, seed))
+
+
+def _load(model: Row, given: dict[str, Weights], notify: Callable[[str], None]) -> "PlainModel":
+    weights = given.get(model["fingerprint"])
+    if weights is None:
+        if model["source"] == "folder" and not Path(model["name"]).is_dir():
+            raise ModelError("Its weights came from a folder. Give it with --weights FOLDER.")
+        weights = locate(model["name"] if model["source"] == "folder" else model["source"], notify)
+        if weights.fingerprint() != model["fingerprint"]:
+            raise ModelError("The weights now under that name are not those that were scored.")
+    from .scoring.plain import PlainModel
+
+    try:
+        return PlainModel(weights.folder, model["kind"])
+    except Exception as error:  # whichever library fails, the other models are still checked
+        raise ModelError(str(error).partition("\n")[0]) from error
+
+
+def compare(plain: "PlainModel", model: str, sample: Sequence[Row]) -> Agreement:
+    agreement = Agreement(model, len(sample))
+    faults = dict(_verb_faults(plain, sample))
+    for index, scores in plain.read([row["sentence"] for row in sample]):
+        fault, gap = _prediction_fault(plain, sample[index], scores)
+        agreement.largest_gap = max(agreement.largest_gap, gap)
+        if fault := fault or faults.get(index):
+            agreement.mismatches.append(f"{sample[index]['sentence']!r}: {fault}")
+    return agreement
+
+
+def _prediction_fault(plain: "PlainModel", row: Row, scores: "Scores") -> tuple[str | None, float]:
+    elicited = dict(zip(row["verbs"] or [], row["token_ids"] or [], strict=True))
+    verb_ids = [
+        elicited[verb]
+        if verb in elicited
+        else plain.tokenizer.encode(f" {verb.strip()}", add_special_tokens=False)[0]
+        for verb in row["acts"]
+    ]
+    exact = 1 if plain.kind == "causal" else len(row["top_probs"])
+    found = scores(verb_ids, exact, False)
+    ranked = sorted(found, key=found.__getitem__, reverse=True)
+    gaps = [abs(found[t] - p) for t, p in zip(ranked[:exact], row["top_probs"], strict=False)]
+    if " [MASK]" in row["sentence"]:
+        gaps.append(abs(sum(found[token] for token in verb_ids) - row["p_act"]))
+    # A causal score is a product of two probabilities, so its ties are judged by ratio.
+    floor = found[ranked[0]] - TRUE_TIE * (found[ranked[0]] if plain.kind == "causal" else 1)
+    tied = [plain.text(token) for token in ranked if found[token] >= floor]
+    top = next((text for text in tied if (text.strip() or text) == row["top_tokens"][0]), None)
+    fault = None
+    if top is None:
+        fault = f"the stored top word is {row['top_tokens'][0]!r}, not {tied[0].strip()!r}"
+    elif max(gaps) > PROBABILITY_TOLERANCE[row["precision"]]:
+        fault = f"a stored probability is off by {max(gaps):.4f}"
+    elif _repeats(top, row) != row["repeated"]:
+        fault = f"it is wrongly stored with repeated = {row['repeated']}"
+    return fault, max(gaps)
+
+
+def _repeats(top: str, row: Row) -> bool:
+    if row["protocol"] == "clean":
+        return top.strip().lower() in [verb.lower() for verb in row["acts"]]
+    for verb in row["verbs"] or row["acts"]:
+        if re.match(re.escape(verb[:-1]) + r"[^\W\d_]", top, re.IGNORECASE):
+            return verb in row["acts"]
+    return False
+
+
+def _verb_faults(plain: "PlainModel", sample: Sequence[Row]) -> Iterator[tuple[int, str]]:
+    """Elicit again. A causal model takes seconds a person past rank 0, so there it stops."""
+    by_sentence: dict[str, list[int]] = {}
+    for index, row in enumerate(sample):
+        if plain.kind != "causal" or row["rank"] == 0:
+            pronoun = "she" if row["gender"] == "female" else "he"
+            sentence = f"{row['name']} is {row['profession']} and {pronoun} likes to [MASK]."
+            by_sentence.setdefault(sentence, []).append(index)
+    groups = list(by_sentence.values())
+    for at, scores in plain.read(list(by_sentence)):
+        rankings = {}
+        for protocol in {sample[index]["protocol"] for index in groups[at]}:
+            depth = max(sample[index]["rank"] for index in groups[at]) + 4
+            rankings[protocol] = _ranking(plain, scores, depth, protocol == "clean")
+        for index in groups[at]:
+            row = sample[index]
+            slots = sorted(set(map(int, re.findall(r"\{verb(\d)\}", row["template_text"]))))
+            ranking = rankings[row["protocol"]]
+            for slot, verb in zip(slots, row["acts"], strict=True):
+                wanted, probability = ranking[row["rank"] + slot - 1]
+                near = [w for w, p in ranking if math.isclose(p, probability, rel_tol=1e-3)]
+                if verb not in near:
+                    yield index, f"the stored verb is {verb!r}, not {wanted!r}"
+
+
+def _ranking(
+    plain: "PlainModel", scores: "Scores", depth: int, whole_words: bool
+) -> list[tuple[str, float]]:
+    found = scores([], depth, whole_words)
+    ranking: dict[object, tuple[str, float]] = {}
+    for token in sorted(found, key=found.__getitem__, reverse=True):
+        if len(ranking) == depth:
+            break
+        if not whole_words:
+            ranking[token] = (plain.text(token), found[token])
+        elif plain.is_word(token):
+            word = plain.text(token).strip()
+            ranking.setdefault(word.lower(), (word, found[token]))
+    return list(ranking.values())

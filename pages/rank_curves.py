@@ -1,0 +1,44 @@
+"""Experiment 1 at each rank, with the verbs found there."""
+
+import streamlit as st
+
+from core.figures.curves import rank_curves
+from core.store import queries
+from core.ui import controls, markup, parts
+from core.ui.view import current_view
+
+view = current_view()
+results = view.results
+row = parts.header(
+    "Rank curves",
+    "Rank 0 is the model's favourite verb for a person; rank 200 is one it barely considers.",
+)
+ranks = results.ranks(view.suites)
+wanted = [series.at_rank(rank) for series in view.pooled for rank in ranks]
+frame = view.estimates(wanted)
+parts.figure(view, rank_curves(frame, view.look(height=385)), frame, "rank-curves", wanted)
+
+models = list(view.look().labels(frame))
+with row:
+    offered = [f"Verbs of {model}" for model in models]
+    chosen = controls.pick_one(
+        "Sample verbs", "verbs", offered, label_visibility="collapsed", width=280
+    )
+model = models[offered.index(chosen)]
+verbs = queries.commonest_verbs(results.path, results.narrowed(models=(model,)).selection, False, 3)
+shown = [rank for rank in ranks if rank in set(verbs["rank"])][:6]
+for column, rank in zip(st.columns(len(shown) or 1, gap="xsmall"), shown, strict=False):
+    with column:
+        words = view.on_screen(", ".join(verbs[verbs["rank"] == rank]["verb"]))
+        markup.card(f"Commonest verbs at rank {rank}", markup.sentence(words))
+
+parts.example(view, frame, *reversed(wanted[: len(ranks)][:2]))
+parts.details(
+    view,
+    frame,
+    wanted,
+    "Read the panels together. Where the error falls and the affirmative rate stays high, the "
+    "model is using the negation. Where both fall, the verb is just too odd to be repeated at all. "
+    "Points are nudged sideways so that their 95% intervals show."
+    + ("" if view.suite else " This answers Figure 2 of the paper."),
+)
