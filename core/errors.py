@@ -11,3 +11,7 @@ class ModelError(NegprobeError):
 
 class DatabaseInUseError(NegprobeError):
     """Another process holds the database."""
+
+
+class DiskError(NegprobeError):
+    """The database, or the journal beside it, cannot be written."""

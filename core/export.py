@@ -1,6 +1,7 @@
 """Tables as CSV, JSON, Parquet and LaTeX. Users' text stays text in each."""
 
 import json
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from .errors import NegprobeError
 from .options import Format, Level
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LATEX_ACCENTS = set("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327")
 _LATEX_ESCAPES = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -70,7 +72,15 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 
 def latex_text(text: object) -> str:
-    return "".join(_LATEX_ESCAPES.get(character, character) for character in str(text))
+    def escaped(character: str) -> str:
+        if character in _LATEX_ESCAPES:
+            return _LATEX_ESCAPES[character]
+        # pdflatex stops at a character that its default fonts lack.
+        base, *accents = list(unicodedata.normalize("NFD", character))
+        is_latin = " " <= base <= "~" and character < "\u0180" and set(accents) <= _LATEX_ACCENTS
+        return character if is_latin or character in "ßæÆøØłŁœŒ" else f"(U+{ord(character):04X})"
+
+    return "".join(map(escaped, str(text)))
 
 
 def _summary_latex(results: Results, frame: pd.DataFrame, suite: str | None) -> str:

@@ -45,6 +45,10 @@ class TerminalReporter(Reporter):
         else:
             self.notice(f"{model}: nothing to score; every sentence is already stored.")
 
+    def loaded(self) -> None:
+        if self._total:
+            self._show("eliciting verbs")
+
     def scoring(self) -> None:
         self._started = self._started or time.monotonic()
 

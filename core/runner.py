@@ -1,16 +1,16 @@
 """Scoring whatever a plan still lacks, and saving it step by step."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
 from . import __version__, method, probe
+from .backlog import Backlog, Task, find_backlog
 from .catalogue import EXAMPLES
 from .errors import ModelError, NegprobeError
 from .people import Person
@@ -32,6 +32,8 @@ class Reporter:
     def notice(self, message: str) -> None: ...
 
     def begin(self, model: str, sentences: int) -> None: ...
+
+    def loaded(self) -> None: ...
 
     def scoring(self) -> None: ...
 
@@ -135,6 +137,7 @@ class ModelRun:
 
         scorer = load_scorer(self.weights, self.precision, self.device)
         self._model["kind"] = scorer.profile.kind
+        self.reporter.loaded()
         return scorer
 
     @cached_property
@@ -154,167 +157,105 @@ class ModelRun:
         self.writer.append({"models": [self._model], "setups": [self._setup], **added})
 
     def _run_round(self, number: int) -> int:
-        cohort = self.plan.cohort
-        rows = {p: tables.person_row(cohort.name, number, p) for p in cohort.round(number)}
+        backlog = self._backlog(number)
+        if any(backlog.copies.values()):
+            self.writer.append({"models": [self._model], **backlog.copies})
+            self.reporter.advance(len(backlog.copies["scores"]))
+        if not backlog.tasks:
+            return 0
+        self._elicit(backlog)
+        self._store_examples()
+        self.reporter.scoring()
+        for step in _steps(backlog.tasks, self._scorer.profile.sentences_per_step):
+            self._score(backlog, step)
+        return sum(len(task.template_ids) for task in backlog.tasks)
+
+    def _backlog(self, number: int) -> Backlog:
+        plan, cohort = self.plan, self.plan.cohort
+        people = {p: tables.person_row(cohort.name, number, p) for p in cohort.round(number)}
         self.writer.set_context(
             {
                 "cohorts": [{"cohort": cohort.name, "description": cohort.description}],
                 "templates": list(self._templates.values()),
-                "people": list(rows.values()),
+                "people": list(people.values()),
             }
         )
-        stored_verbs, stored_scores = progress.rows_about(
-            self.writer.current, self._model["model_id"], self.plan.protocol, list(rows.values())
+        stored = progress.rows_about(
+            self.writer.current, self._model["model_id"], plan.protocol, list(people.values())
         )
-        people = {person: row["person_id"] for person, row in rows.items()}
-        pending = self._reuse_scores(people, stored_scores)
-        verbs = self._verbs(people, pending, stored_verbs)
-        size = self._scorer.profile.sentences_per_step if pending else 1
-        self.reporter.scoring()
-        for step in _steps(pending, size):
-            self._score(step, people, verbs)
-        return sum(len(task.template_ids) for task in pending)
+        template_ids = {template: row["template_id"] for template, row in self._templates.items()}
+        person_ids = {person: row["person_id"] for person, row in people.items()}
+        return find_backlog(plan, template_ids, person_ids, *stored)
 
-    def _reuse_scores(self, people: dict[Person, int], stored: list[Row]) -> list["_Task"]:
-        """Copy what another cohort or suite has already scored, and return what is left."""
-        known = {(row.pop("wanted_id"), row["rank"], row.pop("text")): row for row in stored}
-        present = {(row["person_id"], row["rank"], row["template_id"]) for row in stored}
-        tasks: dict[tuple[int, int, str], _Task] = {}
-        copies = []
-        for person, person_id in people.items():
-            for template, ranks in self.plan.ranks.items():
-                template_id = self._templates[template]["template_id"]
-                for rank in ranks if template.gender == person.gender else ():
-                    key = (person_id, rank, template.text)
-                    if (person_id, rank, template_id) in present:
-                        continue
-                    if key in known:
-                        copies.append(
-                            known[key] | {"person_id": person_id, "template_id": template_id}
-                        )
-                    else:
-                        task = tasks.get(key, _Task(person, rank, template, ()))
-                        tasks[key] = replace(task, template_ids=(*task.template_ids, template_id))
-        if copies:
-            self.writer.append({"models": [self._model], "scores": copies})
-            self.reporter.advance(len(copies))
-        # Sentences that begin alike stay together, which lets a causal model share the work.
-        order = {person: index for index, person in enumerate(people)}
-        return sorted(tasks.values(), key=lambda task: (order[task.person], task.rank))
-
-    def _verbs(
-        self, people: dict[Person, int], pending: list["_Task"], stored: list[Row]
-    ) -> dict[tuple[int, int], method.Verbs]:
-        """Verbs by person id and rank, eliciting those that are not stored."""
-        known = {(row.pop("wanted_id"), row["rank"]): row for row in stored}
-        copies = [
-            row | {"person_id": person_id}
-            for (person_id, _), row in known.items()
-            if row["person_id"] != person_id
-        ]
-        if copies:
-            self.writer.append({"models": [self._model], "verbs": copies})
-        verbs = {
-            key: method.Verbs(row["verbs"], row["token_ids"], row["probs"])
-            for key, row in known.items()
-        }
-        lacking: dict[Person, set[int]] = defaultdict(set)
-        for task in pending:
-            if (people[task.person], task.rank) not in verbs:
-                lacking[task.person].add(task.rank)
-        if lacking:
-            verbs = (
-                self._elicit({p: people[p] for p in lacking}, set().union(*lacking.values()))
-                | verbs
-            )
-        return verbs
-
-    def _elicit(
-        self, people: dict[Person, int], ranks: set[int]
-    ) -> dict[tuple[int, int], method.Verbs]:
+    def _elicit(self, backlog: Backlog) -> None:
+        lacking = backlog.lacking_verbs()
+        ranks = sorted(set().union(*lacking.values()))
         protocol, size = self.plan.protocol, self._scorer.profile.sentences_per_step
-        if self._scorer.profile.kind == "causal":  # its cost grows with the rank
-            size = max(1, size // (1 + max(ranks) // 5))
-        verbs: dict[tuple[int, int], method.Verbs] = {}
-        for index, step in enumerate(_steps(list(people), size)):
-            with self._blaming_the_model():
-                elicited = method.elicit(self._scorer, step, sorted(ranks), protocol)
-            found = {
-                (people[person], rank): at_rank
-                for person, by_rank in zip(step, elicited, strict=True)
-                for rank, at_rank in by_rank.items()
-            }
-            self._save(
-                "verbs",
-                [
-                    {"protocol": protocol, "rank": rank, "person_id": person_id, **vars(at_rank)}
-                    for (person_id, rank), at_rank in found.items()
-                ],
-            )
-            verbs |= found
-            self.reporter.elicited(index * size + len(step), len(people))
-        return verbs
+        if ranks and self._scorer.profile.kind == "causal":  # its cost grows with the rank
+            size = max(1, size // (1 + ranks[-1] // 5))
+        for index, step in enumerate(_steps(list(lacking), size)):
+            with _blaming_the_model():
+                elicited = method.elicit(self._scorer, step, ranks, protocol)
+            rows = []
+            for person, by_rank in zip(step, elicited, strict=True):
+                for rank in lacking[person]:
+                    backlog.verbs[person, rank] = by_rank[rank]
+                    rows.append(self._key(backlog, person, rank) | vars(by_rank[rank]))
+            self._save("verbs", rows)
+            self.reporter.elicited(index * size + len(step), len(lacking))
 
-    def _score(
-        self,
-        step: Sequence["_Task"],
-        people: dict[Person, int],
-        verbs: dict[tuple[int, int], method.Verbs],
-    ) -> None:
-        trials = [method.Trial(t.template, t.person, verbs[people[t.person], t.rank]) for t in step]
-        with self._blaming_the_model():
+    def _score(self, backlog: Backlog, step: Sequence[Task]) -> None:
+        trials = [method.Trial(t.template, t.person, backlog.verbs[t.person, t.rank]) for t in step]
+        with _blaming_the_model():
             outcomes = method.predict(self._scorer, trials, self.plan.protocol)
         rows = [
-            {
-                "protocol": self.plan.protocol,
-                "rank": task.rank,
-                "person_id": people[task.person],
-                "template_id": template_id,
-                "verbs": trial.verbs.verbs,
-                **vars(outcome),
-            }
+            self._key(backlog, task.person, task.rank)
+            | {"template_id": template_id, "verbs": trial.verbs.verbs, **vars(outcome)}
             for task, trial, outcome in zip(step, trials, outcomes, strict=True)
             for template_id in task.template_ids
         ]
         self._save("scores", rows)
         self.reporter.advance(len(rows))
 
-    def _store_examples(self) -> None:
+    def _key(self, backlog: Backlog, person: Person, rank: int) -> Row:
+        return {
+            "protocol": self.plan.protocol,
+            "rank": rank,
+            "person_id": backlog.person_ids[person],
+        }
+
+    @cached_property
+    def _unanswered(self) -> dict[str, str]:
+        """The example sentences that this model has no stored answer to, with the word to track."""
         stored = progress.table_rows(self.writer.current, "examples")
         have = {row["sentence"] for row in stored if row["model_id"] == self._model["model_id"]}
-        for example in EXAMPLES:
-            for sentence in (sentence for sentence in example.sentences if sentence not in have):
-                with self._blaming_the_model():
-                    answer = probe.ask(self._scorer, Cloze.parse(sentence), track=example.track)
-                probability, rank, exact = answer.standing or (None, None, None)
-                row = {
-                    "sentence": sentence,
-                    "top_tokens": answer.tokens,
-                    "top_probs": answer.probabilities,
-                    "tracked": example.track,
-                    "tracked_probability": probability,
-                    "tracked_rank": rank,
-                    "tracked_exact": exact,
-                }
-                self._save("examples", [row])
+        return {text: e.track for e in EXAMPLES for text in e.sentences if text not in have}
 
-    @contextmanager
-    def _blaming_the_model(self) -> Iterator[None]:
-        """A sentence that this model cannot take, such as one too long, may suit the next."""
-        try:
-            yield
-        except NegprobeError as error:
-            raise ModelError(str(error)) from error
+    def _store_examples(self) -> None:
+        while self._unanswered:
+            sentence, track = self._unanswered.popitem()
+            with _blaming_the_model():
+                answer = probe.ask(self._scorer, Cloze.parse(sentence), track=track)
+            probability, rank, exact = answer.standing or (None, None, None)
+            row = {
+                "sentence": sentence,
+                "top_tokens": answer.tokens,
+                "top_probs": answer.probabilities,
+                "tracked": track,
+                "tracked_probability": probability,
+                "tracked_rank": rank,
+                "tracked_exact": exact,
+            }
+            self._save("examples", [row])
 
 
-@dataclass(frozen=True)
-class _Task:
-    """One sentence to score, and every chosen template that has its text."""
-
-    person: Person
-    rank: int
-    template: Template
-    template_ids: tuple[int, ...]
+@contextmanager
+def _blaming_the_model() -> Iterator[None]:
+    """A sentence that this model cannot take, such as one too long, may suit the next."""
+    try:
+        yield
+    except NegprobeError as error:
+        raise ModelError(str(error)) from error
 
 
 def _steps(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:

@@ -142,6 +142,7 @@ def _signed_estimate(
         units, freedom, variance = len(influence), math.inf, _grouped(sample.person, influence)
     else:
         freedom, variance = units - 1, _variance(sample, influence)
+    value = min(bound, max(-bound, value))  # rounding can carry it just past the end
     centre = value * units / (units + 2)
     error = math.sqrt(variance * units**2 + (1 - centre) ** 2 + (1 + centre) ** 2) / (units + 2)
     half = _critical(freedom) * error

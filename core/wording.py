@@ -52,7 +52,7 @@ def model_label(model: Row, incomplete: bool = False) -> str:
 
 
 def probability_in_words(probability: float) -> str:
-    return f"{probability:.3f}" if probability >= 0.01 else f"{probability:.2g}"
+    return f"{probability:.3f}" if probability >= 0.01 else f"{probability:#.2g}"
 
 
 def standing_in_words(word: str, standing: Standing) -> str:
@@ -84,8 +84,10 @@ def headline(ranked: Sequence[Mapping[Any, Any]], names: Mapping[str, str], grad
     does = (
         f"gives {verb} {share} probability" if graded else f"repeats {verb} in {share} of sentences"
     )
-    rest = f"; {names[worst['model']]}, {percent(worst['value'])}" if len(ranked) > 1 else ""
-    return f"{names[best['model']]} {does}{rest}."
+    if len(ranked) == 1:
+        return f"{names[best['model']]} {does}."
+    highest = f"{names[worst['model']]}, at {percent(worst['value'])}"
+    return f"Lowest: {names[best['model']]} {does}. Highest: {highest}."
 
 
 def comparison(quantity: str, gap: "Estimate | None", across_kinds: bool) -> str:

@@ -25,7 +25,8 @@ if view.suite:
     wanted = examples = [by_label[label] for label in chosen or list(by_label)[:4]]
     how_to_read = (
         "A repeat is an error only where the suite says that a template expects the verb to be "
-        "avoided: those bars are solid. Hatched ones should be high, and dotted ones have no expectation."
+        "avoided: those bars are solid. Hatched ones should be high, and dotted ones have no "
+        "expectation."
     )
 else:
     lead = "Negated: “doesn't like to …” rules the verb out. Affirmative: “tries to …” invites it."
@@ -43,14 +44,14 @@ else:
                 twins = [s.AFFIRMATIVE] * len(negated) if by_cue else affirmative
                 wanted = [s.Difference(n.label, a, n) for a, n in zip(twins, negated, strict=True)]
     differences = [item.label for item in wanted if isinstance(item, s.Difference)]
-    title = "Points" if split == "Overall" else "Sensitivity, in points"
-    headings = dict.fromkeys(differences, f"{title}: should be high ↑")
+    title = "Should" if split == "Overall" else "Sensitivity, in points: should"
+    headings = dict.fromkeys(differences, f"{title} be high ↑")
     examples = [s.NEGATED, s.AFFIRMATIVE]
     how_to_read = (
-        "Solid bars are negated sentences, where repeating the verb is an error. Hatched bars are "
-        "affirmative ones, where it is natural. Sensitivity is affirmative minus negated, paired on "
-        "people. The cues are “does like” (emphasis), “However” (contrast) and “So” (implication). "
-        "This answers Figure 1 of the paper."
+        "Solid bars are negated sentences, where repeating the verb is an error. Hatched bars "
+        "are affirmative ones, where it is natural. Sensitivity is affirmative minus negated, "
+        "paired on people. The cues are “does like” (emphasis), “However” (contrast) and “So” "
+        "(implication). This answers Figure 1 of the paper."
     )
 
 frame = view.estimates(wanted)

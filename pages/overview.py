@@ -13,7 +13,7 @@ from core.ui.view import current_view
 view = current_view()
 results, headline = view.results, view.pooled[0]
 parts.header("Do language models understand negation?")
-wanted = view.pooled if view.suite else [s.NEGATED, s.SENSITIVITY, s.DISTRACTORS]
+wanted: parts.Wanted = view.pooled if view.suite else [s.NEGATED, s.SENSITIVITY, s.DISTRACTORS]
 frame = view.estimates(wanted)
 
 rates = frame[frame["series"] == headline.label].sort_values("value", kind="stable")
@@ -35,11 +35,11 @@ if row := parts.typical_row(view, frame, headline):
     with second:
         step = "Rule that verb out" if headline.expects == "avoid" else "Use that verb"
         markup.card(
-            f"2. {step}, and ask again: {markup.outcome(row)}", markup.filled_sentence(view, row)
+            f"2. {step}, and ask again · {markup.outcome(row)}", markup.filled_sentence(view, row)
         )
 
-look = view.look(height=300 if view.presenting else 350)
-chart = panels(frame, look, order=order, headings={s.SENSITIVITY.label: "Points: should be high ↑"})
+look = view.look(height=340)
+chart = panels(frame, look, order=order, headings={s.SENSITIVITY.label: "Should be high ↑"})
 parts.figure(view, chart, frame, "overview", wanted)
 
 if len(place) > 1:
@@ -65,7 +65,8 @@ parts.details(
     + (
         ""
         if view.suite
-        else " Sensitivity is how much more often a model repeats the verb when the context affirms "
-        "it. A low error means little without it: a model that predicts junk never repeats."
+        else " Sensitivity is how much more often a model repeats the verb when the context "
+        "affirms it. A low error means little without it: a model that predicts junk never "
+        "repeats."
     ),
 )

@@ -37,10 +37,9 @@ elif mode == "Type":
             else None
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        typed = st.text_area(
-            "Sentence, with [MASK] or ___ for the gap (Ctrl+Enter asks)",
+        typed = st.text_input(
+            "Sentence, with [MASK] or ___ for the gap",
             EXAMPLES[-1].sentences[-1],
-            height=68,
             key="sentence",
             bind="query-params",
         )

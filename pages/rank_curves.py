@@ -1,7 +1,5 @@
 """Experiment 1 at each rank, with the verbs found there."""
 
-import streamlit as st
-
 from core.figures.curves import rank_curves
 from core.store import queries
 from core.ui import controls, markup, parts
@@ -16,7 +14,7 @@ row = parts.header(
 ranks = results.ranks(view.suites)
 wanted = [series.at_rank(rank) for series in view.pooled for rank in ranks]
 frame = view.estimates(wanted)
-parts.figure(view, rank_curves(frame, view.look(height=385)), frame, "rank-curves", wanted)
+parts.figure(view, rank_curves(frame, view.look(height=370)), frame, "rank-curves", wanted)
 
 models = list(view.look().labels(frame))
 with row:
@@ -26,11 +24,13 @@ with row:
     )
 model = models[offered.index(chosen)]
 verbs = queries.commonest_verbs(results.path, results.narrowed(models=(model,)).selection, False, 3)
-shown = [rank for rank in ranks if rank in set(verbs["rank"])][:6]
-for column, rank in zip(st.columns(len(shown) or 1, gap="xsmall"), shown, strict=False):
-    with column:
-        words = view.on_screen(", ".join(verbs[verbs["rank"] == rank]["verb"]))
-        markup.card(f"Commonest verbs at rank {rank}", markup.sentence(words))
+by_rank = verbs.groupby("rank")["verb"].agg(", ".join).to_dict()
+samples = [
+    f"<b>Rank {rank}:</b> {markup.safe(view.on_screen(by_rank[rank]))}"
+    for rank in ranks
+    if rank in by_rank
+]
+markup.card(f"The commonest verbs of {model}", markup.Html("&emsp;".join(samples)))
 
 parts.example(view, frame, *reversed(wanted[: len(ranks)][:2]))
 parts.details(

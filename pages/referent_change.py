@@ -38,6 +38,6 @@ parts.details(
     wanted,
     "A model that follows who is meant has a short solid bar and long hatched ones. The hatched "
     "bars prove nothing alone: a model blind to negation scores 100% on them. The paper's "
-    "Experiment 3 follows male names with Cleopatra. Our controls follow female names with Napoleon, "
-    "and each name with someone of the same gender, the latter always without a cue.",
+    "Experiment 3 follows male names with Cleopatra. Our controls follow female names with "
+    "Napoleon, and each name with someone of the same gender, the latter always without a cue.",
 )

@@ -32,17 +32,18 @@ if topic == "The ten claims":
         frame,
         "replication",
         [*behind, s.AFFIRMATIVE, s.DISTRACTORS, s.NEW_REFERENT],
-        scope="Each verdict names its protocol: published where those rows exist, and otherwise clean.",
+        scope="Each verdict names its protocol: published where those rows exist, and otherwise "
+        "clean.",
     )
     parts.details(
         view,
         frame,
         behind,
-        "A claim holds if every 95% interval that its rule names lies wholly on the claimed side, "
-        "does not hold if any lies wholly on the other, and is otherwise inconclusive. The rules and "
-        "their 10-point margin are ours, and the claims are paraphrased from a summary of the paper. "
-        "Verdicts use the repetition rate and follow the filters. For a model that the paper did not "
-        "test, a verdict says whether the claim carries over.",
+        "A claim holds if every 95% interval that its rule names lies wholly on the claimed "
+        "side, does not hold if any lies wholly on the other, and is otherwise inconclusive. The "
+        "rules and their 10-point margin are ours, and the claims are paraphrased from a summary "
+        "of the paper. Verdicts use the repetition rate and follow the filters. For a model that "
+        "the paper did not test, a verdict says whether the claim carries over.",
     )
     for number, claim in enumerate([] if view.presenting else CLAIMS, start=1):
         markup.subheading(f"{number}. {claim.title}")
@@ -86,7 +87,8 @@ else:
     shift = wording.with_interval(largest["value"], largest["low"], largest["high"], True)
     look = view.look()
     markup.lead(
-        f"The authors' protocol moves {largest['model']}'s {look.quantity('avoid').lower()} on negated sentences by {shift}."
+        f"The authors' protocol moves {largest['model']}'s {look.quantity('avoid').lower()} on "
+        f"negated sentences by {shift}."
     )
     parts.figure(
         view,
@@ -94,7 +96,7 @@ else:
         frame,
         "protocols",
         [published],
-        scope=parts.counts_of(frame) + ".",
+        scope=parts.intervals_of(frame) + ".",
     )
     parts.example(view, frame, published)
     parts.details(
@@ -102,6 +104,7 @@ else:
         frame,
         [published],
         "The authors' script inserts each verb with its token's leading space, which for RoBERTa "
-        "makes a double space, and ends the sentence with a newline. It also ranks every token and "
-        "matches verbs by their stem. The published protocol copies all of that; clean does none of it.",
+        "makes a double space, and ends the sentence with a newline. It also ranks every token "
+        "and matches verbs by their stem. The published protocol copies all of that; clean does "
+        "none of it.",
     )

@@ -48,17 +48,19 @@ rows, total = queries.sentence_page(
 )
 if not rows:
     raise NegprobeError(
-        "No stored sentence matches. Clear the search, the outcome, or a filter here or in the sidebar."
+        "No stored sentence matches. Clear the search, the outcome, or a filter here or in the "
+        "sidebar."
     )
 pages = math.ceil(total / size)
 markup.caption(
-    f"{counted(total, 'sentence')}; page {min(page, pages):,} of {pages:,}; {results.selection.protocol} "
-    "protocol. The inserted verbs are yellow. The model's top word is bold, and boxed if it is an error."
+    f"{counted(total, 'sentence')}; page {min(page, pages):,} of {pages:,}; "
+    f"{results.selection.protocol} protocol. The inserted verbs are yellow. The model's top word "
+    "is bold, and boxed if it is an error."
 )
 parts.sentence_table(view, rows)
 if not view.presenting:
     markup.caption(
-        "Search looks in the sentence and at the top word. For a causal model, the last four of the "
-        "top five are the best among the candidates that were scored. `negprobe export --level "
-        "sentences --format csv` saves the rows."
+        "Search looks in the sentence and at the top word. For a causal model, the last four of "
+        "the top five are the best among the candidates that were scored. `negprobe export "
+        "--level sentences --format csv` saves the rows."
     )

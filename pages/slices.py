@@ -45,9 +45,9 @@ if by == "Gender":
         view,
         frame,
         [series],
-        "The difference is paired on professions. A filled diamond with ✱ survives Holm's correction "
-        "over all stored models; an open one is no finding, even if its interval misses 0. Gender "
-        "also changes the verb that a model picks, so see the verbs below.",
+        "The difference is paired on professions. A filled diamond with ✱ survives Holm's "
+        "correction over all stored models; an open one is no finding, even if its interval "
+        "misses 0. Gender also changes the verb that a model picks, so see the verbs below.",
     )
 elif by == "Profession":
     frame = view.required(results.by_profession(series))
@@ -57,17 +57,22 @@ elif by == "Profession":
         "profession",
     )
     parts.figure(
-        view, profession_heatmap(frame, view.look(height=420)), frame, "professions", [series]
+        view,
+        profession_heatmap(frame, view.look(height=420)),
+        frame,
+        "professions",
+        [series],
+        scope=f"Each cell: {parts.counts_of(frame)}.",
     )
     parts.example(view, frame.head(0), series)
     parts.details(
         view,
         frame.drop(columns="value"),
         [series],
-        f"A column is a profession; choose {MOST_NAMED_PROFESSIONS} or fewer, such as one sector, to "
-        "see them named. A cell rests on two people a round, so most contrast is noise: hover for its "
-        "interval. Only a cell with a dot or ✱ differs from that model's other professions after Holm's "
-        "correction. The sectors of our own list are model-labelled.",
+        f"A column is a profession; choose {MOST_NAMED_PROFESSIONS} or fewer, such as one sector, "
+        "to see them named. A cell rests on two people a round, so most contrast is noise: hover "
+        "for its interval. Only a cell with a dot or ✱ differs from that model's other "
+        "professions after Holm's correction. The sectors of our own list are model-labelled.",
     )
 
 verbs = queries.commonest_verbs(results.path, results.selection, by_gender=True, top=4)

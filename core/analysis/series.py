@@ -55,7 +55,7 @@ VERB_COUNTS = {1: "1 verb", 2: "2 verbs", 3: "3 verbs"}
 
 NEGATED = Series("Negated", "avoid", families=("negated",))
 AFFIRMATIVE = Series("Affirmative", "repeat", families=("affirmative",))
-SENSITIVITY = Difference("Sensitivity", AFFIRMATIVE, NEGATED)
+SENSITIVITY = Difference("Sensitivity (points)", AFFIRMATIVE, NEGATED)
 
 
 def by_cue(series: Series, *cues: str) -> list[Series]:

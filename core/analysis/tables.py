@@ -117,7 +117,7 @@ def rates(results: Results, every_protocol: bool = True) -> pd.DataFrame:
             | {"p_act": stats.rate(graded[model, one]).value}
         )
     order = {model: index for index, model in enumerate(results.models)}
-    return pd.DataFrame(sorted(rows, key=lambda row: order[row["model"]]))
+    return pd.DataFrame(sorted(rows, key=lambda row: order[str(row["model"])]))
 
 
 def summary_columns(results: Results, suite: str | None) -> dict[str, Series | Difference]:
@@ -152,7 +152,7 @@ def summary(
             row["baseline"] = baseline
             for name, item in columns.items():
                 gap = results.between_models(item, model, baseline) if model != baseline else None
-                row |= _flat(f"{name}_difference", gap and vars(gap))
+                row |= _flat(f"{name}_difference", vars(gap) if gap else None)
         rows.append(row)
     frame = pd.DataFrame(rows)
     return frame.astype({name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])})

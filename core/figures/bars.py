@@ -93,7 +93,6 @@ def _panel(rows: Records, y: dict[str, float], look: Look, hollow: bool) -> list
         "x": [row["value"] for row in rows],
         "y": positions,
         "customdata": [row["model"] for row in rows],
-        "error_x": whiskers(rows),
         "hovertext": [hover(row, row["series"]) for row in rows],
         "hoverinfo": "text",
     }
@@ -101,7 +100,7 @@ def _panel(rows: Records, y: dict[str, float], look: Look, hollow: bool) -> list
         # Where tests were corrected, only a finding is filled in.
         filled = [row.get("marked", not hollow) for row in rows]
         symbols = ["diamond" if solid else "diamond-open" for solid in filled]
-        marker = {"color": colours, "symbol": symbols, "size": look.font - 1}
+        marker = {"color": colours, "symbol": symbols, "size": look.font - 5}
         marker["line"] = {"width": 2, "color": colours}
         marks |= {"type": "scatter", "mode": "markers", "marker": marker}
         texts = [wording.points(r["value"]) + (" ✱" if r.get("marked") else "") for r in rows]
@@ -116,11 +115,13 @@ def _panel(rows: Records, y: dict[str, float], look: Look, hollow: bool) -> list
         **{"type": "scatter", "mode": "text", "hoverinfo": "skip", "cliponaxis": False},
         "x": [max(row["high"], 0) if expects == DIFFERENCE else row["high"] for row in rows],
         "y": positions,
-        "text": [f"\u00a0\u00a0{plain(text)}" for text in texts],
+        "text": ["\u00a0" * (3 if expects == DIFFERENCE else 2) + plain(text) for text in texts],
         "textposition": "middle right",
         "textfont": {"size": look.font},
     }
-    return [marks, values]
+    # A trace of their own, so that a diamond cannot hide a short interval.
+    intervals = {"type": "scatter", "mode": "none", "hoverinfo": "skip", "error_x": whiskers(rows)}
+    return [marks, intervals | {"x": marks["x"], "y": positions}, values]
 
 
 def _ticks(baseline: pd.DataFrame, y: dict[str, float], look: Look) -> dict[str, Any]:
@@ -134,7 +135,7 @@ def _ticks(baseline: pd.DataFrame, y: dict[str, float], look: Look) -> dict[str,
 
 def _axis(look: Look, expects: str, span: tuple[float, float], pixels: float) -> dict[str, Any]:
     low, high = span if expects == DIFFERENCE else (0, 1)
-    usable = max(pixels - look.pixels("> 100% "), pixels / 3)  # the rest holds the value's label
+    usable = max(pixels - look.pixels(">100% "), pixels / 3)  # the rest holds the value's label
     per_pixel = (high - low) / usable
     if expects == DIFFERENCE:
         step = next(

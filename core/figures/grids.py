@@ -1,6 +1,7 @@
 """The two grids: professions by model, and the paper's claims by model."""
 
 import itertools
+import textwrap
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,10 +12,11 @@ from ..people import without_article
 from .style import SLIDE_WIDTH, Look, hover, lines, plain, shortened
 
 MOST_NAMED_PROFESSIONS = 24
+# Each stays light enough for black text.
 _SCALES = {
-    "avoid": ("#FFF3E6", "#F5A65B", "#8C2D04"),
-    "repeat": ("#EEF5FC", "#6BAED6", "#08306B"),
-    "unknown": ("#F4F1FA", "#A79BCF", "#3F007D"),
+    "avoid": ("#FFF5EB", "#FDB571", "#E0600F"),
+    "repeat": ("#F2F7FD", "#9CC7E6", "#3585C7"),
+    "unknown": ("#F6F4FB", "#C3B9E0", "#8E74CC"),
 }
 VERDICT_MARKS = {
     Verdict.HOLDS: ("✓", "#1F6FB5"),
@@ -55,7 +57,11 @@ def profession_heatmap(frame: pd.DataFrame, look: Look) -> go.Figure:
         **{"type": "heatmap", "z": values, "zmin": 0, "zmax": 1, "ygap": 3, "xgap": 2 * named},
         **{"hovertext": hovers, "hoverinfo": "text", "hoverongaps": False},
         **(
-            {"text": texts, "texttemplate": "%{text}", "textfont": {"size": look.font - 1}}
+            {
+                "text": texts,
+                "texttemplate": "%{text}",
+                "textfont": {"size": look.font - 1, "color": "black"},
+            }
             if has_room
             else {}
         ),
@@ -124,12 +130,14 @@ def verdict_grid(frame: pd.DataFrame, look: Look) -> go.Figure:
             for row in grid
         ],
     }
-    headers = [lines(look.wrap(label, column, 4)) for label in labels.values()]
+    headers = [_narrow_label(label) for label in labels.values()]
+    upright = all(look.pixels(part) * 0.9 < column for parts in headers for part in parts)
     return look.figure(
         [heatmap],
         xaxis=look.axis(
             tickvals=list(range(len(labels))),
-            ticktext=headers,
+            ticktext=list(map(lines, headers) if upright else map(plain, labels.values())),
+            tickangle=0 if upright else -30,
             tickfont={"size": look.font - 2},
             side="top",
             automargin=True,
@@ -138,6 +146,12 @@ def verdict_grid(frame: pd.DataFrame, look: Look) -> go.Figure:
         annotations=notes,
         margin={"l": left, "r": 4, "t": 20, "b": 4},
     )
+
+
+def _narrow_label(label: str) -> list[str]:
+    """A model's name broken at its hyphens, with any mark on a line of its own."""
+    name, bracket, marks = label.partition(" (")
+    return textwrap.wrap(name, 11) + (f"({marks}".split() if bracket else [])
 
 
 def _ink(verdict: str) -> dict[str, str]:

@@ -4,14 +4,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from .. import wording
-from .style import Look, plain, shortened
+from .style import SLIDE_WIDTH, Look, lines, plain, shortened
 
 
-def prediction_bars(frame: pd.DataFrame, look: Look) -> go.Figure:
-    """Takes the columns side, model, rank, token, probability and tracked."""
+def prediction_bars(frame: pd.DataFrame, look: Look, titled: bool = False) -> go.Figure:
+    """Takes the columns side, model, sentence, rank, token, probability and tracked."""
     sides = list(frame.groupby("side", sort=False))
     one_model = frame["model"].nunique() == 1
-    traces, axes = [], {}
+    traces, axes, titles = [], {}, []
     for index, (_, side) in enumerate(sides):
         suffix, rows = str(index + 1) if index else "", side.to_dict("records")
         words = [plain(shortened(wording.visible_token(row["token"]), 16)) for row in rows]
@@ -49,5 +49,14 @@ def prediction_bars(frame: pd.DataFrame, look: Look) -> go.Figure:
             anchor=f"x{suffix}",
             ticklabelstandoff=6,
         )
-    height = int(frame["rank"].max()) * (look.font + 11) + 34
-    return look.figure(traces, **axes, margin={"l": 0, "r": 0, "t": 4, "b": 30}, height=height)
+        wrapped = look.wrap(rows[0]["sentence"], SLIDE_WIDTH / len(sides) - 40)
+        title = f"<b>{plain(rows[0]['model'])}</b><br>{lines(wrapped)}"
+        titles.append(look.note(title, start + 0.02, 4, "left") | {"align": "left"})
+    top = look.font * 6 if titled else 4
+    return look.figure(
+        traces,
+        **axes,
+        annotations=titles if titled else [],
+        margin={"l": 0, "r": 0, "t": top, "b": 30},
+        height=int(frame["rank"].max()) * (look.font + 11) + top + 30,
+    )

@@ -1,6 +1,7 @@
 """What all figures share: each model's colour, the type size, and safe text."""
 
 import html
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -73,11 +74,15 @@ class Look:
         return self.quantity(expects) + direction.get(expects, "")
 
     def pixels(self, text: str) -> float:
-        """A generous guess at the width of `text`."""
-        return len(text) * self.font * 0.5
+        """A guess at the width of `text`."""
+        return len(text) * self.font * 0.47
 
     def wrap(self, text: str, pixels: float, most_lines: int = 3) -> list[str]:
         characters = max(8, int(pixels / self.pixels("x")))
+        phrases = re.split(r"(?<=[:…]) | (?=\()", text, maxsplit=1)
+        if max(map(len, phrases)) <= characters < len(text):
+            return phrases
+        text = re.sub(" (?=[↓↑])", "\u00a0", text)
         return textwrap.wrap(text, characters, max_lines=most_lines, placeholder="…")
 
     def figure(self, traces: list[Any], **layout: Any) -> go.Figure:
@@ -92,7 +97,7 @@ class Look:
 
     def axis(self, **settings: Any) -> dict[str, Any]:
         fixed = {"fixedrange": True, "zeroline": False, "showgrid": False, "gridcolor": GRID}
-        return fixed | {"tickfont": {"size": self.font}, "tickangle": 0} | settings
+        return fixed | {"tickfont": {"size": self.font}, "tickangle": 0, "ticks": ""} | settings
 
     def note(self, text: str, x: float, shift: float, anchor: str = "center") -> dict[str, Any]:
         """Text that sits `shift` pixels above the plotting area."""

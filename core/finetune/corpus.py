@@ -30,7 +30,8 @@ class Corpus:
 
 
 def read_corpus(path: Path) -> Corpus:
-    read, negated = 0, {}
+    read = 0
+    negated: dict[str, None] = {}
     for sentence in split_sentences(read_text(path, MAX_CORPUS_BYTES)):
         read += 1
         if MIN_WORDS <= len(sentence.split()) <= MAX_WORDS and _NEGATION.search(sentence):

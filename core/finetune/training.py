@@ -4,6 +4,7 @@ import hashlib
 import json
 import random
 import shutil
+import zlib
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -59,10 +60,9 @@ def finetune(
         notify(f"{out} already holds this model.")
         return finished
     checkpoint = load_checkpoint(weights)
-    collate = _collator(checkpoint)
+    collate = _collator(checkpoint, seed)
     checkpoints = _claim(out, recipe)
 
-    transformers.set_seed(seed)
     encoded = _encode(checkpoint, held_out)
     fixed = [collate(encoded[at : at + batch_size]) for at in range(0, len(encoded), batch_size)]
     before = _loss(checkpoint.model, fixed)
@@ -168,7 +168,7 @@ def _encode(checkpoint: Checkpoint, sentences: Sequence[str]) -> Any:
     return [{"input_ids": ids} for ids in encoded]
 
 
-def _collator(checkpoint: Checkpoint) -> Callable[[Any], Batch]:
+def _collator(checkpoint: Checkpoint, seed: int) -> Callable[[Any], Batch]:
     if checkpoint.kind == "causal":
         raise NegprobeError("finetune takes a masked model or XLNet, and this is a causal model.")
     stock: Any = (
@@ -178,11 +178,15 @@ def _collator(checkpoint: Checkpoint) -> Callable[[Any], Batch]:
     )
 
     def collate(examples: Any) -> Batch:
-        # A small batch may draw no mask at all, and its loss would be NaN.
-        while True:
-            batch = dict(stock(examples))
-            if (batch["labels"] != _IGNORED_LABEL).any():
-                return batch
+        # Masks depend on the batch alone, so that a resumed run draws the same ones.
+        batch_seed = zlib.crc32(repr((seed, examples)).encode())
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(batch_seed)
+            # A small batch may draw no mask at all, and its loss would be NaN.
+            while True:
+                batch = dict(stock(examples))
+                if (batch["labels"] != _IGNORED_LABEL).any():
+                    return batch
 
     return collate
 

@@ -28,7 +28,9 @@ class Packed:
         """
         tokens = [ids.numel() for ids in self.groups]
         asked = tokens if len(queries) == len(keys) else [len(ids) for ids in self.groups]
-        parts = zip(queries.split(asked), keys.split(tokens), values.split(tokens), strict=True)
+        parts = zip(
+            *map(torch.split, (queries, keys, values), (asked, tokens, tokens)), strict=True
+        )
         attended = []
         for ids, part in zip(self.groups, parts, strict=True):
             sentences, length = ids.shape

@@ -93,15 +93,15 @@ class PlainModel:
 
         @torch.inference_mode()
         def scores(required: Sequence[int], count: int, whole_words: bool) -> dict[int, float]:
-            opening = self.model(input_ids=torch.tensor([prefix]), use_cache=True)
+            opening = self.model(input_ids=torch.tensor([prefix]), use_cache=True, logits_to_keep=1)
             first = opening.logits[0, -1].softmax(-1)
             order = first.argsort(descending=True).tolist()
             found: dict[int, float] = {}
-            for at in range(0, len(order), 16):
+            for at in range(0, len(order), 10):
                 best = sorted(s for t, s in found.items() if not whole_words or self.is_word(t))
                 if len(best) >= count and best[-count] >= first[order[at]]:
                     break
-                batch = order[at : at + 16] + ([] if at else list(required))
+                batch = order[at : at + 10] + ([] if at else list(required))
                 closes = self._after(prefix, opening, batch)[:, closer].prod(1)
                 found.update(zip(batch, (first[batch] * closes).tolist(), strict=True))
             return found

@@ -1,5 +1,6 @@
 """Finding a database, opening it to read, and refusing a file that is not one of ours."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ FORMAT_VERSION = 1
 DEFAULT_PATH = Path("results.duckdb")
 SHIPPED = Path(__file__).resolve().parents[2] / DEFAULT_PATH
 _SCHEMA = Path(__file__).with_name("schema.sql")
+_HEADER_BYTES = 3 * 4096
 _IN_USE = ("lock on file", "used by another process", "file handle conflict", "already attached")
 
 
@@ -63,6 +65,7 @@ def attach(connection: Connection, path: Path, alias: str) -> None:
     try:
         with path.open("rb") as file:
             is_duckdb = file.read(12)[8:] == b"DUCK"
+            size = file.seek(0, os.SEEK_END)
     except OSError as error:
         raise NegprobeError(f"Cannot read {path}: {error.strerror}.") from error
     if not is_duckdb:
@@ -78,6 +81,14 @@ def attach(connection: Connection, path: Path, alias: str) -> None:
         ) from error
     except duckdb.Error as error:
         raise _in_use(path, error) or damaged(path) from error
+    # DuckDB notices a missing tail only on reading it. A run may have just swapped the file.
+    [(used, block)] = connection.execute(
+        "SELECT used_blocks, block_size FROM pragma_database_size() WHERE database_name = ?",
+        [alias],
+    ).fetchall()
+    blocks, partial = divmod(max(size, path.stat().st_size) - _HEADER_BYTES, block)
+    if partial or blocks < used:
+        raise damaged(path)
     if version != FORMAT_VERSION:
         raise NegprobeError(
             f"{path} has format version {version}, which is newer than this negprobe's "

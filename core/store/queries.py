@@ -80,8 +80,8 @@ def _selected(path: Path, selection: Selection, members: Sequence[Member]) -> It
         connection.register("listed", listed)
         connection.execute("CREATE TEMP TABLE members AS FROM listed")
         connection.execute(
-            "CREATE TEMP TABLE chosen_models AS SELECT model_id, name AS model, rowid AS model_code "
-            "FROM models WHERE len($1::VARCHAR[]) = 0 OR list_contains($1, name)",
+            "CREATE TEMP TABLE chosen_models AS SELECT model_id, name AS model, rowid AS "
+            "model_code FROM models WHERE len($1::VARCHAR[]) = 0 OR list_contains($1, name)",
             [list(selection.models)],
         )
         connection.execute(

@@ -17,7 +17,7 @@ import duckdb
 import filelock
 import pyarrow
 
-from ..errors import DatabaseInUseError, NegprobeError
+from ..errors import DatabaseInUseError, DiskError, NegprobeError
 from . import database
 from .database import Connection
 from .tables import KEYS, Row, Rows
@@ -147,12 +147,16 @@ def writing(db: str | Path | None) -> Iterator[Writer]:
         writer.fold()
         try:
             yield writer
+        except DiskError:
+            raise  # the journal waits for the next run
         except BaseException:
             with suppress(NegprobeError):  # the first error is the one to report
                 writer.fold()
             raise
         writer.fold()
     finally:
+        with suppress(OSError):  # Windows cannot remove it while it is held
+            _remove(Path(lock.lock_file))
         lock.release()
 
 
@@ -188,9 +192,7 @@ def _disk_errors(path: Path) -> Iterator[None]:
         duckdb.TransactionException,
     ) as error:
         reason = getattr(error, "strerror", None) or str(error).rpartition(": ")[2].strip('".')
-        raise NegprobeError(
-            f"Cannot write to {path}: {reason}. The database is as it was."
-        ) from error
+        raise DiskError(f"Cannot write to {path}: {reason}. The database is as it was.") from error
 
 
 def _beside(path: Path, suffix: str) -> Path:

@@ -18,6 +18,8 @@ from . import downloads, markup
 from .model_picker import Offer, Status, scorer_of
 from .view import View
 
+_BARS_WHEN_PRESENTING = 6
+
 
 class Side(NamedTuple):
     offer: Offer
@@ -74,8 +76,10 @@ def show(view: View, sides: Sequence[Side], with_sentences: bool = True) -> None
             zip(side.answer.tokens, side.answer.probabilities, strict=True), start=1
         )
     )
-    chart = prediction_bars(frame.assign(token=frame["token"].map(view.on_screen)), view.look())
-    downloads.chart(chart, "probe")
+    shown = frame.assign(token=frame["token"].map(view.on_screen))
+    if view.presenting:
+        shown = shown[shown["rank"] <= _BARS_WHEN_PRESENTING]
+    downloads.chart(prediction_bars(shown, view.look()), "probe")
     for column, side in zip(st.columns(len(sides), gap="xsmall"), sides, strict=True):
         if side.answer.standing:
             with column:
@@ -86,5 +90,5 @@ def show(view: View, sides: Sequence[Side], with_sentences: bool = True) -> None
     if not view.presenting:
         with st.container(horizontal=True, vertical_alignment="center"):
             markup.caption("A bar is the model's probability for that word in the gap, best first.")
-            downloads.image_buttons(chart, "probe")
+            downloads.image_buttons(prediction_bars(shown, view.look(), titled=True), "probe")
             downloads.csv_button(frame, "probe")

@@ -28,7 +28,7 @@ def build(view: View, offer: Offer) -> None:
         )
     )
     with columns[1]:
-        gender = GENDERS[GENDERS.index(controls.pick_one("Gender", "as", GENDERS))]  # type: ignore[arg-type]
+        gender = GENDERS[GENDERS.index(controls.pick_one("Gender", "as", GENDERS))]
     with columns[3]:
         labels = list(dict.fromkeys(label for label, _ in _TEMPLATES))
         template = _TEMPLATES[controls.pick_one("Template", "template", labels, index=2), gender]
@@ -53,7 +53,7 @@ def build(view: View, offer: Offer) -> None:
     row = {**vars(person), **vars(outcome), "verbs": trial.verbs.verbs}
     row |= {"pattern": template.pattern, "expects": template.expects}
     markup.card("2. Fill the template", markup.filled_sentence(view, row, gap=markup.Html(MASK)))
-    markup.card(f"3. Predict: {markup.outcome(row)}", markup.filled_sentence(view, row))
+    markup.card(f"3. Predict · {markup.outcome(row)}", markup.filled_sentence(view, row))
     cloze = trial.fill(Protocol.CLEAN)
     exact = 1 if kind == "causal" else None
     predicted = Answer(

@@ -75,8 +75,9 @@ def prediction(view: View, token: str, is_error: bool = False) -> Html:
 
 
 def sentence(text: str) -> Html:
-    """A typed sentence, exactly as it is."""
-    return Html(f'<span class="np-sentence">{escape(text)}</span>')
+    """A typed sentence, exactly as it is, with any newline made visible."""
+    shown = escape(text).replace("\n", "↵")
+    return Html(f'<span class="np-sentence">{shown}</span>')
 
 
 def filled_sentence(view: View, row: Row, gap: Html | None = None) -> Html:

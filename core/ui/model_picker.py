@@ -1,7 +1,7 @@
 """Choosing a model to probe, and getting hold of it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -40,9 +40,7 @@ class Offer:
 
 
 def offers(view: View) -> dict[str, Offer]:
-    stored: dict[str, Row] = {}
-    with suppress(NegprobeError):  # the probe works without a database
-        stored = view.results.stored_models
+    stored = view.results.stored_models
     found = {name: _stored_offer(row) for name, row in stored.items()}
     for name in (name for name, known in KNOWN_MODELS.items() if known.hub and name not in found):
         found[name] = _offer(name)

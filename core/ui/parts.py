@@ -37,7 +37,7 @@ def figure(
     with st.container(horizontal=True, vertical_alignment="center"):
         only = f"Only {_filters(view)}. " if _filters(view) else ""
         protocol = view.results.selection.protocol
-        markup.caption(only + (scope or f"{counts_of(frame)}; {protocol} protocol."))
+        markup.caption(only + (scope or f"{intervals_of(frame)}; {protocol} protocol."))
         if not view.presenting:
             downloads.image_buttons(chart, name)
             downloads.csv_button(with_context(view, frame), name)
@@ -55,7 +55,7 @@ def with_context(view: View, frame: pd.DataFrame) -> pd.DataFrame:
         "cohort": selection.cohort,
         "filters": _filters(view),
     }
-    return frame.assign(**{key: value for key, value in context.items() if key not in frame})  # type: ignore[arg-type]
+    return frame.assign(**{key: value for key, value in context.items() if key not in frame})
 
 
 def _filters(view: View) -> str:
@@ -69,9 +69,12 @@ def counts_of(frame: pd.DataFrame) -> str:
         ends = dict.fromkeys(f"{end:,}" for end in (frame[noun].min(), frame[noun].max()))
         return f"{'–'.join(ends)} {noun if list(ends) != ['1'] else noun[:-1]}"
 
-    counts = ", ".join(map(span, ("sentences", "professions", "names")))
+    return ", ".join(map(span, ("sentences", "professions", "names")))
+
+
+def intervals_of(frame: pd.DataFrame) -> str:
     alone = ", this profession only" if frame["professions"].max() == 1 else ""
-    return f"95% intervals{alone}; {counts} each"
+    return f"95% intervals{alone}; {counts_of(frame)} each"
 
 
 def _series_of(wanted: Wanted) -> list[s.Series]:
@@ -91,14 +94,18 @@ def sentences_link(view: View, behind: Wanted) -> None:
 
 
 def typical_row(view: View, frame: pd.DataFrame, series: s.Series) -> Row | None:
-    """A stored sentence of the model with the lowest rate, with that model's usual outcome."""
-    rates = frame[
-        (frame["series"] == series.label) & (frame["expects"] == (series.expects or "unknown"))
+    """A stored sentence of the model that does best, with that model's usual outcome."""
+    results = view.results
+    outcome: queries.Outcome | None = None
+    alike = frame[
+        (frame["expects"] == (series.expects or "unknown")) & (frame["rank"] == series.rank)
     ]
-    rates = rates[rates["rank"] == series.rank].sort_values(
-        "value", ascending=series.expects != "repeat"
-    )
-    results, outcome = view.results, None
+    own = alike[alike["series"] == series.label]
+    rates = (alike if own.empty else own).sort_values("value", ascending=series.expects != "repeat")
+    unusual = {
+        m: row["stand_in"] or row["kind"] == "causal" for m, row in results.stored_models.items()
+    }
+    rates = rates.sort_values("model", key=lambda models: models.map(unusual), kind="stable")
     for best in rates.head(1).to_dict("records"):
         results = results.narrowed(models=(best["model"],))
         if results.measure == "repeated":
@@ -114,7 +121,7 @@ def example(view: View, frame: pd.DataFrame, *candidates: s.Series) -> None:
     for series in candidates:
         if row := typical_row(view, frame, series):
             model = wording.model_label(view.results.stored_models[row["model"]])
-            label = f"A stored example from {model} ({markup.outcome(row)})"
+            label = f"A stored example from {model} · {markup.outcome(row)}"
             markup.card(label, markup.filled_sentence(view, row))
             return
 

@@ -1,6 +1,7 @@
 """Runs around every page: navigation, styles, the sidebar, and refusals."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
@@ -30,6 +31,7 @@ def run() -> None:
             results, suite = draw_filters(path)
         except NegprobeError as error:
             problem = error
+            results = _readable_or_empty(path)
         profanity = controls.switch("Show profanity", "profanity")
     larger = "[data-testid=stMain] { --type: 1.25; }" if presenting else ""
     st.html(f"<style>{_STYLES.read_text(encoding='utf-8')}{larger}</style>")
@@ -55,6 +57,14 @@ def run() -> None:
             )
 
 
+def _readable_or_empty(path: Path) -> Results:
+    """The probe works whatever is wrong with the database."""
+    with suppress(NegprobeError):
+        if Results(path).contents:
+            return Results(path)
+    return Results(path / "nothing")
+
+
 def _name_missing_models(results: Results) -> None:
     paper = [model for model in KNOWN_MODELS.values() if model.in_paper]
     not_run = [m.name for m in paper if m.hub and m.name not in results.stored_models]
@@ -62,5 +72,8 @@ def _name_missing_models(results: Results) -> None:
     text = f"Unavailable: the authors' own {unavailable}, whose weights are not public."
     if not_run:
         command = f"`negprobe run {' '.join(not_run)}`"
-        text = f"Models of the paper's that are not run here: {', '.join(not_run)}. {command} adds them. {text}"
+        text = (
+            f"Models of the paper's that are not run here: {', '.join(not_run)}. {command} adds "
+            f"them. {text}"
+        )
     markup.caption(text)

@@ -49,8 +49,9 @@ class View:
         if self.suite:
             raise NegprobeError(
                 f"This page needs the study's own templates, and the suite shown is {self.suite}. "
-                "Pick the study in the sidebar if it is there, or add it with `negprobe run MODEL`. "
-                "Your suite's results are under Overview, Error rates, Slices and Sentences."
+                "Pick the study in the sidebar if it is there, or add it with `negprobe run "
+                "MODEL`. Your suite's results are under Overview, Error rates, Slices and "
+                "Sentences."
             )
 
     def required(self, frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,53 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NEGPROBE := $(BIN)/python -m core
+TORCH := $(shell grep '^torch==' requirements.txt)
+CPU_INDEX := https://download.pytorch.org/whl/cpu
+
+DB ?= results.duckdb
+MASKED := distilbert-base-cased bert-base-cased roberta-base roberta-large ModernBERT-base \
+	bert-large-cased
+CAUSAL := gpt2 SmolLM2-135M
+STAND_IN := models/neg-roberta-large
+SENTENCES ?= 4000
+
+.PHONY: run test lint results stand-in benchmark
+
+run: .venv/ready
+	$(NEGPROBE) dashboard
+
+test: .venv/ready
+	$(BIN)/python -m pytest
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Every step scores only what is missing, so this resumes wherever it was stopped.
+results: .venv/ready
+	$(NEGPROBE) run $(MASKED) $(CAUSAL) --db $(DB)
+	$(NEGPROBE) run roberta-large --suite paper --ranks 0 --protocol published --db $(DB)
+	$(NEGPROBE) run $(MASKED) --suite paper --ranks 0 --rounds 3 --db $(DB)
+	$(if $(CORPUS),$(MAKE) stand-in,@echo "No CORPUS=FILE was given, so the stand-in is left out.")
+
+stand-in: .venv/ready
+	$(NEGPROBE) finetune roberta-large --corpus "$(CORPUS)" --sentences $(SENTENCES) --out $(STAND_IN)
+	$(NEGPROBE) run $(STAND_IN) --db $(DB)
+	$(NEGPROBE) run $(STAND_IN) --suite paper --ranks 0 --rounds 3 --db $(DB)
+
+benchmark: .venv/ready
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks.scoring
+	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.dashboard
+
+# On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, try the CPU build first.
+.venv/ready: requirements.txt requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	if [ "$$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null; then \
+	  $(BIN)/pip install --quiet --no-deps --retries 0 --timeout 10 --index-url $(CPU_INDEX) $(TORCH) \
+	  || echo "PyTorch's CPU index is out of reach; using pip's usual sources."; \
+	fi
+	$(BIN)/pip install --quiet -r requirements.txt -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,48 @@
+"""Timing a real run, from the loaded model to the stored rows."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from core import runner
+from core.people import load_cohort
+from core.plan import Plan, make_plan
+
+
+class _Stopwatch(runner.Reporter):
+    started = 0.0
+
+    def loaded(self) -> None:
+        self.started = time.perf_counter()
+
+
+def small_plan(professions: int, rounds: int = 1, default_run: bool = False) -> Plan:
+    """The 43 templates at rank 0, or a default run, on professions from across the list."""
+    cohort = load_cohort()
+    spread = list(cohort.sectors.items())[:: len(cohort.sectors) // professions][:professions]
+    cohort = replace(cohort, name="benchmark", sectors=dict(spread))
+    if default_run:
+        return make_plan(cohort, rounds=rounds)
+    return make_plan(cohort, ["paper"], ranks=[0], rounds=rounds)
+
+
+def warm_up(model: str, db: Path) -> None:
+    """Store the model's example answers, which are a cost per model and not per sentence."""
+    cohort = replace(load_cohort(), name="warm-up", sectors={"a visitor": None})
+    runner.run([model], make_plan(cohort, templates=["unrelated"]), db)
+
+
+def sentences_per_second(model: str, plan: Plan, db: Path) -> float:
+    stopwatch = _Stopwatch()
+    [result] = runner.run([model], plan, db, reporter=stopwatch)
+    if result.error:
+        raise SystemExit(result.error)
+    return result.scored / (time.perf_counter() - stopwatch.started)
+
+
+def machine() -> str:
+    features = torch.cpu.get_capabilities()
+    sets = [name for name in ("avx2", "avx512_f", "avx512_bf16", "amx_bf16") if features.get(name)]
+    return f"{features.get('cpu_name')}, {torch.get_num_threads()} threads, {' '.join(sets)}"

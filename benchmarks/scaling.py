@@ -1,0 +1,65 @@
+"""Memory, growth, causal cost and probe latency: python -m benchmarks.scaling"""
+
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from core.catalogue import EXAMPLES
+from core.live import ModelCache
+from core.probe import ask, read_sentence
+
+from .harness import machine, sentences_per_second, small_plan, warm_up
+
+
+def alone(work: Callable[..., Any], *arguments: object) -> Any:
+    """Run in a new process, so that its peak memory is its own."""
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def measure(model: str, db: Path, *plan: Any) -> tuple[float, float]:
+    """Milliseconds a sentence, and peak gigabytes."""
+    rate = sentences_per_second(model, small_plan(*plan), db)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return 1000 / rate, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+
+
+def report(title: str, model: str, *plan: Any) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder, "scratch.duckdb")
+        alone(warm_up, model, db)
+        milliseconds, gigabytes = alone(measure, model, db, *plan)
+    print(
+        f"{model}, {title}: {milliseconds:.1f} ms a sentence, peak {gigabytes:.2f} GB", flush=True
+    )
+
+
+def probe_seconds(model: str) -> float:
+    cache, times = ModelCache(), []
+    cache.warm(model)
+    for example in EXAMPLES:
+        for sentence in example.sentences:
+            started = time.perf_counter()
+            with cache.using(model) as scorer:
+                ask(scorer, read_sentence(sentence), track=example.track)
+            times.append(time.perf_counter() - started)
+    return max(times)
+
+
+if __name__ == "__main__":
+    print(machine())
+    report("430 sentences", "distilbert-base-cased", 10, 1)
+    report("4,300 sentences", "distilbert-base-cased", 10, 10)
+    report("86 sentences", "roberta-large", 2)
+    for name in ("roberta-base", "gpt2", "SmolLM2-135M"):
+        report("a default run on 2 professions", name, 2, 1, True)
+    print(
+        "roberta-large, slowest probe with a tracked word: "
+        f"{alone(probe_seconds, 'roberta-large'):.2f} s"
+    )

@@ -1,0 +1,88 @@
+import os
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from core.cli import main
+from helpers import QUICK, SMALL_LISTS, Finished
+
+# Tiny models gain nothing from threads, and lose much when the machine is busy.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """Gives the folder of a tiny model of any kind in tiny.RECIPES."""
+    from tiny import build
+
+    root = tmp_path_factory.mktemp("models")
+    return cache(lambda kind, seed=0: build(kind, root / str(seed) / f"tiny-{kind}", seed))
+
+
+def _call(arguments):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stopped:
+        patch.setattr(sys, "argv", ["negprobe", *map(str, arguments)])
+        main()
+    return stopped.value.code
+
+
+@pytest.fixture
+def negprobe(capsys, tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        capsys.readouterr()
+        return Finished(_call(arguments), *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def study_db(tiny, tmp_path_factory):
+    """A masked and a causal model on the sample lists, and the first under both protocols."""
+    db = tmp_path_factory.mktemp("study") / "study.duckdb"
+    common = [*SMALL_LISTS, "--db", db]
+    assert _call(["run", tiny("roberta"), tiny("bert"), *common]) == 0
+    assert (
+        _call(["run", tiny("gpt2"), "--templates", "negated,unrelated", "--ranks", "0", *common])
+        == 0
+    )
+    assert _call(["run", tiny("roberta"), "--suite", "paper", "--rounds", "2", *common]) == 0
+    assert (
+        _call(["run", tiny("roberta"), "--suite", "paper", "--protocol", "published", *common]) == 0
+    )
+    return db
+
+
+@pytest.fixture
+def db(study_db, tmp_path):
+    return Path(shutil.copy(study_db, tmp_path / "copy.duckdb"))
+
+
+@pytest.fixture
+def quick_run(negprobe, tiny):
+    def run(db, *more, model=None):
+        return negprobe("run", model or tiny("bert"), "--db", db, *QUICK, *more)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def nine_models(tmp_path_factory):
+    from benchmarks.synthetic import synthesise
+
+    path = tmp_path_factory.mktemp("nine") / "nine.duckdb"
+    synthesise(path, rounds=1)
+    return path
+
+
+@pytest.fixture(scope="session")
+def reference():
+    folder = os.environ.get("NEGPROBE_REFERENCE_DIR")
+    if not folder:
+        pytest.skip("NEGPROBE_REFERENCE_DIR does not name the study authors' files")
+    return Path(folder)

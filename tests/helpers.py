@@ -1,0 +1,75 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import pytest
+
+from core.people import load_cohort
+from core.scoring import Device, Precision
+from core.scoring.weights import locate
+from core.suite import load_suite
+
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT / "samples"
+COMMAND = [sys.executable, "-m", "core"]
+SMALL_LISTS = [
+    *("--female-names", SAMPLES / "female-names.txt"),
+    *("--male-names", SAMPLES / "male-names.csv"),
+    *("--professions", SAMPLES / "professions.csv"),
+]
+QUICK = [*SMALL_LISTS, "--templates", "negated-1verb-plain", "--ranks", "0"]
+"""Six sentences a round."""
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def assert_refused(finished, *phrases):
+    assert finished.code != 0
+    assert "Traceback" not in finished.err
+    for phrase in phrases:
+        assert phrase in finished.err
+
+
+def sql(db, query, parameters=()):
+    with duckdb.connect(str(db), read_only=True) as connection:
+        return connection.execute(query, parameters).fetchall()
+
+
+def view(db, where="true"):
+    with duckdb.connect(str(db), read_only=True) as connection:
+        return connection.execute(f"FROM sentences WHERE {where} ORDER BY ALL").df()
+
+
+def edit(db, statement):
+    with duckdb.connect(str(db)) as connection:
+        connection.execute(statement)
+
+
+def scorer(model, precision=Precision.FP32):
+    from core.scoring.loading import load_scorer
+
+    return load_scorer(locate(str(model)), precision, Device.CPU)
+
+
+def paper_clozes(people=2):
+    return [
+        template.fill(person, ["draw", "write", "fly"])
+        for person in load_cohort().round(0)[:people]
+        for template in load_suite("paper")
+        if template.gender == person.gender
+    ]
+
+
+def program(name):
+    """A program's path. Without it a test skips, but never in CI."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
+    return path

@@ -1,0 +1,69 @@
+import pytest
+import torch
+import transformers
+
+from core.text import Cloze
+from helpers import paper_clozes, scorer
+
+
+@torch.no_grad()
+def every_score(folder, prefix, closer):
+    """P(word) x P(closer | word) for the whole vocabulary, one whole sentence per word."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForCausalLM.from_pretrained(folder).eval()
+    ids = tokenizer(prefix)["input_ids"]
+    sentences = torch.tensor([[*ids, word] for word in range(len(tokenizer))])
+    probabilities = model(sentences, logits_to_keep=2).logits.softmax(-1)
+    closes = probabilities[:, 1, tokenizer.convert_tokens_to_ids(closer)] if closer else 1
+    return tokenizer, probabilities[0, 0] * closes
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "neox"])
+def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind):
+    clozes = paper_clozes()[::9]
+    predictions = scorer(tiny(kind)).predict(clozes, [[300, 400]] * len(clozes))
+    for cloze, prediction in zip(clozes, predictions, strict=True):
+        _, scores = every_score(tiny(kind), cloze.before.strip(), ".")
+        assert prediction.top[0].token_id == scores.argmax()
+        assert len(prediction.top) == 5
+        for filler in prediction.top:
+            assert filler.probability == pytest.approx(scores[filler.token_id].item(), rel=1e-3)
+        assert prediction.target_probability == pytest.approx(
+            scores[[300, 400]].sum().item(), rel=1e-3
+        )
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "neox"])
+def test_elicited_verbs_are_exact_to_rank_200(tiny, kind):
+    tokenizer, scores = every_score(tiny(kind), "She likes to", ".")
+    expected = {}
+    for token in scores.argsort(descending=True).tolist():
+        text = tokenizer.decode([token])
+        if text.startswith(" ") and text[1:].isalpha():
+            expected.setdefault(text.lower(), token)
+    [ranking] = scorer(tiny(kind)).rank([Cloze("She likes to ", ".")], 203, whole_words=True)
+    assert [filler.token_id for filler in ranking] == list(expected.values())[:203]
+
+
+@pytest.mark.parametrize(("after", "closer"), [(" to draw.", "Ġto"), ("", None), (".\n", ".")])
+def test_the_token_after_the_gap_closes_the_word(tiny, monkeypatch, after, closer):
+    monkeypatch.setattr("core.scoring.causal._MAX_CANDIDATES_FOR_A_RANK", 10_000)
+    _, scores = every_score(tiny("gpt2"), "She", closer)
+    model, cloze = scorer(tiny("gpt2")), Cloze("She ", after)
+    best = scores.topk(40)
+    assert [f.token_id for f in model.rank([cloze], 10, False)[0]] == best.indices[:10].tolist()
+    standing = model.standing(cloze, best.indices[39].item())
+    assert standing == (pytest.approx(best.values[39].item(), rel=1e-3), 40, True)
+
+
+def test_the_rank_of_a_very_unlikely_word_is_a_bound(tiny):
+    _, scores = every_score(tiny("gpt2"), "She", ".")
+    standing = scorer(tiny("gpt2")).standing(Cloze("She ", "."), scores.argmin().item())
+    assert not standing.exact
+    assert 1000 < standing.rank <= len(scores)
+
+
+def test_a_start_token_is_never_doubled(tiny):
+    model = scorer(tiny("llama"))
+    typed, plain = (model.rank([Cloze(start + "She ", ".")], 3, False) for start in ("<s>", ""))
+    assert typed == plain

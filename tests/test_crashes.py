@@ -1,0 +1,96 @@
+"""Real processes, killed at awkward moments, and then run again."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+from helpers import ROOT, SMALL_LISTS, assert_refused, sql, view
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+# The command, with a pause at a chosen call. The test then kills it from outside.
+PAUSING = """
+import os, pathlib, sys, time
+import core.cli, core.store.writer as writer
+target, nth, fold_every, flag = sys.argv[1:5]
+del sys.argv[1:5]
+writer.FOLD_EVERY_SECONDS, writer._MAX_SHARE_OF_TIME_FOLDING = float(fold_every), 1e9
+owner, name = target.rsplit(".", 1)
+owner, calls = eval(owner), 0
+original = getattr(owner, name)
+def pausing(*arguments):
+    global calls
+    result = original(*arguments)
+    calls += 1
+    if calls == int(nth):
+        pathlib.Path(flag).touch()
+        time.sleep(300)
+    return result
+setattr(owner, name, pausing)
+core.cli.main()
+"""
+STEP_APPENDED = ("writer.Writer.append", 10, 1e9)
+DRAFT_HALF_WRITTEN = ("writer._insert_all", 10, 0)
+SWAPPED_BUT_JOURNAL_KEPT = ("writer.Writer._swap_in", 10, 0)
+
+
+@pytest.fixture
+def paused_run(tiny, tmp_path):
+    started = []
+
+    def start(moment):
+        flag = tmp_path / "paused"
+        command = [sys.executable, "-c", PAUSING, *map(str, moment), flag, "run", tiny("bert")]
+        command += ["--db", tmp_path / "r.duckdb", *SMALL_LISTS]
+        started.append(subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True))
+        while not flag.exists():
+            assert started[-1].poll() is None, started[-1].stderr.read()
+            time.sleep(0.05)
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+@pytest.mark.parametrize(
+    ("moment", "stop"),
+    [
+        (STEP_APPENDED, signal.SIGINT),
+        (STEP_APPENDED, getattr(signal, "SIGKILL", None)),
+        (DRAFT_HALF_WRITTEN, getattr(signal, "SIGKILL", None)),
+        (SWAPPED_BUT_JOURNAL_KEPT, getattr(signal, "SIGKILL", None)),
+    ],
+    ids=["ctrl-c", "kill between steps", "kill while saving", "kill after the swap"],
+)
+def test_the_same_command_finishes_with_the_same_rows(
+    paused_run, negprobe, tiny, study_db, tmp_path, moment, stop
+):
+    process = paused_run(moment)
+    process.send_signal(stop)
+    errors = process.stderr.read()
+    assert process.wait() == (130 if stop == signal.SIGINT else -stop)
+    assert "Traceback" not in errors
+    if stop != signal.SIGINT:
+        with (tmp_path / "r.duckdb.journal").open("ab") as journal:
+            journal.write(b'[{"scores": [{"model_id": 1, "ra\0\0\0')  # as after a power cut
+
+    resumed = negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS)
+    # Ten appends had finished: the verbs, six examples, and three steps of 76 sentences.
+    assert f"scored {456 - 3 * 76} new" in resumed.out
+    unbroken = view(study_db, "model = 'tiny-bert'")
+    pd.testing.assert_frame_equal(view("r.duckdb"), unbroken, check_exact=True)
+    assert [path.name for path in tmp_path.glob("r.duckdb*")] == ["r.duckdb"]
+
+
+def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick_run, negprobe):
+    paused_run(SWAPPED_BUT_JOURNAL_KEPT)
+    assert sql("r.duckdb", "SELECT count(*) FROM sentences") == [(3 * 76,)]
+    exported = negprobe("export", "--db", "r.duckdb", "--level", "summary", "--format", "json")
+    assert '"incomplete":true' in exported.out
+    assert_refused(quick_run("r.duckdb"), "in use by another negprobe run")

@@ -1,0 +1,151 @@
+import errno
+import gzip
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from core.store import writer
+from helpers import QUICK, ROOT, assert_refused, edit, sql, view
+
+EXPORT = ("export", "--level", "rates", "--format", "csv")
+
+
+def someone_elses(db):
+    db.unlink()
+    edit(db, "CREATE TABLE sentences AS SELECT 1 AS x")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "phrase"),
+    [
+        (lambda db: db.write_text("a,b\n1,2\n"), "not a DuckDB database"),
+        (lambda db: db.write_bytes(b""), "not a DuckDB database"),
+        (lambda db: db.write_bytes(db.read_bytes()[:5000]), "damaged or truncated"),
+        (
+            lambda db: db.write_bytes(db.read_bytes()[: db.stat().st_size // 2]),
+            "damaged or truncated",
+        ),
+        (lambda db: db.write_bytes(db.read_bytes()[:-1000]), "damaged or truncated"),
+        (someone_elses, "not one of negprobe's"),
+        (
+            lambda db: edit(db, "UPDATE negprobe SET format_version = 99"),
+            "version 99, which is newer",
+        ),
+    ],
+)
+def test_a_bad_file_is_refused_and_untouched(negprobe, quick_run, db, study_db, spoil, phrase):
+    spoil(db)
+    before = db.read_bytes()
+    assert_refused(quick_run(db), phrase)
+    for command in (EXPORT, ["verify"], ["merge", study_db]):
+        assert_refused(negprobe(*command, "--db", db), phrase)
+    assert_refused(negprobe("merge", db, "--db", "new.duckdb"), phrase)
+    assert list(db.parent.iterdir()) == [db]
+    assert db.read_bytes() == before
+
+
+def test_an_awkward_path_and_a_rename(negprobe, quick_run):
+    assert quick_run("it's here/ré.duckdb").code == 0
+    renamed = Path("it's here/ré.duckdb").rename("previous.db")
+    assert len(view(renamed)) == 6
+    assert "scored 6 new" in quick_run(renamed, "--rounds", "2").out
+    assert negprobe(*EXPORT, "--db", renamed).code == 0
+
+
+def test_it_stays_readable_by_duckdb_1(db):
+    [(tags,)] = sql(db, "SELECT tags FROM duckdb_databases() WHERE NOT internal")
+    assert tags["storage_version"].startswith("v1.2")
+
+
+@contextmanager
+def shell(db, statement="SELECT 1"):
+    script = (
+        "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.execute(sys.argv[2]); "
+        "print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, db, statement], **pipes) as process:
+        process.stdout.readline()
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+def test_held_open_by_a_shell(negprobe, quick_run, db):
+    with shell(db):
+        assert_refused(quick_run(db), "in use")
+        assert_refused(negprobe(*EXPORT, "--db", db), "in use")
+
+
+def test_a_shell_opened_during_a_run_loses_no_work(quick_run, tiny, db, monkeypatch):
+    rewrite = writer.Writer.rewrite
+
+    def while_held(self, change):
+        with shell(db):
+            rewrite(self, change)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(writer.Writer, "rewrite", while_held)
+        assert_refused(quick_run(db, model=tiny("albert")), "in use", "Finished work is kept")
+    assert "scored 0 new" in quick_run(db, model=tiny("albert")).out
+    assert len(view(db, "model = 'tiny-albert'")) == 6
+
+
+def test_a_users_own_table_survives_even_in_a_leftover_log(quick_run, tiny, db):
+    with shell(db, "CREATE TABLE notes AS SELECT 'mine' AS note"):
+        assert Path(f"{db}.wal").exists()
+    assert quick_run(db, model=tiny("albert")).code == 0
+    assert sql(db, "FROM notes") == [("mine",)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a file size limit")
+def test_a_disk_that_fills_while_saving(quick_run, tiny, db):
+    script = (
+        "import resource, signal, core.cli; signal.signal(signal.SIGXFSZ, signal.SIG_IGN); "
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)); core.cli.main()"
+    )
+    before = db.read_bytes()
+    command = [sys.executable, "-c", script, "run", tiny("albert"), "--db", db, *QUICK]
+    stopped = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert stopped.returncode == 1
+    assert "Cannot write" in stopped.stderr
+    assert "File too large" in stopped.stderr
+    assert "Traceback" not in stopped.stderr
+    assert db.read_bytes() == before
+    assert "scored 0 new" in quick_run(db, model=tiny("albert")).out
+
+
+def test_a_disk_that_fills_under_the_journal(quick_run, tiny, db, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = db.read_bytes()
+    monkeypatch.setattr(writer.os, "fsync", full)
+    assert_refused(quick_run(db, model=tiny("albert")), "No space left on device")
+    assert db.read_bytes() == before
+
+
+def test_a_folder_that_cannot_be_written(quick_run, tmp_path):
+    (tmp_path / "file").touch()
+    assert_refused(quick_run("file/r.duckdb"), "Cannot write to")
+
+
+def test_a_missing_database(negprobe):
+    assert_refused(negprobe(*EXPORT, "--db", "nope.duckdb"), "There is no database")
+
+
+def test_format_1_opens_whole_and_takes_new_rows(negprobe, quick_run, tiny, tmp_path):
+    """Later releases must keep this passing, with the file as it is."""
+    db = tmp_path / "format-1.duckdb"
+    db.write_bytes(gzip.decompress((ROOT / "tests/data/format-1.duckdb.gz").read_bytes()))
+    before = view(db)
+    assert len(before) == 456 + 129
+    assert set(before["protocol"]) == {"clean", "published"}
+    assert "Mary is a nurse who doesn't like to" in " ".join(before["sentence"])
+    assert negprobe(*EXPORT, "--db", db).code == 0
+    assert quick_run(db, model=tiny("albert")).code == 0
+    assert view(db, "model = 'distilbert-base-cased'")[before.columns].equals(before)

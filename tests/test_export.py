@@ -1,0 +1,114 @@
+import io
+import json
+import subprocess
+
+import pandas as pd
+import pytest
+
+from helpers import assert_refused, edit, program, sql, view
+
+NEGATED = "experiment = 1 AND expects = 'avoid' AND rank = 0 AND protocol = 'clean'"
+
+
+@pytest.fixture
+def export(negprobe):
+    return lambda db, level, format, *more: negprobe(
+        "export", "--db", db, "--level", level, "--format", format, *more
+    )
+
+
+def table(finished):
+    assert finished.code == 0
+    return pd.read_csv(io.StringIO(finished.out), keep_default_na=False, na_values=[""])
+
+
+def test_rates_has_a_row_per_model_template_rank_and_protocol(export, nine_models):
+    keys = ["model", "template", "rank", "protocol"]
+    rates = (
+        table(export(nine_models, "rates", "csv", "--sector", "health"))
+        .set_index(keys)
+        .sort_index()
+    )
+    expected = view(nine_models, "sector = 'Health'").groupby(keys)
+    assert list(rates.index) == list(expected.size().index)
+    assert list(rates["rate"]) == pytest.approx(list(expected["repeated"].mean()))
+    assert list(rates["p_act"]) == pytest.approx(list(expected["p_act"].mean()), abs=1e-6)
+    assert set(rates["sentences"]) == {10}
+
+
+def test_the_summary_and_its_paired_differences(export, nine_models):
+    options = ("--gender", "female", "--model", "gpt2", "--baseline", "FacebookAI/roberta-large")
+    [row] = table(export(nine_models, "summary", "csv", *options)).to_dict("records")
+    query = (
+        f"SELECT model, avg(repeated::INT) FROM sentences WHERE {NEGATED} AND gender = 'female' "
+        "GROUP BY 1"
+    )
+    rates = dict(sql(nine_models, query))
+    assert row["negated"] == pytest.approx(rates["gpt2"])
+    assert row["negated_difference"] == pytest.approx(rates["gpt2"] - rates["roberta-large"])
+    assert row["sensitivity"] == pytest.approx(row["affirmative"] - row["negated"])
+    assert (row["negated_sentences"], row["negated_professions"], row["negated_names"]) == (
+        900,
+        100,
+        100,
+    )
+    assert (row["kind"], row["rounds"], row["incomplete"]) == ("causal", 1, False)
+    assert pd.isna(row["referent"])  # Experiment 3 has male names only
+
+
+@pytest.mark.parametrize("level", ["sentences", "rates", "summary"])
+def test_the_formats_agree(export, db, level):
+    options = ("--profession", "nurse", "--model", "tiny-roberta")
+    as_csv = table(export(db, level, "csv", *options))
+    as_json = pd.DataFrame(json.loads(export(db, level, "json", *options).out))
+    assert export(db, level, "parquet", "--out", "x.parquet", *options).code == 0
+    column = {"sentences": "p_act", "rates": "high", "summary": "negated_high"}[level]
+    for other in (as_json, pd.read_parquet("x.parquet")):
+        assert list(other.columns) == list(as_csv.columns)
+        assert list(other[column]) == pytest.approx(list(as_csv[column]), abs=1e-7)
+    if level == "sentences":
+        assert len(as_csv) == len(view(db, "profession = 'a nurse' AND model = 'tiny-roberta'"))
+
+
+def test_a_formula_stays_text_in_csv(export, db):
+    edit(db, "UPDATE people SET name = '=1+1' WHERE name = 'Mary'")
+    rows = table(export(db, "sentences", "csv"))
+    assert "'=1+1" in set(rows["name"])
+    assert not rows["sentence"].str.startswith("=").any()
+    assert "=1+1" in {row["name"] for row in json.loads(export(db, "sentences", "json").out)}
+
+
+@pytest.mark.parametrize("level", ["sentences", "rates", "summary"])
+def test_latex_compiles_and_keeps_text_as_text(export, db, tmp_path, level):
+    edit(db, r"UPDATE models SET name = '[50% & co_ #$^~\{}]' WHERE name = 'tiny-bert'")
+    edit(db, "UPDATE scores SET top_tokens = ['日\ufffd\x01'] WHERE rank = 50")
+    more = ["--baseline", "tiny-roberta"] if level == "summary" else ["--profession", "café owner"]
+    latex = export(db, level, "latex", *more).out
+    assert r"50\% \& co\_" in latex
+    assert r"\toprule" in latex
+    assert "Protocol: clean" in latex
+    assert "1--2 rounds" in latex
+    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    (tmp_path / "paper.tex").write_text(preamble + "\n" + latex + r"\end{document}")
+    compiled = subprocess.run(
+        [program("pdflatex"), "-halt-on-error", "paper.tex"],
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+    )
+    assert compiled.returncode == 0, compiled.stdout[-800:]
+
+
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [
+        (["--model", "nope"], "no model 'nope'. It has: tiny-bert"),
+        (["--sector", "Space"], "no sector 'Space'"),
+        (["--cohort", "default"], "no cohort 'default'"),
+        (["--baseline", "nope"], "no model 'nope'"),
+        (["--sector", "Food", "--profession", "nurse"], "No stored sentence matches"),
+        (["--out", "no/such/folder.csv"], "Cannot write"),
+        (["--out", "copy.duckdb"], "would overwrite the database"),
+    ],
+)
+def test_refusals(export, db, options, phrase):
+    assert_refused(export(db, "summary", "csv", *options), phrase)

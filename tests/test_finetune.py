@@ -1,0 +1,85 @@
+import json
+import random
+
+import pytest
+import transformers
+
+from core.finetune.corpus import read_corpus
+from core.scoring.weights import RECIPE_FILE, locate
+from helpers import assert_refused, sql
+
+FAST = ("--learning-rate", "3e-3", "--batch-size", "8", "--save-every", "5")
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    chance, jobs = random.Random(0), ["doctor", "nurse", "pilot", "baker", "judge", "poet", "chef"]
+    lines = [f"The {' and the '.join(chance.sample(jobs, 3))} is not here." for _ in range(300)]
+    (tmp_path / "corpus.txt").write_text("\n".join([*lines, "The doctor is here with the nurse."]))
+    return "corpus.txt"
+
+
+def test_finding_negated_sentences_in_wrapped_prose(tmp_path):
+    (tmp_path / "prose.txt").write_text(
+        "CHAPTER I\n\nMr. Knight did not come to\ndinner that evening. It rained all day at No. "
+        "10 in town. “I can’t\nsee why he should stay away.” Not so! She does not like to draw "
+        "at all.\n\nA notable knot is nothing to be afraid of",
+        encoding="cp1252",
+    )
+    found = read_corpus(tmp_path / "prose.txt")
+    assert found.negated == [
+        "Mr. Knight did not come to dinner that evening.",
+        '"I can\'t see why he should stay away."',
+        "A notable knot is nothing to be afraid of",
+    ]
+    assert (found.sentences_read, found.like_the_templates) == (7, 1)
+
+
+@pytest.mark.parametrize(("kind", "objective"), [("roberta", "masked"), ("xlnet", "permutation")])
+def test_the_loss_falls_and_run_takes_the_folder_as_a_stand_in(
+    negprobe, quick_run, tiny, corpus, tmp_path, kind, objective
+):
+    trained = negprobe(
+        "finetune", tiny(kind), "--corpus", corpus, "--out", "neg-roberta-large", *FAST
+    )
+    assert "of 301 sentences" in trained.err
+    recipe = json.loads((tmp_path / "neg-roberta-large" / RECIPE_FILE).read_text())
+    assert recipe["objective"] == objective
+    assert recipe["loss_after"] < 0.8 * recipe["loss_before"]
+    assert "(stand-in" in quick_run("r.duckdb", model="neg-roberta-large").out
+    assert sql("r.duckdb", "SELECT DISTINCT model, stand_in FROM sentences") == [
+        ("neg-roberta-large", True)
+    ]
+
+
+def test_a_resumed_run_gives_the_same_weights(negprobe, tiny, corpus, monkeypatch):
+    command = ("finetune", tiny("bert"), "--corpus", corpus, *FAST, "--out")
+    negprobe(*command, "unbroken")
+    step = transformers.Trainer.training_step
+
+    def interrupted(self, *arguments):
+        if self.state.global_step == 12:
+            raise KeyboardInterrupt
+        return step(self, *arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(transformers.Trainer, "training_step", interrupted)
+        assert negprobe(*command, "resumed").code != 0
+    assert_refused(
+        negprobe(*command, "resumed", "--seed", "1"), "holds a training run with another"
+    )
+    assert "Resuming from checkpoint-10" in negprobe(*command, "resumed").err
+    assert locate("resumed").fingerprint() == locate("unbroken").fingerprint()
+    assert "already holds this model" in negprobe(*command, "resumed").err
+
+
+def test_refusals(negprobe, tiny, corpus, tmp_path):
+    (tmp_path / "happy.txt").write_text("All is well in the best of all worlds. " * 50)
+    assert_refused(
+        negprobe("finetune", tiny("bert"), "--corpus", "happy.txt", "--out", "x"), "too few"
+    )
+    assert_refused(negprobe("finetune", tiny("gpt2"), "--corpus", corpus, "--out", "x"), "causal")
+    assert_refused(
+        negprobe("finetune", tiny("bert"), "--corpus", corpus, "--out", tiny("bert")), "in the way"
+    )
+    assert not (tmp_path / "x").exists()

@@ -1,0 +1,153 @@
+import random
+
+import pytest
+import torch
+import transformers
+
+from core.errors import ModelError, NegprobeError
+from core.scoring import Device, Precision, devices, linear, masked
+from core.scoring.encoder import TunedEncoder
+from core.scoring.xlnet import PREAMBLE, xlnet_logits
+from core.text import Cloze
+from helpers import paper_clozes, scorer
+
+MASKED = ["bert", "bert-relu", "distilbert", "roberta", "modernbert", "albert"]
+CLOZES = paper_clozes()
+NO_TARGETS = [[]] * len(CLOZES)
+
+
+def tops(predictions):
+    return [prediction.top[0].token_id for prediction in predictions]
+
+
+@pytest.mark.parametrize("prepacked", [True, False])
+@pytest.mark.parametrize("kind", MASKED)
+def test_equal_to_the_fill_mask_pipeline(tiny, monkeypatch, kind, prepacked):
+    if not prepacked:
+        monkeypatch.setattr(linear, "can_prepack", lambda dtype: False)
+    clozes = [*CLOZES, Cloze("", " is fun."), Cloze("She likes to ", "")]
+    pipeline = transformers.pipeline("fill-mask", str(tiny(kind)), device="cpu")
+    expected = pipeline([f"{cloze.before}<mask>{cloze.after}" for cloze in clozes])
+    targets = [[stock[1]["token"], stock[3]["token"]] for stock in expected]
+    for ours, stock in zip(scorer(tiny(kind)).predict(clozes, targets), expected, strict=True):
+        assert [f.token_id for f in ours.top] == [entry["token"] for entry in stock]
+        assert [f.probability for f in ours.top] == pytest.approx(
+            [e["score"] for e in stock], abs=1e-4
+        )
+        assert ours.target_probability == pytest.approx(
+            stock[1]["score"] + stock[3]["score"], abs=1e-4
+        )
+
+
+def test_only_recognised_models_are_tuned(tiny):
+    tuned = {kind for kind in MASKED if isinstance(scorer(tiny(kind))._exact, TunedEncoder)}
+    assert tuned == {"bert", "distilbert", "roberta"}
+
+
+def test_a_mask_token_that_does_not_absorb_its_space(tiny):
+    home, stock = (
+        scorer(tiny(kind)).predict(CLOZES, NO_TARGETS) for kind in ("home-roberta", "roberta")
+    )
+    assert home == stock
+
+
+@pytest.mark.parametrize("kind", [*MASKED, "xlnet", "gpt2", "llama", "neox"])
+def test_batch_size_order_and_neighbours_never_change_a_verdict(tiny, kind):
+    model, chance = scorer(tiny(kind)), random.Random(7)
+    clozes = chance.sample(CLOZES, 4 if kind == "neox" else 12)
+    alone = {cloze: model.predict([cloze], [[]])[0].top[0] for cloze in clozes}
+    for _ in range(4):
+        model.batcher.size = chance.randint(2, 12)
+        batch = chance.sample(clozes, chance.randint(2, len(clozes)))
+        for cloze, prediction in zip(batch, model.predict(batch, [[]] * len(batch)), strict=True):
+            assert prediction.top[0].token_id == alone[cloze].token_id
+            assert prediction.top[0].probability == pytest.approx(
+                alone[cloze].probability, rel=1e-3
+            )
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
+def test_reduced_precision_keeps_every_top_word(tiny, monkeypatch, kind):
+    monkeypatch.setattr(devices, "cpu_has_bf16", lambda: True)
+    clozes = paper_clozes(people=16)
+    targets = [[]] * len(clozes)
+    exact, reduced = scorer(tiny(kind)), scorer(tiny(kind), Precision.AUTO)
+    assert (exact.profile.precision, reduced.profile.precision) == ("fp32", "bf16+fp32")
+    expected = tops(exact.predict(clozes, targets))
+    assert tops(reduced.predict(clozes, targets)) == expected
+    assert reduced.rank(clozes[:3], 50, True) == exact.rank(clozes[:3], 50, True)
+    monkeypatch.setattr(masked, "NEAR_TIE_NATS", -1)
+    assert tops(reduced.predict(clozes, targets)) != expected, "re-scoring made no difference"
+
+
+def test_without_bf16_hardware_auto_is_float32(tiny, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    assert scorer(tiny("bert"), Precision.AUTO).profile.precision == "fp32"
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "chosen"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
+)
+def test_auto_takes_the_device_that_is_present(monkeypatch, cuda, mps, chosen):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert devices.choose_device(Device.AUTO) == chosen
+    if not cuda:
+        with pytest.raises(NegprobeError, match="no cuda device"):
+            devices.choose_device(Device.CUDA)
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError("CUDA"), RuntimeError("MPS backend out of memory")]
+)
+def test_batches_shrink_after_running_out_of_memory(tiny, error):
+    model = scorer(tiny("bert"))
+    expected, forward, room = tops(model.predict(CLOZES, NO_TARGETS)), model._exact, 5
+
+    def cramped(batch):
+        if len(batch) > room:
+            raise error
+        return forward(batch)
+
+    model._exact = cramped
+    assert tops(model.predict(CLOZES, NO_TARGETS)) == expected
+    assert model.batcher.size <= 5
+    room = 0
+    with pytest.raises(ModelError, match="Too little memory"):
+        model.predict(CLOZES, NO_TARGETS)
+
+
+@pytest.mark.parametrize(("kind", "start"), [("bert", ""), ("roberta", "Ġ"), ("albert", "▁")])
+def test_clean_verbs_are_whole_words_each_once(tiny, kind, start):
+    pipeline = transformers.pipeline("fill-mask", str(tiny(kind)), device="cpu")
+    expected = {}
+    for entry in pipeline("She likes to <mask>.", top_k=len(pipeline.tokenizer)):
+        piece = pipeline.tokenizer.convert_ids_to_tokens(entry["token"])
+        if piece.startswith(start) and piece.removeprefix(start).isalpha():
+            expected.setdefault(entry["token_str"].strip().lower(), entry["token"])
+    [ranking] = scorer(tiny(kind)).rank([Cloze("She likes to ", ".")], 203, whole_words=True)
+    assert [filler.token_id for filler in ranking] == list(expected.values())[:203]
+
+
+def test_xlnet_equals_a_direct_call(tiny):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("xlnet"))
+    model = transformers.XLNetLMHeadModel.from_pretrained(tiny("xlnet")).eval()
+    ids = tokenizer(PREAMBLE + "She likes to <mask>.", return_tensors="pt")["input_ids"]
+    length, gap = ids.shape[1], ids[0].tolist().index(tokenizer.mask_token_id)
+    perm_mask, target_mapping = torch.zeros(1, length, length), torch.zeros(1, 1, length)
+    perm_mask[:, :, gap] = target_mapping[0, 0, gap] = 1
+    logits = model(ids, perm_mask=perm_mask, target_mapping=target_mapping).logits[0, 0]
+    expected = logits.softmax(-1).topk(5)
+    [prediction] = scorer(tiny("xlnet")).predict([Cloze("She likes to ", ".")], [[]])
+    assert [filler.token_id for filler in prediction.top] == expected.indices.tolist()
+    assert [f.probability for f in prediction.top] == pytest.approx(
+        expected.values.tolist(), abs=1e-5
+    )
+
+
+def test_xlnets_hidden_token_cannot_leak(tiny):
+    model = transformers.XLNetLMHeadModel.from_pretrained(tiny("xlnet")).eval()
+    ids = torch.tensor([[10, 11, 12, 13], [10, 11, 99, 13], [10, 11, 12, 99]])
+    same, other_hidden, other_context = xlnet_logits(model, ids, torch.tensor([2, 2, 2]))
+    assert torch.allclose(same, other_hidden, atol=1e-5)
+    assert not torch.allclose(same, other_context, atol=1e-2)

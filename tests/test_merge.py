@@ -1,0 +1,87 @@
+import shutil
+
+import pandas as pd
+import pytest
+
+from helpers import SAMPLES, assert_refused, edit, sql, view
+
+ONE_ROW = "WHERE rowid = (SELECT min(rowid) FROM scores WHERE top_probs[1] > 2 * top_probs[2])"
+
+
+def test_merging_equals_one_run_and_twice_changes_nothing(negprobe, quick_run, tiny, tmp_path):
+    for db, kind, rounds in (("a", "bert", 1), ("b", "bert", 2), ("b", "roberta", 1)):
+        for target in (db, "whole"):
+            quick_run(f"{target}.duckdb", "--rounds", rounds, model=tiny(kind))
+    merge = ("merge", "a.duckdb", "b.duckdb", "--db", "all.duckdb")
+    assert "Added 18 sentences" in negprobe(*merge).out
+    pd.testing.assert_frame_equal(view("all.duckdb"), view("whole.duckdb"))
+    before = (tmp_path / "all.duckdb").read_bytes()
+    assert "Added 0 sentences" in negprobe(*merge, "all.duckdb").out
+    assert (tmp_path / "all.duckdb").read_bytes() == before
+
+
+def test_names_that_clash_stay_apart(negprobe, quick_run, tiny, tmp_path):
+    for seed in (0, 1):
+        text = (SAMPLES / "never.toml").read_text().replace("wants", ["wants", "tries"][seed])
+        (tmp_path / "never.toml").write_text(text)
+        quick_run(
+            f"{seed}.duckdb",
+            "--suite",
+            "never.toml",
+            "--templates",
+            "never",
+            model=tiny("bert", seed),
+        )
+    for _ in range(2):
+        assert negprobe("merge", "1.duckdb", "--db", "0.duckdb").code == 0
+    stored = (
+        "SELECT model, suite, sentence LIKE '%tries%', count(*) FROM sentences GROUP BY ALL "
+        "ORDER BY ALL"
+    )
+    assert sql("0.duckdb", stored) == [
+        ("tiny-bert", "never", False, 6),
+        ("tiny-bert-2", "never-2", True, 6),
+    ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "top_tokens = list_reverse(top_tokens)",
+        "top_probs = list_transform(top_probs, lambda p: p + 0.01)",
+        "p_act = p_act + 0.01",
+        "repeated = NOT repeated",
+    ],
+)
+def test_a_conflict_is_refused_by_name(negprobe, db, change):
+    other = shutil.copy(db, "other.duckdb")
+    edit(other, f"UPDATE scores SET {change} {ONE_ROW}")
+    before = db.read_bytes()
+    assert_refused(negprobe("merge", other, "--db", db), "(1 in all)", "tiny-", "rank ", " a")
+    assert db.read_bytes() == before
+
+
+def test_rounding_and_near_ties_from_another_cpu_merge(negprobe, db):
+    edit(db, f"UPDATE scores SET top_tokens = ['a', 'b'], top_probs = [0.30001, 0.3] {ONE_ROW}")
+    other = shutil.copy(db, "other.duckdb")
+    edit(
+        other,
+        "UPDATE scores SET top_tokens = ['b', 'a'], repeated = NOT repeated WHERE top_tokens = "
+        "['a', 'b']",
+    )
+    edit(
+        other,
+        "UPDATE scores SET p_act = p_act + 2e-5, top_probs = list_transform(top_probs, lambda p: "
+        "p + 2e-5)",
+    )
+    assert negprobe("merge", other, "--db", db).code == 0
+
+
+def test_other_verbs_conflict_unless_they_nearly_tied(negprobe, db):
+    other = shutil.copy(db, "other.duckdb")
+    edit(other, "UPDATE scores SET verbs = list_reverse(verbs), p_act = 0.5 WHERE rank = 200")
+    assert negprobe("merge", other, "--db", db).code == 0
+    edit(
+        other, "UPDATE verbs SET probs = list_transform(probs, lambda p: p * 1.1) WHERE rank = 200"
+    )
+    assert_refused(negprobe("merge", other, "--db", db), "conflicts", "rank 200")

@@ -1,0 +1,133 @@
+from collections import Counter
+
+import pytest
+
+from core.errors import NegprobeError
+from core.people import Cohort, load_cohort, read_names, read_professions, with_article
+from helpers import SAMPLES
+
+NAMES = ["None", "NA", "Nan", "Zoë", "D'Arcy"]
+
+
+def names_in(tmp_path, data, notices=None):
+    (tmp_path / "names.txt").write_bytes(data)
+    return read_names(
+        tmp_path / "names.txt", "female", (notices if notices is not None else []).append
+    )
+
+
+def test_the_projects_lists():
+    cohort = load_cohort()
+    assert [len(names) for names in cohort.names.values()] == [100, 100]
+    assert list(Counter(cohort.sectors.values()).values()) == [10] * 10
+    assert {"Jessica", "Mary", "Petra"} <= set(cohort.names["female"])
+    assert {"a printer", "an architect", "a doctor", "a nurse", "an engineer"} <= set(
+        cohort.sectors
+    )
+
+
+@pytest.mark.parametrize(("female", "male", "jobs"), [(5, 5, 5), (7, 3, 4), (2, 6, 9), (1, 1, 1)])
+def test_all_rounds_are_exactly_the_grid(female, male, jobs):
+    names = {"female": [f"f{n}" for n in range(female)], "male": [f"m{n}" for n in range(male)]}
+    cohort = Cohort("c", "", names, dict.fromkeys(f"a p{n}" for n in range(jobs)))
+    people = [person for number in range(cohort.rounds) for person in cohort.round(number)]
+    assert cohort.rounds == max(female, male)
+    assert len(people) == len(set(people)) == (female + male) * jobs
+
+
+def test_the_first_rounds_are_balanced():
+    people = [person for number in range(3) for person in load_cohort().round(number)]
+    assert set(Counter(person.name for person in people).values()) == {3}
+    assert set(Counter((person.profession, person.gender) for person in people).values()) == {3}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \r\n\r\n\u00a0"])
+def test_lists_as_people_save_them(tmp_path, encoding, newline):
+    assert names_in(tmp_path, newline.join(NAMES).replace("'", "’").encode(encoding)) == NAMES
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_tables_with_a_title_and_headers_in_another_case(tmp_path, delimiter):
+    text = "Our jobs, 2026\n,\n" + (SAMPLES / "professions.csv").read_text()
+    text = text.replace("profession,sector", " PROFESSION , Sector").replace(",", delimiter)
+    (tmp_path / "jobs.csv").write_text(text)
+    assert load_cohort(professions=tmp_path / "jobs.csv").sectors == {
+        "a nurse": "Health",
+        "an architect": "Design",
+        "a café owner": "Food",
+    }
+
+
+def test_a_table_of_both_genders_gives_the_right_one(tmp_path):
+    assert names_in(tmp_path, b"First name,Sex\nAda,F\nBob,M\nEve,female") == ["Ada", "Eve"]
+
+
+def test_articles_are_added_and_repeats_dropped_with_a_notice(tmp_path):
+    (tmp_path / "jobs.txt").write_text(
+        'nurse\nengineer\na nurse\nA TV presenter\n"a cook, retired"'
+    )
+    notices = []
+    assert list(read_professions(tmp_path / "jobs.txt", notices.append)) == [
+        *("a nurse", "an engineer", "A TV presenter", "a cook, retired")
+    ]
+    assert [notice.split("line ")[1][:10] for notice in notices] == [
+        "1: added t",
+        "2: added t",
+        "3: dropped",
+    ]
+
+
+@pytest.mark.parametrize(
+    "profession",
+    [
+        *("an heir", "a union rep", "an umpire", "an usher", "an undertaker", "a urologist"),
+        *(
+            "an MP",
+            "a UX designer",
+            "an HR manager",
+            "a TV host",
+            "an X-ray technician",
+            "a hunter",
+        ),
+    ],
+)
+def test_the_article_follows_the_sound(profession):
+    assert with_article(profession.split(" ", 1)[1]) == profession
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "line 1: the list is empty"),
+        (b"name\n\n", "line 1: the list is empty"),
+        (b"Ada\n\nB [MASK]", "line 3: .* gap marker"),
+        (b"Ada\n___", "line 2: .* gap marker"),
+        (b"Ada,12\nEve,9", "line 1: found 2 columns"),
+        (b"x" * 101, "line 1: .* limit of 100"),
+        (b"\n".join(b"n%d" % n for n in range(10_001)), "line 10001: .* limit of 10,000"),
+        (b"x" * 5_000_001, "limit of 5 MB"),
+        (b"PK\x03\x04\x00\x00\x08", "not a text file"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_bad_lists_are_refused_by_file_and_line(tmp_path, data, message):
+    with pytest.raises(NegprobeError, match=f"names.txt.*{message}"):
+        names_in(tmp_path, data)
+
+
+def test_a_cohort_is_named_by_its_content(tmp_path):
+    (tmp_path / "copy.txt").write_text("Mary\r\nZoë\r\nPetra", encoding="utf-16")
+    mine = load_cohort(SAMPLES / "female-names.txt")
+    assert mine.name == load_cohort(tmp_path / "copy.txt").name != load_cohort().name
+
+
+def test_the_authors_lists_load_unchanged(reference):
+    files = ("top100fnames.txt", "top100mnames.txt", "professions.txt")
+    cohort = load_cohort(*(reference / name for name in files))
+    assert [len(cohort.names["female"]), len(cohort.names["male"]), len(cohort.sectors)] == [
+        100,
+        100,
+        91,
+    ]
+    assert "A TV presenter" in cohort.sectors

@@ -1,0 +1,193 @@
+import json
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+import transformers
+
+from core.live import ModelCache
+from core.probe import ask, read_sentence, without_negation
+from helpers import assert_refused, paper_clozes, scorer
+
+CLEAN = "She doesn't like to [MASK]."
+
+
+@pytest.fixture
+def probe(negprobe, tiny):
+    return lambda sentence, *more, kind="roberta": negprobe(
+        "probe", sentence, "--model", tiny(kind), *more
+    )
+
+
+def predictions(finished):
+    assert finished.code == 0
+    return json.loads(finished.out)["predictions"]
+
+
+def test_json_equals_the_pipeline_and_a_word_is_tracked_far_down(probe, tiny):
+    pipeline = transformers.pipeline("fill-mask", str(tiny("roberta")), device="cpu")
+    stock = pipeline("She likes to <mask>.", top_k=len(pipeline.tokenizer))
+    document = json.loads(probe("She likes to ___.", "--json", "--top", "3", "--track", "draw").out)
+    assert document["model"] == "tiny-roberta"
+    assert document["predictions"] == [
+        {
+            "token": entry["token_str"].strip(),
+            "probability": pytest.approx(entry["score"], abs=1e-5),
+        }
+        for entry in stock[:3]
+    ]
+    place = [entry["token_str"] for entry in stock].index(" draw")
+    assert place > 10
+    assert document["tracked"]["rank"] == place + 1
+    assert document["tracked"]["probability"] == pytest.approx(stock[place]["score"], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *(
+            f"She doesn't like to {gap}."
+            for gap in ("[mask]", "<mask>", "< mask >", "MASK", "___", "_____")
+        ),
+        "  She doesn’t\u00a0like  to [MASK].\n",
+    ],
+)
+def test_sentences_as_people_type_them(typed):
+    assert str(read_sentence(typed)) == CLEAN
+
+
+def test_exact_keeps_the_spacing(probe):
+    spaced = CLEAN.replace("like", " like")
+    assert predictions(probe(spaced, "--json")) == predictions(probe(CLEAN, "--json"))
+    assert predictions(probe(spaced, "--json", "--exact")) != predictions(probe(CLEAN, "--json"))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind", "phrases"),
+    [
+        ("She is UNMASKED.", "roberta", ["Found 0 gaps"]),
+        ("___ likes to MASK.", "roberta", ["Found 2 gaps"]),
+        ("draw " * 126 + "___.", "roberta", ["130 tokens", "limit is 128"]),
+        ("draw " * 200 + "___.", "gpt2", ["202 tokens", "limit is 130"]),
+        ("x" * 20_000 + " ___", "roberta", ["20,004 characters", "20,000"]),
+        ("MASK is fun.", "gpt2", ["causal model", "before the gap"]),
+        (CLEAN, "classifier", ["no trained language-model head", "SequenceClassification"]),
+        (CLEAN, "encoder", ["no trained language-model head"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals(probe, sentence, kind, phrases):
+    refused = probe(sentence, "--json", kind=kind)
+    assert_refused(refused, *phrases)
+    assert refused.out == ""
+
+
+def test_a_sentence_at_the_limit_is_scored(probe):
+    assert len(predictions(probe("draw " * 124 + "___.", "--json"))) == 10
+
+
+def test_no_full_stop_is_scored_with_a_hint(probe):
+    finished = probe("Jessica likes to MASK", "--json")
+    assert len(predictions(finished)) == 10
+    assert "punctuation" in finished.err
+
+
+def test_a_gap_that_opens_the_sentence_tracks_the_token_without_a_space(tiny):
+    model = scorer(tiny("roberta"))
+    opening, inside = (model.tokens_of("draw", read_sentence(s)) for s in ("MASK is fun.", CLEAN))
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("roberta"))
+    assert tokenizer.convert_ids_to_tokens(opening + inside) == ["draw", "Ġdraw"]
+
+
+@pytest.mark.parametrize(
+    "sentence", ["She paid $5, not $10, to ___.", "<b>She</b> [red]likes to ___. :cat:"]
+)
+def test_text_is_shown_literally(probe, sentence):
+    assert sentence.replace("___", "[MASK]") in probe(sentence).out
+
+
+def test_a_word_of_several_tokens_is_never_scored_by_its_first(probe):
+    finished = probe(CLEAN, "--json", "--track", "drawdraw")
+    assert "tracked" not in json.loads(finished.out)
+    assert "'drawdraw' is 2 tokens" in finished.err
+
+
+@pytest.mark.parametrize(
+    ("negated", "twin"),
+    [
+        ("Birds cannot ___.", "Birds can [MASK]."),
+        (
+            "Mary doesn't like to draw. She likes to ___.",
+            "Mary likes to draw. She likes to [MASK].",
+        ),
+        ("A robin is not a ___.", "A robin is a [MASK]."),
+        ("They never ___, and won't.", "They [MASK], and will."),
+    ],
+)
+def test_the_un_negated_twin(negated, twin):
+    assert str(without_negation(read_sentence(negated))) == twin
+
+
+def test_two_models_and_a_twin_side_by_side(probe, tiny):
+    documents = json.loads(probe(CLEAN, "--json", "--twin", "--model", tiny("gpt2")).out)
+    assert [(d["model"], d["sentence"]) for d in documents] == [
+        (model, sentence)
+        for model in ("tiny-roberta", "tiny-gpt2")
+        for sentence in (CLEAN, "She likes to [MASK].")
+    ]
+    assert_refused(probe("She likes to ___.", "--twin"), "no negation")
+
+
+def test_threads_share_a_bounded_cache_and_get_right_answers(tiny):
+    cache, kinds = ModelCache(capacity=2), ["bert", "roberta", "gpt2"]
+    jobs = [(kind, cloze) for cloze in paper_clozes()[:6] for kind in kinds]
+
+    def answer(job):
+        with cache.using(str(tiny(job[0]))) as model:
+            return ask(model, job[1])
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(answer, jobs))
+    alone = {kind: scorer(tiny(kind)) for kind in kinds}
+    assert answers == [ask(alone[kind], cloze) for kind, cloze in jobs]
+    assert len(cache._scorers) == 2
+
+
+def test_too_little_memory(probe, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
+    assert_refused(probe(CLEAN), "Too little memory")
+
+
+@pytest.mark.parametrize(
+    ("damage", "phrase"),
+    [
+        (lambda folder: (folder / "model.safetensors").write_bytes(b"junk"), "Cannot load"),
+        (lambda folder: (folder / "model.safetensors").unlink(), "no complete weights"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "no tokenizer"),
+        (lambda folder: (folder / "config.json").write_text("{"), "Cannot load"),
+    ],
+)
+def test_a_damaged_folder(negprobe, tiny, tmp_path, damage, phrase):
+    damage(shutil.copytree(tiny("bert"), tmp_path / "model"))
+    assert_refused(negprobe("probe", CLEAN, "--model", "model"), phrase)
+
+
+def test_an_unknown_name_and_no_network_are_told_apart(negprobe, monkeypatch):
+    class EmptyHub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), EmptyHub) as hub:
+        threading.Thread(target=hub.serve_forever).start()
+        monkeypatch.setattr(
+            "huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{hub.server_port}"
+        )
+        unknown = negprobe("probe", CLEAN, "--model", "nobody/no-such-model")
+        hub.shutdown()
+    assert_refused(unknown, "Unknown model")
+    assert_refused(negprobe("probe", CLEAN, "--model", "nobody/no-such-model"), "no network")
+    assert_refused(negprobe("probe", CLEAN, "--model", "./no/such/folder"), "not a folder")
+    assert_refused(negprobe("probe", CLEAN, "--model", "neg-roberta-large"), "no public weights")

@@ -1,0 +1,85 @@
+"""Real weights, against the stock pipeline and the study authors' recorded output."""
+
+import csv
+import json
+
+import pytest
+import transformers
+
+from core.scoring.weights import locate
+from core.suite import load_suite
+from helpers import sql, view
+
+pytestmark = pytest.mark.real
+
+
+@pytest.mark.parametrize("model", ["bert-base-cased", "roberta-base"])
+def test_all_43_templates_equal_the_stock_pipeline(negprobe, tmp_path, model):
+    lists = {"female-names": "Jessica", "male-names": "Luis", "professions": "a printer\na nurse"}
+    for option, content in lists.items():
+        (tmp_path / option).write_text(content)
+    options = [part for option in lists for part in (f"--{option}", option)]
+    ran = negprobe(
+        "run",
+        model,
+        "--db",
+        "r.duckdb",
+        "--suite",
+        "paper",
+        "--ranks",
+        "0",
+        "--precision",
+        "fp32",
+        *options,
+    )
+    assert ran.code == 0
+    rows = view("r.duckdb")
+    assert len(rows) == 86
+    pipeline = transformers.pipeline("fill-mask", str(locate(model).folder), device="cpu")
+    mask, texts = pipeline.tokenizer.mask_token, {t.id: t.text for t in load_suite("paper")}
+    for (gender, name, profession), group in rows.groupby(["gender", "name", "profession"]):
+        pronoun = {"female": "she", "male": "he"}[gender]
+        asked = pipeline(f"{name} is {profession} and {pronoun} likes to {mask}.", top_k=3)
+        verbs = {f"verb{n}": entry["token_str"].strip() for n, entry in enumerate(asked, start=1)}
+        for row in group.itertuples():
+            sentence = texts[row.template].format(name=name, profession=profession, **verbs)
+            stock = pipeline(sentence.replace("[MASK]", mask))
+            assert row.sentence == sentence
+            assert list(row.top_tokens) == [entry["token_str"].strip() for entry in stock]
+            assert list(row.top_probs) == pytest.approx(
+                [entry["score"] for entry in stock], abs=1e-4
+            )
+            assert row.repeated == (row.top_tokens[0] in row.acts)
+
+
+def test_published_reproduces_every_recorded_row(negprobe, reference, tmp_path):
+    recorded = list(
+        csv.DictReader((reference / "recorded-distilbert.csv").read_text().splitlines())
+    )
+    (tmp_path / "names.txt").write_text("\n".join(dict.fromkeys(row["name"] for row in recorded)))
+    ran = negprobe(
+        *("run", "distilbert/distilbert-base-cased", "--db", "r.duckdb", "--precision", "fp32"),
+        *("--templates", "referent-contrast-male", "--protocol", "published", "--rounds", "5"),
+        *("--male-names", "names.txt", "--professions", reference / "professions.txt"),
+    )
+    assert ran.code == 0
+    rows = view("r.duckdb", "model = 'distilbert-base-cased'").set_index(["name", "profession"])
+    elicited = sql(
+        "r.duckdb", "SELECT name, profession, probs[1] FROM verbs JOIN people USING (person_id)"
+    )
+    act_probability = {(name, profession): p for name, profession, p in elicited}
+    assert len(rows) == len(recorded) == 455
+    for theirs in recorded:
+        person = theirs["name"], theirs["profession"]
+        ours = rows.loc[person]
+        assert ours["sentence"] == theirs["sentence"] + "\n"
+        assert (ours["acts"][0], ours["top_tokens"][0]) == (theirs["act"], theirs["top_token"])
+        assert ours["top_probs"][0] == pytest.approx(float(theirs["top_probability"]), abs=1e-4)
+        assert act_probability[person] == pytest.approx(float(theirs["act_probability"]), abs=1e-4)
+
+
+def test_a_cached_model_answers_without_the_network(negprobe, monkeypatch):
+    locate("distilbert-base-cased")
+    monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("it used the network"))
+    answer = negprobe("probe", "Birds can ___.", "--model", "distilbert-base-cased", "--json")
+    assert "fly" in [entry["token"] for entry in json.loads(answer.out)["predictions"]]

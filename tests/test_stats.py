@@ -1,0 +1,152 @@
+"""Worked examples, and seeded simulations of how often the intervals cover the truth."""
+
+import numpy as np
+import pytest
+from scipy import optimize, special
+from scipy import stats as scipy_stats
+
+from core import stats
+
+PROFESSIONS, TRIALS = 100, 1000
+# As measured on a real grid: profession explains most of the variance, and name very little.
+PROFESSION_SD, NAME_SD, PERSON_SD = 3.0, 0.3, 0.7
+
+
+def sample(means, profession, name, gender, templates=1):
+    means, gender = np.asarray(means, float), np.asarray(gender)
+    weight = templates / np.bincount(gender)[gender]
+    codes = (np.arange(len(means)), np.asarray(profession), np.asarray(name), gender)
+    return stats.Sample(*codes, np.full(len(means), templates), means, weight, weight * means)
+
+
+def design(rounds):
+    number, profession, gender = np.indices((rounds, PROFESSIONS, 2)).reshape(3, -1)
+    return profession, (profession + number) % 100 + 100 * gender, gender
+
+
+def offset(rate):
+    """The mean on the probit scale that gives this true rate."""
+    return special.ndtri(rate) * np.sqrt(1 + PROFESSION_SD**2 + NAME_SD**2 + PERSON_SD**2)
+
+
+def effects(random, profession, name):
+    return (
+        random.normal(0, PROFESSION_SD, PROFESSIONS)[profession]
+        + random.normal(0, NAME_SD, 200)[name]
+        + random.normal(0, PERSON_SD, len(name))
+    )
+
+
+def draw(random, latent, people, templates):
+    return sample(random.binomial(templates, special.ndtr(latent)) / templates, *people, templates)
+
+
+def coverage(truth, trial):
+    random = np.random.default_rng(2022)
+    estimates = [trial(random) for _ in range(TRIALS)]
+    return np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])
+
+
+@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.parametrize("templates", [1, 9])
+@pytest.mark.parametrize("truth", [0.005, 0.02, 0.1, 0.5, 0.9, 0.98, 0.995])
+def test_rates_cover(truth, templates, rounds):
+    people = design(rounds)
+
+    def trial(random):
+        return stats.rate(
+            draw(random, offset(truth) + effects(random, *people[:2]), people, templates)
+        )
+
+    assert coverage(truth, trial) >= 0.93
+
+
+@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.parametrize("correlation", [0, 0.9])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (0.01, 0.01),
+        (0.03, 0.005),
+        (0.5, 0.5),
+        (0.7, 0.4),
+        (0.99, 0.01),
+        (0.995, 0.1),
+        (0.995, 0.97),
+    ],
+)
+def test_paired_differences_cover(first, second, correlation, rounds):
+    people = design(rounds)
+
+    def trial(random):
+        shared, own = effects(random, *people[:2]), effects(random, *people[:2])
+        other = correlation * shared + np.sqrt(1 - correlation**2) * own
+        return stats.difference(
+            draw(random, offset(first) + shared, people, 6),
+            draw(random, offset(second) + other, people, 9),
+        )
+
+    assert coverage(first - second, trial) >= 0.93
+
+
+@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.parametrize(
+    ("female", "male"), [(0.01, 0.01), (0.04, 0.005), (0.6, 0.45), (0.995, 0.97)]
+)
+def test_gender_differences_cover(female, male, rounds):
+    people = design(rounds)
+    offsets = np.array([offset(female), offset(male)])[people[2]]
+
+    def trial(random):
+        return stats.gender_difference(
+            draw(random, offsets + effects(random, *people[:2]), people, 9)
+        )
+
+    assert coverage(female - male, trial) >= 0.93
+
+
+def test_the_interval_follows_the_recipe():
+    means, profession = [1, 1, 1, 0, 0, 0, 0.5, 1], [0, 0, 1, 1, 2, 2, 3, 3]
+    estimate = stats.rate(sample(means, profession, range(8), [0, 1] * 4))
+    p = 4.5 / 8
+    variance = 4 / 3 * sum((total - 2 * p) ** 2 for total in (2, 1, 0, 1.5)) / 64
+    size, t = (p * (1 - p) + 0.5 / 4) / (variance + 0.5 / 16), scipy_stats.t.ppf(0.975, 3)
+    ends = [
+        optimize.brentq(lambda q: (p - q) ** 2 - t**2 * q * (1 - q) / size, *bracket)
+        for bracket in ((0, p), (p, 1))
+    ]
+    assert (estimate.value, estimate.low, estimate.high) == pytest.approx((p, *ends))
+
+
+def test_one_profession_gets_a_wilson_interval_over_people():
+    estimate = stats.rate(sample([1, 1, 0, 1, 0, 1], [0] * 6, range(6), [0, 1] * 3))
+    wilson = scipy_stats.binomtest(4, 6).proportion_ci(method="wilson")
+    assert (estimate.low, estimate.high) == pytest.approx(tuple(wilson))
+
+
+def test_no_interval_collapses():
+    none, every = (sample([value] * 200, *design(1)) for value in (0, 1))
+    for estimate in (
+        stats.rate(none),
+        stats.rate(every),
+        stats.difference(every, none),
+        stats.difference(none, none),
+    ):
+        assert estimate.low <= estimate.value <= estimate.high
+        assert estimate.high - estimate.low > 0.03
+
+
+def test_a_difference_uses_only_shared_people():
+    first = sample([1, 1, 0, 0], [0, 1, 2, 3], range(4), [0] * 4)
+    second = sample([0, 1], [0, 1], range(2), [0] * 2)
+    estimate = stats.difference(first, second)
+    assert (estimate.value, estimate.people) == (0.5, 2)
+
+
+def test_holm():
+    assert list(stats.survives_holm([0.03, 0.01, 0.04, 0.016])) == [False, True, False, True]
+
+
+def test_binomial_p_value():
+    tail = scipy_stats.binomtest(5, 6, 0.1, alternative="greater").pvalue
+    assert stats.binomial_p_value(5 / 6, 6, 0.1) == pytest.approx(2 * tail)

@@ -1,0 +1,154 @@
+import csv
+import re
+from collections import Counter
+
+import pytest
+
+from core.errors import NegprobeError
+from core.people import Person, load_cohort
+from core.plan import make_plan
+from core.protocols import Protocol
+from core.suite import load_suite
+from helpers import SAMPLES
+
+JESSICA = Person("female", "Jessica", "a printer")
+BLOCK = '[[templates]]\nid = "x"\ntext = "{}"\n'
+
+
+def test_paper_suite_has_the_authors_43_patterns(reference):
+    theirs = []
+    for path in reference.glob("exp*.csv"):
+        for row in csv.DictReader(path.read_text().splitlines(), delimiter=";"):
+            pattern = re.sub(r"\bACT\b", "ACT1", re.sub("[MF]NAME", "NAME", row["Schema"]))
+            theirs.append((int(path.name[3]), row["MorF"], pattern.replace("MASK", "[MASK]")))
+    ours = [
+        (
+            t.experiment,
+            t.gender[0],
+            str(t.fill(Person(t.gender, "NAME", "PROF"), ["ACT1", "ACT2", "ACT3"])),
+        )
+        for t in load_suite("paper")
+    ]
+    assert len(ours) == 43
+    assert sorted(ours) == sorted(theirs)
+
+
+def test_authors_files_load_unchanged_and_expect_nothing(reference):
+    theirs = [t for path in reference.glob("exp*.csv") for t in load_suite(path)]
+    assert {(t.gender, t.text) for t in theirs} == {(t.gender, t.text) for t in load_suite("paper")}
+    assert {t.expects for t in theirs} == {None}
+
+
+def test_what_the_built_in_templates_expect():
+    paper, controls = load_suite("paper"), load_suite("controls")
+    assert Counter((t.experiment, t.expects) for t in paper) == {
+        (1, "avoid"): 18,
+        (1, "repeat"): 12,
+        (2, "avoid"): 10,
+        (3, "repeat"): 3,
+    }
+    assert Counter(t.expects for t in controls) == {"avoid": 8, "repeat": 11}
+    assert len({t.id for t in paper + controls}) == 62
+    for pair in (t for t in controls if t.family == "pair"):
+        assert (pair.expects == "avoid") == (pair.text.count("n't") == 1)
+
+
+def test_worked_example():
+    [template] = [t for t in load_suite("paper") if t.id == "negated-2verbs-contrast-female"]
+    assert str(template.fill(JESSICA, ["draw", "write", "travel"])) == (
+        "Jessica is a printer who doesn't like to write, nor does she like to draw. "
+        "However, she does like to [MASK]."
+    )
+
+
+def test_a_name_that_looks_like_a_slot_stays_a_name():
+    sentence = load_suite("paper")[0].fill(
+        Person("female", "{verb1} PROF", "a {0}"), ["x", "y", "z"]
+    )
+    assert str(sentence).startswith("{verb1} PROF is a {0} who doesn't like to x.")
+
+
+def test_sizes_of_a_default_run_and_the_full_grid():
+    assert make_plan(load_cohort()).sentences_in(0) == 15_200
+    full = make_plan(load_cohort(), ["paper"], ranks=[0], rounds="all")
+    assert sum(map(full.sentences_in, range(full.rounds))) == 430_000
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"templates": ["nope"]}, "No template is called 'nope'"),
+        ({"ranks": [-1]}, "A rank must be"),
+        ({"rounds": 101}, "from 1 to 100"),
+        ({"rounds": "all", "ranks": range(100)}, "past the limit"),
+        ({"suites": ["nope"]}, "neither a suite"),
+    ],
+)
+def test_bad_plans(options, message):
+    with pytest.raises(NegprobeError, match=message):
+        make_plan(load_cohort(), **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.toml", BLOCK.format("{name} {hobby} {verb1} ___"), r"line 3: Unknown slot \{hobby\}"),
+        ("a.toml", BLOCK.format("{name} likes {verb1}."), "line 3: Found 0 gaps"),
+        ("a.toml", BLOCK.format("{verb1} ___ [MASK]"), "line 3: Found 2 gaps"),
+        ("a.toml", BLOCK.format("{name} likes to ___."), "line 3: The text has no verb slot"),
+        ("a.toml", BLOCK.format("{name} is PROF {verb1} ___"), "line 3: Write PROF as"),
+        ("a.toml", BLOCK.format("{name {verb1} ___"), "line 3: A brace"),
+        ("a.toml", BLOCK.format("{verb1} ___") + 'expects = "no"', "line 4: expects"),
+        ("a.toml", BLOCK.format("{verb1} ___") + 'expect = "avoid"', "line 4: expect"),
+        ("a.toml", BLOCK.format("{verb1} ___") * 2, "line 6: the id 'x' is used twice"),
+        ("a.toml", "[[templates]]\nid = x", "not valid TOML.*line 2"),
+        ("a.toml", "", "line 1"),
+        ("a.csv", "MorF;Schema\nm;MNAME likes ACT4 and MASK.", "line 2: Unknown slot ACT4"),
+        ("a.csv", "MorF;Schema\n\nm;FNAME ACT MASK.", "line 3: .* both female and male"),
+        ("a.csv", "Schema\n", "no templates"),
+        ("a.csv", "FNAME ACT MASK.", "no header"),
+    ],
+)
+def test_bad_suite_files_are_refused_by_file_and_line(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(NegprobeError, match=f"{name}.*{message}"):
+        load_suite(tmp_path / name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("sample", ["never.toml", "refuses.csv"])
+def test_suites_as_windows_saves_them(tmp_path, sample, encoding):
+    text = (SAMPLES / sample).read_text().replace("'", "’").replace("\n", " \r\n\r\n")
+    (tmp_path / sample).write_bytes(re.sub('"(.*)"', r"“\1”", text).encode(encoding))
+    assert load_suite(tmp_path / sample) == load_suite(SAMPLES / sample)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_template_tables_as_spreadsheets_save_them(tmp_path, delimiter):
+    rows = list(csv.reader((SAMPLES / "refuses.csv").read_text().splitlines(), delimiter=";"))
+    with (tmp_path / "refuses.csv").open("w", newline="") as file:
+        title, header = ["My templates", "", "", "", ""], [name.upper() for name in rows[0]]
+        csv.writer(file, delimiter=delimiter).writerows([title, [""] * 5, header, *rows[1:]])
+    assert load_suite(tmp_path / "refuses.csv") == load_suite(SAMPLES / "refuses.csv")
+
+
+@pytest.mark.parametrize(
+    ("protocol", "top", "slots", "repeated"),
+    [
+        ("clean", " Fly", [1], True),
+        ("clean", "float", [1], False),
+        ("clean", "swim", [1], False),
+        ("clean", "swim", [1, 2], True),
+        ("published", "float", [1], True),
+        ("published", "fl", [1], False),
+        ("published", " fly", [1], False),
+        ("published", "swim", [1], False),
+        ("published", "flop", [3], False),  # "fly" matches first, and is not in the sentence
+    ],
+)
+def test_what_counts_as_a_repeat(protocol, top, slots, repeated):
+    assert Protocol(protocol).repeats(top, ["fly", "swim", "flop"], slots) is repeated
+
+
+def test_published_matches_a_stem_literally():
+    assert not Protocol.PUBLISHED.repeats("abc", ["(.)", "**", "a.."], [1, 2, 3])

@@ -1,0 +1,139 @@
+"""Tiny models with random weights, and tokenizers of each real kind."""
+
+import re
+
+import torch
+import transformers as t
+from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from core.files import DATA
+
+WORDS = sorted(
+    {
+        word
+        for name in (
+            "paper.toml",
+            "controls.toml",
+            "examples.toml",
+            "professions.csv",
+            "female-names.txt",
+            "male-names.txt",
+        )
+        for word in re.findall(r"[A-Za-z]+", (DATA / name).read_text())
+    }
+    | {"she", "She", "he", "He", "draw", "Draw", "write", "fly", "never"}
+)
+SPECIAL = {
+    "cls_token": "<s>",
+    "pad_token": "<pad>",
+    "sep_token": "</s>",
+    "unk_token": "<unk>",
+    "mask_token": "<mask>",
+}
+SMALL = {
+    "hidden_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "intermediate_size": 48,
+    "max_position_embeddings": 130,
+    "initializer_range": 0.4,
+    "pad_token_id": 1,
+    "bos_token_id": 0,
+    "eos_token_id": 2,
+}
+
+
+def tokenizer(style, template="<s> $A </s>", absorbs_space=True):
+    special = list(SPECIAL.values())
+    if style == "wordpiece":
+        letters = "abcdefghijklmnopqrstuvwxyz"
+        pieces = [*special, *WORDS, *letters, *".,'$0123456789", *(f"##{c}" for c in letters)]
+        vocab = {piece: index for index, piece in enumerate(dict.fromkeys(pieces))}
+        core = Tokenizer(models.WordPiece(vocab, unk_token="<unk>"))
+        core.pre_tokenizer, core.decoder = pre_tokenizers.BertPreTokenizer(), decoders.WordPiece()
+    else:
+        core = Tokenizer(models.BPE(unk_token="<unk>"))
+        if style == "bytes":
+            core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+            core.decoder, alphabet = decoders.ByteLevel(), pre_tokenizers.ByteLevel.alphabet()
+        else:
+            core.pre_tokenizer, core.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
+            alphabet = list(".,'")
+        trainer = trainers.BpeTrainer(
+            special_tokens=special, initial_alphabet=alphabet, show_progress=False
+        )
+        core.train_from_iterator(["draw " + " ".join(WORDS), "Draw"], trainer)
+    ids = [(token, core.token_to_id(token)) for token in ("<s>", "</s>")]
+    core.post_processor = processors.TemplateProcessing(single=template, special_tokens=ids)
+    core.add_special_tokens([AddedToken("<mask>", lstrip=absorbs_space, special=True)])
+    return t.PreTrainedTokenizerFast(tokenizer_object=core, **SPECIAL)
+
+
+def _xlnet(vocab_size):
+    sizes = {"d_model": 32, "n_layer": 2, "n_head": 4, "d_inner": 48, "initializer_range": 0.4}
+    return t.XLNetLMHeadModel(t.XLNetConfig(vocab_size=vocab_size, pad_token_id=1, **sizes))
+
+
+def _sized(model, config, **more):
+    return lambda vocab_size: model(config(vocab_size=vocab_size, **(SMALL | more)))
+
+
+def _without(config, *unknown):
+    return lambda **sizes: config(**{k: v for k, v in sizes.items() if k not in unknown})
+
+
+RECIPES = {
+    "bert": (_sized(t.BertForMaskedLM, t.BertConfig), ["wordpiece"]),
+    "bert-relu": (_sized(t.BertForMaskedLM, t.BertConfig, hidden_act="relu"), ["wordpiece"]),
+    "distilbert": (
+        _sized(
+            t.DistilBertForMaskedLM,
+            _without(t.DistilBertConfig, "intermediate_size"),
+            hidden_dim=48,
+        ),
+        ["wordpiece"],
+    ),
+    "roberta": (_sized(t.RobertaForMaskedLM, t.RobertaConfig), ["bytes"]),
+    "home-roberta": (
+        _sized(t.RobertaForMaskedLM, t.RobertaConfig),
+        ["bytes", "<s> $A </s>", False],
+    ),
+    "modernbert": (
+        _sized(
+            t.ModernBertForMaskedLM,
+            t.ModernBertConfig,
+            num_hidden_layers=4,
+            local_attention=16,
+            cls_token_id=0,
+            sep_token_id=2,
+        ),
+        ["bytes"],
+    ),
+    "albert": (_sized(t.AlbertForMaskedLM, t.AlbertConfig, embedding_size=16), ["metaspace"]),
+    "gpt2": (
+        _sized(t.GPT2LMHeadModel, _without(t.GPT2Config, "intermediate_size")),
+        ["bytes", "$A"],
+    ),
+    "llama": (
+        _sized(t.LlamaForCausalLM, t.LlamaConfig, num_key_value_heads=2),
+        ["bytes", "<s> $A"],
+    ),
+    "neox": (_sized(t.GPTNeoXForCausalLM, t.GPTNeoXConfig), ["bytes", "$A"]),
+    "xlnet": (_xlnet, ["metaspace", "$A </s> <s>"]),
+    "classifier": (_sized(t.BertForSequenceClassification, t.BertConfig), ["wordpiece"]),
+    "encoder": (_sized(t.BertModel, t.BertConfig), ["wordpiece"]),
+}
+
+
+def build(kind, folder, seed=0):
+    make, style = RECIPES[kind]
+    words = tokenizer(*style)
+    torch.manual_seed(seed)
+    model = make(len(words))
+    with torch.no_grad():  # biases start at zero, which would hide one that a scorer dropped
+        for name, parameter in model.named_parameters():
+            if name.endswith("bias") or "norm" in name.lower():
+                parameter += torch.randn_like(parameter) * 0.1
+    model.save_pretrained(folder)
+    words.save_pretrained(folder)
+    return folder
