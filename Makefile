@@ -40,6 +40,7 @@ benchmark: .venv/ready
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.precision
 	$(BIN)/python -m benchmarks.dashboard
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, try the CPU build first.

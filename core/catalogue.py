@@ -12,6 +12,7 @@ class KnownModel:
     name: str
     hub: str | None = None
     megabytes: int | None = None
+    fingerprint: str | None = None
     in_paper: bool = False
 
 

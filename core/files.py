@@ -1,8 +1,9 @@
 """Reading the text files and tables that users supply."""
 
 import csv
+import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from .text import plain_characters, tidy
 DATA = Path(__file__).parent / "data"
 MAX_FILE_BYTES = 5_000_000
 DELIMITERS = "\t;,"
+_MOST_TITLE_LINES = 50
 
 Columns = Mapping[str, Collection[str]]
 """Each column's name, and the headers that people give it."""
@@ -39,12 +41,27 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     match = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
     ).best()
-    if match is None or re.search("[\x00-\x08]", str(match)):
+    if match is None or re.search("[\x00-\x08\x0e-\x19\x1b]", str(match)):
         raise NegprobeError(f"{path} is not a text file. Save it as plain text or CSV, in UTF-8.")
-    return "\n".join(plain_characters(str(match)).splitlines())
+    # Beside straight quotes, curly ones are part of a quoted value, and are straightened later.
+    lines = str(match).splitlines()
+    return "\n".join(
+        line.replace("\u00a0", " ") if '"' in line else plain_characters(line) for line in lines
+    )
 
 
-def read_table(path: Path, columns: Columns, *, plain_list: bool = False) -> list[Row]:
+def user_path(path: str | Path) -> Path:
+    # Unlike Path.expanduser, this leaves "~results" alone when there is no such user.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def read_table(
+    path: Path,
+    columns: Columns,
+    *,
+    plain_list: bool = False,
+    notify: Callable[[str], None] = lambda _: None,
+) -> list[Row]:
     """The rows under the header that names the first of `columns`.
 
     With `plain_list`, a file without that header is read as one entry a line.
@@ -52,21 +69,48 @@ def read_table(path: Path, columns: Columns, *, plain_list: bool = False) -> lis
     lines = [
         (number, line)
         for number, line in enumerate(read_text(path).split("\n"), start=1)
-        if line.strip(DELIMITERS + '" ') and not line.lstrip().startswith("#")
+        if line.strip(DELIMITERS + '" ') and not line.lstrip().startswith(("#", "```"))
     ]
     main = next(iter(columns))
-    for index, (number, line) in enumerate(lines):
-        # The delimiter that the header uses most comes first.
-        for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
-            header = [_header(cell, columns) for cell in _cells(path, number, line, delimiter)]
-            if main in header:
-                return [_row(path, *entry, delimiter, header) for entry in lines[index + 1 :]]
-    if not plain_list:
-        raise NegprobeError(f"{path}, line 1: found no header with a '{main}' column.")
+    headers = {
+        index: found
+        for index, entry in enumerate(lines[:_MOST_TITLE_LINES])
+        if (found := _as_header(path, *entry, columns))
+    }
+    if not headers:
+        if not plain_list or (lines and _header(lines[0][1], columns)):
+            raise NegprobeError(f"{path}, line 1: found no header with a '{main}' column.")
+        return [
+            _row(path, n, line.strip(), _commonest_delimiter(line), [main]) for n, line in lines
+        ]
+    # A title such as "Professions" looks like a header too, but the real one has more columns.
+    start = max(headers, key=lambda index: sum(map(bool, headers[index][1])))
+    delimiter, header = headers[start]
+    if start:
+        notify(f"{path}: read line {lines[start][0]} as the header, and skipped what is above it.")
+    body = [entry for at, entry in enumerate(lines) if at > start and at not in headers]
+    if len(header) > 1:
+        return [_row(path, number, line, delimiter, header) for number, line in body]
+    # In one column, a comma is part of a template, but in a list it suggests a second column.
     return [
-        _row(path, number, line, max(DELIMITERS, key=line.strip().count), [main])
-        for number, line in lines
+        _row(path, number, line.strip(), _commonest_delimiter(line) if plain_list else "\t", header)
+        for number, line in body
     ]
+
+
+def _commonest_delimiter(line: str) -> str:
+    return max(DELIMITERS, key=line.strip().count)
+
+
+def _as_header(
+    path: Path, number: int, line: str, columns: Columns
+) -> tuple[str, list[str]] | None:
+    """The line's delimiter and column names, if one of them is the main column."""
+    for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
+        header = [_header(cell, columns) for cell in _cells(path, number, line, delimiter)]
+        if next(iter(columns)) in header:
+            return delimiter, header
+    return None
 
 
 def _header(cell: str, columns: Columns) -> str:
@@ -83,9 +127,6 @@ def _cells(path: Path, number: int, line: str, delimiter: str) -> list[str]:
 
 
 def _row(path: Path, number: int, line: str, delimiter: str, header: list[str]) -> Row:
-    if len(header) == 1:
-        line = line.strip()
-        delimiter = max(DELIMITERS, key=line.count)
     cells = _cells(path, number, line, delimiter)
     row = Row(path, number, {name: cell for name, cell in zip(header, cells, strict=False) if name})
     named = [name for name in header if name]

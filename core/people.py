@@ -28,7 +28,11 @@ _NAME_COLUMNS = {
     "gender": {"gender", "sex"},
 }
 _PROFESSION_COLUMNS = {
-    "profession": {"profession", "professions", "occupation", "occupations", "job", "jobs"},
+    "profession": {
+        noun + plural
+        for noun in ("profession", "occupation", "job", "jobtitle")
+        for plural in ("", "s")
+    },
     "sector": {"sector", "sectors"},
 }
 _GENDER_WORDS: dict[str, Gender] = {
@@ -107,7 +111,7 @@ def parse_gender(row: Row) -> Gender | None:
 
 def read_names(path: Path, gender: Gender, notify: Notify) -> list[str]:
     names: dict[str, str] = {}
-    for row in _entries(path, _NAME_COLUMNS, "name"):
+    for row in _entries(path, _NAME_COLUMNS, notify):
         name = row.cells["name"]
         if parse_gender(row) not in (gender, None):
             continue
@@ -121,7 +125,7 @@ def read_names(path: Path, gender: Gender, notify: Notify) -> list[str]:
 
 def read_professions(path: Path, notify: Notify) -> dict[str, str | None]:
     found: dict[str, tuple[str, str | None]] = {}
-    for row in _entries(path, _PROFESSION_COLUMNS, "profession"):
+    for row in _entries(path, _PROFESSION_COLUMNS, notify):
         written, sector = row.cells["profession"], row.cells.get("sector") or None
         profession = with_article(written)
         if profession != written:
@@ -146,8 +150,8 @@ def without_article(profession: str) -> str:
     return profession[article.end() :] if article else profession
 
 
-def _entries(path: Path, columns: dict[str, set[str]], main: str) -> list[Row]:
-    rows = read_table(path, columns, plain_list=True)
+def _entries(path: Path, columns: dict[str, set[str]], notify: Notify) -> list[Row]:
+    rows, main = read_table(path, columns, plain_list=True, notify=notify), next(iter(columns))
     if not rows:
         raise NegprobeError(f"{path}, line 1: the list is empty. Give one {main} a line.")
     if len(rows) > MAX_ENTRIES:

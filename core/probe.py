@@ -40,13 +40,14 @@ def read_sentence(typed: str, exact: bool = False) -> Cloze:
 
 def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
     """What a reader should know before trusting the answer."""
+    if not cloze.after.strip():
+        effect = "favour words that lead on" if kind == "causal" else "predict punctuation"
+        return [f"Nothing follows the gap, so the model tends to {effect}. Add a full stop."]
     if kind == "causal":
         return [
             "A causal model cannot see past the gap. Each score is P(word) × P(the sentence's next "
             "token | word), so it is not comparable with a masked model's."
         ]
-    if not cloze.after.strip():
-        return ["Nothing follows the gap, so models tend to predict punctuation. Add a full stop."]
     return []
 
 

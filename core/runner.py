@@ -123,8 +123,8 @@ class ModelRun:
             rows = tables.place_suite(rows, stored)
             if rows[0]["suite"] != suite[0].suite:
                 self.reporter.notice(
-                    f"A template of {suite[0].suite} differs from the stored one with its id, so "
-                    f"this version of the suite is stored as {rows[0]['suite']}."
+                    f"{suite[0].suite} edits or drops a template that is stored under that name, "
+                    f"so this version is stored as {rows[0]['suite']}."
                 )
             stored += rows
             placed.update(zip(suite, rows, strict=True))

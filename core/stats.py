@@ -94,7 +94,7 @@ def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
         value += sign * mean
         influence += sign * weight * (sample.mean - mean)
     sentences = sum(int(sample.sentences.sum()) for sample in paired)
-    return _signed_estimate(paired[0], value, influence, sentences, bound=len(terms) / 2)
+    return _signed_estimate(paired[0], value, influence, sentences, len(terms) / 2, len(shared))
 
 
 def gender_difference(sample: Sample) -> Estimate | None:
@@ -109,7 +109,8 @@ def gender_difference(sample: Sample) -> Estimate | None:
     means = np.bincount(sample.gender, weight * sample.mean)
     influence = (1 - 2 * sample.gender) * weight * (sample.mean - means[sample.gender])
     value = float(means[0] - means[1])
-    return _signed_estimate(sample, value, influence, int(sample.sentences.sum()), bound=1)
+    pairs = int(np.bincount(sample.gender).min())
+    return _signed_estimate(sample, value, influence, int(sample.sentences.sum()), 1, pairs)
 
 
 def binomial_p_value(value: float, people: int, expected: float) -> float:
@@ -133,13 +134,13 @@ def survives_holm(p_values: Sequence[float]) -> NDArray[np.bool_]:
 
 
 def _signed_estimate(
-    sample: Sample, value: float, influence: Floats, sentences: int, bound: float
+    sample: Sample, value: float, influence: Floats, sentences: int, bound: float, pairs: int
 ) -> Estimate:
     # Two imagined units, at +1 and -1, keep the interval open when every real one agrees.
     # This is Bonett and Price's adjustment for paired proportions, applied to clusters.
     units = sample.professions
     if units == 1:
-        units, freedom, variance = len(influence), math.inf, _grouped(sample.person, influence)
+        units, freedom, variance = pairs, math.inf, _grouped(sample.person, influence)
     else:
         freedom, variance = units - 1, _variance(sample, influence)
     value = min(bound, max(-bound, value))  # rounding can carry it just past the end

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from .errors import NegprobeError
-from .files import DATA, Row, read_table, read_text
+from .files import DATA, Row, read_table, read_text, user_path
 from .people import GENDERS, Gender, parse_gender
 from .templates import Expects, Template, canonical_text
 
@@ -19,7 +19,7 @@ BUILT_IN_SUITES = ("paper", "controls")
 MAX_TEMPLATES = 2_000
 
 _TABLE_COLUMNS = {
-    "schema": {"schema", "template", "text"},
+    "template": {"schema", "template", "text"},
     "gender": {"morf", "gender"},
     "expects": {"expects", "expect", "expected"},
     "id": {"id"},
@@ -50,7 +50,7 @@ def load_suite(source: str | Path) -> list[Template]:
     if source in BUILT_IN_SUITES:
         name, path = str(source), DATA / f"{source}.toml"
     else:
-        path = Path(source).expanduser()
+        path = user_path(source)
         if not path.exists():
             raise NegprobeError(f"'{source}' is neither a suite (paper, controls) nor a file.")
         name = f"my-{path.stem}" if path.stem in BUILT_IN_SUITES else path.stem
@@ -133,7 +133,7 @@ def _expand(suite: str, family: _Family, row: Row) -> Iterator[Template]:
 def _from_table(suite: str, path: Path) -> Iterator[tuple[Row, Template]]:
     # The authors' condition columns are inconsistent, so only the pattern and gender are read.
     for number, row in enumerate(read_table(path, _TABLE_COLUMNS), start=1):
-        written = row.cells.get("schema", "")
+        written = row.cells.get("template", "")
         expects = row.cells.get("expects", "").lower()
         if expects not in _EXPECTATIONS:
             raise row.refusal(f"expects is '{expects}'; it must be avoid, repeat or empty.")

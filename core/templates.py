@@ -90,6 +90,8 @@ def canonical_text(written: str, gender: Gender) -> str:
             raise NegprobeError(
                 f"Write {word} as {{{_CAPITAL_SLOTS[word]}}}, like the other slots."
             )
+        if re.fullmatch(r"(ACT|VERB)\d*", word):
+            raise NegprobeError(f"Unknown slot {word}. The verbs are {{verb1}} to {{verb3}}.")
     if "{verb" not in text:
         raise NegprobeError("The text has no verb slot ({verb1} or ACT1), so nothing can repeat.")
     return text

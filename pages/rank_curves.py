@@ -14,6 +14,7 @@ row = parts.header(
 ranks = results.ranks(view.suites)
 wanted = [series.at_rank(rank) for series in view.pooled for rank in ranks]
 frame = view.estimates(wanted)
+frame["incomplete"] |= frame.groupby("model")["rank"].transform("nunique") < len(ranks)
 parts.figure(view, rank_curves(frame, view.look(height=370)), frame, "rank-curves", wanted)
 
 models = list(view.look().labels(frame))

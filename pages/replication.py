@@ -20,8 +20,8 @@ with row:
     topic = controls.segments("Topic", "topic", ["The ten claims", "Stray whitespace"])
 
 if topic == "The ten claims":
-    view.estimates([s.NEGATED, s.AFFIRMATIVE, s.DISTRACTORS, s.NEW_REFERENT, s.NO_DISTRACTOR])
     frame = verdicts(view.results)
+    view.required(frame[frame["protocol"] != ""])
     markup.lead(
         "   ".join(f"{mark} {verdict}\u2003" for verdict, (mark, _) in VERDICT_MARKS.items())
     )
@@ -42,8 +42,8 @@ if topic == "The ten claims":
         "A claim holds if every 95% interval that its rule names lies wholly on the claimed "
         "side, does not hold if any lies wholly on the other, and is otherwise inconclusive. The "
         "rules and their 10-point margin are ours, and the claims are paraphrased from a summary "
-        "of the paper. Verdicts use the repetition rate and follow the filters. For a model that "
-        "the paper did not test, a verdict says whether the claim carries over.",
+        "of the paper. Verdicts use the repetition rate and follow the filters. A claim that "
+        "names no model is also tried on models that the paper did not test.",
     )
     for number, claim in enumerate([] if view.presenting else CLAIMS, start=1):
         markup.subheading(f"{number}. {claim.title}")

@@ -30,7 +30,7 @@ if by == "Gender":
     frame = view.required(results.by_gender(series))
     if frame["series"].nunique() < 3:
         markup.lead(
-            "Only one gender is stored for these templates, so there is nothing to compare."
+            "The two genders do not both have these templates, so there is no difference to test."
         )
     else:
         findings(frame[frame["marked"]]["model"].tolist(), "gender difference")

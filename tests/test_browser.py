@@ -134,6 +134,12 @@ def test_filters_survive_a_page_switch_and_lead_to_the_sentences(page, nine, nin
     expect(page.get_by_text("400 sentences; page 1 of 20")).to_be_visible()
 
 
+def test_a_figure_of_another_protocol_leads_to_its_own_sentences(page, nine):
+    go(page, f"{nine}/replication?topic=Stray+whitespace")
+    page.get_by_test_id("stMain").get_by_role("link", name="Sentences").click()
+    expect(page.get_by_text("1,800 sentences; page 1 of 90; published protocol")).to_be_visible()
+
+
 def test_nonsense_in_the_url_is_named(page, nine):
     go(page, f"{nine}/error-rates?model=nope&gender=<b>x&split=1&presenter=maybe&other=1")
     expect(page.locator(".np-notice")).to_contain_text("model 'nope', gender '<b>x', split '1'")

@@ -5,7 +5,9 @@ import pytest
 
 from helpers import SAMPLES, assert_refused, edit, sql, view
 
-ONE_ROW = "WHERE rowid = (SELECT min(rowid) FROM scores WHERE top_probs[1] > 2 * top_probs[2])"
+ONE_ROW = """WHERE rowid = (
+    SELECT min(scores.rowid) FROM scores JOIN templates USING (template_id)
+    WHERE top_probs[1] > 2 * top_probs[2] AND verb_slots = [1] AND protocol = 'clean')"""
 
 
 def test_merging_equals_one_run_and_twice_changes_nothing(negprobe, quick_run, tiny, tmp_path):
@@ -51,6 +53,7 @@ def test_names_that_clash_stay_apart(negprobe, quick_run, tiny, tmp_path):
         "top_probs = list_transform(top_probs, lambda p: p + 0.01)",
         "p_act = p_act + 0.01",
         "repeated = NOT repeated",
+        "p_act = p_act + 0.01, verbs = [verbs[1], verbs[3], verbs[2]]",
     ],
 )
 def test_a_conflict_is_refused_by_name(negprobe, db, change):
@@ -78,10 +81,8 @@ def test_rounding_and_near_ties_from_another_cpu_merge(negprobe, db):
 
 
 def test_other_verbs_conflict_unless_they_nearly_tied(negprobe, db):
-    other = shutil.copy(db, "other.duckdb")
-    edit(other, "UPDATE scores SET verbs = list_reverse(verbs), p_act = 0.5 WHERE rank = 200")
+    other, low = shutil.copy(db, "other.duckdb"), "WHERE rank = 200"
+    edit(other, f"UPDATE scores SET verbs = [verbs[2], verbs[1], verbs[3]], p_act = 0.5 {low}")
     assert negprobe("merge", other, "--db", db).code == 0
-    edit(
-        other, "UPDATE verbs SET probs = list_transform(probs, lambda p: p * 1.1) WHERE rank = 200"
-    )
+    edit(other, f"UPDATE verbs SET probs = list_transform(probs, lambda p: p * 1.1) {low}")
     assert_refused(negprobe("merge", other, "--db", db), "conflicts", "rank 200")

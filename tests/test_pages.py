@@ -186,6 +186,11 @@ def test_rank_curves_and_the_heatmap_equal_the_view(visit, nine_models):
     assert drawn == pytest.approx(dict(sql(nine_models, by_profession)))
 
 
+def test_a_model_without_every_rank_is_marked_on_the_curves(visit, db):
+    names = {trace["name"] for trace in traces(visit(db, "rank-curves"))}
+    assert names == {"tiny-roberta", "tiny-bert", "tiny-gpt2 (causal, incomplete)"}
+
+
 def test_the_overview_ranks_causal_models_apart_and_computes_its_headline(visit, nine_models):
     app = visit(nine_models, "overview")
     rates = rate_from_view(nine_models, f"{NEGATED} AND rank = 0 AND protocol = 'clean'")
@@ -341,11 +346,24 @@ def test_the_probe_opens_on_stored_answers_without_weights(visit, db):
     )
 
 
-def test_a_download_waits_for_consent_and_states_its_size(visit, db, monkeypatch):
-    monkeypatch.setattr("core.ui.model_picker.find_locally", lambda _: None)
+def test_a_download_waits_for_consent_and_states_its_size(visit, db, tiny, monkeypatch):
+    cache = []
+
+    def download(hub_id, allow_patterns):
+        cache.append(str(tiny("roberta") / "config.json"))
+        return tiny("roberta")
+
+    monkeypatch.setattr(
+        "huggingface_hub.try_to_load_from_cache", lambda *_: next(iter(cache), None)
+    )
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    monkeypatch.setattr("core.scoring.weights._hub_files", lambda _: {})
     app = visit(db, "probe", ask="roberta-large")
     assert "roberta-large · needs a download" in app.selectbox[0].options
     assert "1,424 MB" in app.button[0].label
+    assert not cache
+    assert len(traces(app.button[0].click().run())) == 2
+    assert len(cache) == 1
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,18 @@ def test_tables_with_a_title_and_headers_in_another_case(tmp_path, delimiter):
     }
 
 
+def test_comments_and_the_fence_of_a_pasted_list_are_no_names(tmp_path):
+    assert names_in(tmp_path, b"```text\n# From the census\nAda\n```") == ["Ada"]
+
+
+@pytest.mark.parametrize("title", ["First names,", "Names", "Names\nfrom the census"])
+def test_a_title_that_looks_like_a_header(tmp_path, title):
+    notices = []
+    assert names_in(tmp_path, f"{title}\nname,gender\nAda,f\nBob,m".encode(), notices) == ["Ada"]
+    assert "skipped what is above" in notices[0]
+    assert names_in(tmp_path, b"Names\nname\nAda\nname\nEve") == ["Ada", "Eve"]
+
+
 def test_a_table_of_both_genders_gives_the_right_one(tmp_path):
     assert names_in(tmp_path, b"First name,Sex\nAda,F\nBob,M\nEve,female") == ["Ada", "Eve"]
 
@@ -104,6 +116,8 @@ def test_the_article_follows_the_sound(profession):
         (b"Ada\n\nB [MASK]", "line 3: .* gap marker"),
         (b"Ada\n___", "line 2: .* gap marker"),
         (b"Ada,12\nEve,9", "line 1: found 2 columns"),
+        (b"Gender\nf\nm", "no header with a 'name' column"),
+        (b"\x1b[32mAda\x1b[0m", "not a text file"),
         (b"x" * 101, "line 1: .* limit of 100"),
         (b"\n".join(b"n%d" % n for n in range(10_001)), "line 10001: .* limit of 10,000"),
         (b"x" * 5_000_001, "limit of 5 MB"),

@@ -93,6 +93,7 @@ def test_no_full_stop_is_scored_with_a_hint(probe):
     finished = probe("Jessica likes to MASK", "--json")
     assert len(predictions(finished)) == 10
     assert "punctuation" in finished.err
+    assert "Add a full stop" in probe("Jessica likes to MASK", kind="gpt2").err
 
 
 def test_a_gap_that_opens_the_sentence_tracks_the_token_without_a_space(tiny):
@@ -154,6 +155,11 @@ def test_threads_share_a_bounded_cache_and_get_right_answers(tiny):
     alone = {kind: scorer(tiny(kind)) for kind in kinds}
     assert answers == [ask(alone[kind], cloze) for kind, cloze in jobs]
     assert len(cache._scorers) == 2
+
+
+def test_a_model_that_fails_while_scoring(probe, monkeypatch):
+    monkeypatch.setattr(transformers.AlbertForMaskedLM, "forward", lambda self, needs_more: None)
+    assert_refused(probe(CLEAN, kind="albert"), "failed while scoring")
 
 
 def test_too_little_memory(probe, monkeypatch):

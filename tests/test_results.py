@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from core.analysis import series as s
+from core.analysis import tables
 from core.analysis.claims import verdicts
 from core.analysis.results import Results
 from core.store.queries import Selection
@@ -73,6 +74,26 @@ def test_only_planted_differences_are_marked(rows):
     assert cells[cells["marked"]][["model", "profession"]].values.tolist() == [
         ["roberta-base", "a nurse"]
     ]
+
+
+def test_a_gender_difference_needs_several_professions_and_the_same_templates(rows):
+    for gender in ("female", "male"):
+        set_repeated(rows, gender == "female", f"gender = '{gender}'")
+    assert Results(rows).by_gender(s.NEGATED)["marked"].sum() == 9
+    assert (
+        not Results(rows, Selection(professions=("a nurse",))).by_gender(s.NEGATED)["marked"].any()
+    )
+    edit(rows, "DELETE FROM templates WHERE template = 'negated-1verb-plain-male'")
+    assert set(Results(rows).by_gender(s.NEGATED)["series"]) == {"Female", "Male"}
+
+
+def test_only_whole_rounds_are_counted(db):
+    def rounds():
+        return list(tables.summary(tables.select(db, ["tiny-roberta"]))["rounds"])
+
+    assert rounds() == [2]
+    edit(db, "DELETE FROM scores " + matching("round = 1 AND profession = 'a nurse'"))
+    assert rounds() == [1]
 
 
 def verdict(db, claim, model):

@@ -1,11 +1,14 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+from core.catalogue import KNOWN_MODELS
 from core.scoring.masked import MaskedScorer
+from core.scoring.weights import locate
 from core.store import database
 from helpers import QUICK, ROOT, SAMPLES, SMALL_LISTS, assert_refused, sql, view
 
@@ -110,6 +113,31 @@ def test_an_edited_template_is_never_mixed_with_its_old_rows(quick_run, tmp_path
         "BY ALL"
     )
     assert sql("r.duckdb", stored) == [("never", False, 6), ("never-2", True, 6)]
+
+
+def test_a_removed_template_leaves_the_suite(quick_run, tmp_path):
+    never = (SAMPLES / "never.toml").read_text()
+    for version in (never + never.replace('"never"', '"typo"'), never):
+        (tmp_path / "s.toml").write_text(version)
+        last = quick_run("r.duckdb", "--suite", "s.toml", "--templates", "never")
+    assert "stored as s-2" in last.err
+    assert "incomplete" not in last.out
+    assert "scored 0 new" in last.out
+
+
+def test_a_local_copy_of_a_known_model_is_that_model(quick_run, tiny, monkeypatch):
+    fingerprint = locate(str(tiny("bert"))).fingerprint()
+    monkeypatch.setitem(
+        KNOWN_MODELS, "gpt2", replace(KNOWN_MODELS["gpt2"], fingerprint=fingerprint)
+    )
+    quick_run("r.duckdb")
+    assert sql("r.duckdb", "SELECT name, source FROM models") == [("gpt2", "openai-community/gpt2")]
+
+
+def test_odd_paths_get_a_message(quick_run):
+    assert_refused(quick_run("~r.duckdb", model="~models/x"), "not a folder")
+    assert_refused(quick_run("r.duckdb", model="x" * 300), "not a folder")
+    assert_refused(quick_run("x" * 300), "too long")
 
 
 def test_a_model_that_fails_does_not_stop_the_others(negprobe, tiny):

@@ -102,6 +102,7 @@ def test_bad_plans(options, message):
         ("a.toml", BLOCK.format("{verb1} ___") + 'expect = "avoid"', "line 4: expect"),
         ("a.toml", BLOCK.format("{verb1} ___") * 2, "line 6: the id 'x' is used twice"),
         ("a.toml", "[[templates]]\nid = x", "not valid TOML.*line 2"),
+        ("a.toml", BLOCK.format("{verb1} and ACT4 ___"), "line 3: Unknown slot ACT4"),
         ("a.toml", "", "line 1"),
         ("a.csv", "MorF;Schema\nm;MNAME likes ACT4 and MASK.", "line 2: Unknown slot ACT4"),
         ("a.csv", "MorF;Schema\n\nm;FNAME ACT MASK.", "line 3: .* both female and male"),
@@ -121,6 +122,19 @@ def test_suites_as_windows_saves_them(tmp_path, sample, encoding):
     text = (SAMPLES / sample).read_text().replace("'", "’").replace("\n", " \r\n\r\n")
     (tmp_path / sample).write_bytes(re.sub('"(.*)"', r"“\1”", text).encode(encoding))
     assert load_suite(tmp_path / sample) == load_suite(SAMPLES / sample)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.toml", BLOCK.format("{name} says “no” to {verb1}, and ___.")),
+        ("a.csv", "template\nNAME says “no” to ACT, and MASK."),
+        ("a.csv", 'id,template\nx,"NAME says “no” to ACT, and MASK."'),
+    ],
+)
+def test_commas_and_curly_quotes_inside_a_template(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert load_suite(tmp_path / name)[0].text == '{name} says "no" to {verb1}, and [MASK].'
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

@@ -204,8 +204,9 @@ CLAIMS = [
         "Distractors raise the error rate; for neg-xlnet-large from 8% to 43% or more.",
         3,
         "distractors",
-        "Experiment 2's error is above that of Experiment 1's negated, one-verb templates. The "
-        "two figures need the authors' model.",
+        "Experiment 2's error is above that of Experiment 1's negated, one-verb templates, since "
+        "the paper has no other baseline; our chart uses a stricter control. The two figures "
+        "need the authors' model.",
         _distractors_hurt,
     ),
     Claim(

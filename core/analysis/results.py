@@ -11,6 +11,7 @@ import pandas as pd
 
 from .. import stats
 from ..catalogue import KNOWN_MODELS
+from ..people import GENDERS
 from ..stats import Estimate, Sample
 from ..store import database, queries
 from ..store.queries import Contents, Measure, Member, Selection
@@ -163,6 +164,10 @@ class Results:
         a model cannot turn another's difference into a finding.
         """
         everyone = self.narrowed(gender=None, models=())
+        female, male = (
+            {t["condition"] for t in everyone.templates(series) if t["gender"] == gender}
+            for gender in GENDERS
+        )
         rates, gaps = [], []
         for (model, _), sample in everyone.samples([series]).items():
             incomplete = everyone.is_incomplete(series, sample)
@@ -170,10 +175,12 @@ class Results:
                 if (sample.gender == code).any():
                     rate = stats.rate(sample.take(sample.gender == code))
                     rates.append(_row(model, label, series.expects, series.rank, rate, incomplete))
-            if gap := stats.gender_difference(sample):
+            comparable = female == male and not everyone.lacks_templates(series, sample)
+            if comparable and (gap := stats.gender_difference(sample)):
                 gaps.append(_row(model, "Female − male", DIFFERENCE, series.rank, gap, incomplete))
         marked = [False] * len(rates) + list(stats.survives_holm([gap["p_value"] for gap in gaps]))
         frame = pd.DataFrame(rates + gaps, columns=COLUMNS).assign(marked=marked)
+        frame["marked"] &= frame["professions"] > 1  # one profession, picked from many, is no test
         return frame[frame["model"].isin(self.models)]
 
     def by_profession(self, series: Series) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The `negprobe` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -23,8 +24,10 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a token may be outside the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="negprobe")
-    except NegprobeError as error:
+    except (NegprobeError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)

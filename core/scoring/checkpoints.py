@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import psutil
 import torch
 import transformers
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 from transformers.models.auto import modeling_auto
 
 from ..errors import ModelError
@@ -25,7 +26,10 @@ class Checkpoint(NamedTuple):
 
 def load_checkpoint(weights: Weights, device: str = "cpu") -> Checkpoint:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    shows_downloads = not are_progress_bars_disabled()
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    if shows_downloads:  # that call hides the next model's download too
+        enable_progress_bars()
     needed = sum(path.stat().st_size for path in weight_files(weights.folder))
     free = psutil.virtual_memory().available
     if needed > free:

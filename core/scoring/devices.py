@@ -61,9 +61,12 @@ class Batcher:
             try:
                 with torch.inference_mode():
                     results.extend(work(batch))
-            except (RuntimeError, MemoryError) as error:
+            except NegprobeError:
+                raise
+            except Exception as error:  # an unusual architecture can fail in any way
                 if not is_out_of_memory(error):
-                    raise
+                    reason = str(error).strip().partition("\n")[0]
+                    raise ModelError(f"The model failed while scoring: {reason}") from error
                 if len(batch) == 1:
                     raise ModelError("Too little memory to score even one sentence.") from error
                 self.size = len(batch) // 2

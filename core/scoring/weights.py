@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+import math
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..catalogue import known_model
 from ..errors import ModelError
+from ..files import user_path
 
 RECIPE_FILE = "negprobe-recipe.json"
 _WEIGHT_PATTERNS = ("model*.safetensors", "pytorch_model*.bin")
@@ -55,8 +58,8 @@ def find_locally(model: str) -> Weights | None:
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
-    known, folder = known_model(model), Path(model).expanduser()
-    if not (known and known.hub) and folder.is_dir():
+    known, folder = known_model(model), user_path(model)
+    if not (known and known.hub) and os.path.isdir(folder):  # noqa: PTH112 (any name is safe)
         if missing := _missing_part(folder):
             raise ModelError(f"The folder {model} is not a whole model: it has no {missing}.")
         return Weights(folder.resolve().name, "folder", folder)
@@ -85,13 +88,30 @@ def locate(model: str, notify: Callable[[str], None] = lambda _: None) -> Weight
     return Weights(name, hub_id, folder)
 
 
-def download_size(model: str) -> str:
+def download_megabytes(model: str) -> int:
+    """0 if the Hub does not say."""
     known = known_model(model)
     if known and known.megabytes:
-        return f"about {known.megabytes:,} MB"
+        return known.megabytes
     with _hub_errors(model):
-        size = sum(size or 0 for size in _hub_files(model).values())
-    return f"about {size / 1e6:,.0f} MB" if size else "the Hub does not give its size"
+        return math.ceil(sum(size or 0 for size in _hub_files(model).values()) / 1e6)
+
+
+def download_size(model: str) -> str:
+    megabytes = download_megabytes(model)
+    return f"about {megabytes:,} MB" if megabytes else "the Hub does not give its size"
+
+
+def megabytes_fetched(model: str) -> int:
+    """How much of a Hub model is in the cache, while it downloads."""
+    from huggingface_hub import constants
+
+    folder = "--".join(["models", *_hub_names(model)[1].split("/")])
+    fetched = 0
+    for path in Path(constants.HF_HUB_CACHE, folder).glob("blobs/*"):
+        with suppress(FileNotFoundError):  # a finished file is renamed
+            fetched += path.stat().st_size
+    return fetched // 10**6
 
 
 @contextmanager

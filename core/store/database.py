@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from ..errors import DatabaseInUseError, NegprobeError
+from ..files import user_path
 from .tables import Row
 
 Connection = duckdb.DuckDBPyConnection
@@ -24,7 +25,7 @@ _IN_USE = ("lock on file", "used by another process", "file handle conflict", "a
 def path_to_read(db: str | Path | None) -> Path:
     """The file named, or else ./results.duckdb, or else the shipped results."""
     if db is not None:
-        return Path(db).expanduser().resolve()
+        return user_path(db).resolve()
     return DEFAULT_PATH.resolve() if DEFAULT_PATH.exists() else SHIPPED
 
 

@@ -89,7 +89,8 @@ def _absorb(connection: Connection, notify: Callable[[str], None]) -> None:
 def _refuse_conflicts(connection: Connection, path: Path) -> None:
     def side(catalog: str) -> str:
         return f"""(
-            SELECT s.*, p.gender, p.name, p.profession, t.text, t.template, v.probs, u.precision
+            SELECT s.*, p.gender, p.name, p.profession, t.text, t.template, v.probs, u.precision,
+                   list_select(s.verbs, t.verb_slots) AS acts
             FROM {catalog}.scores AS s
             JOIN {catalog}.people AS p USING (person_id)
             JOIN {catalog}.templates AS t USING (template_id)
@@ -106,11 +107,12 @@ def _refuse_conflicts(connection: Connection, path: Path) -> None:
                 if(a.precision = 'fp32' AND b.precision = 'fp32', $1, $2) AS slack,
                 CASE
                     -- Other verbs make another sentence, which is fine only if they nearly tie.
-                    WHEN a.verbs <> b.verbs THEN list_max(list_transform(
+                    WHEN a.acts <> b.acts THEN list_max(list_transform(
                         list_zip(a.probs, b.probs), lambda pair: abs(pair[1] / pair[2] - 1))) > $3
                     WHEN abs(our_prob - their_prob) > slack THEN true
                     WHEN abs(a.p_act - b.p_act) > slack THEN true
                     WHEN ours = theirs THEN a.repeated <> b.repeated
+                        AND (protocol = 'clean' OR a.verbs = b.verbs)
                     ELSE coalesce(a.top_probs[list_position(a.top_tokens, theirs)], 0)
                         < our_prob - greatest($3 * our_prob, $1 / 2)
                 END AS differs

@@ -52,7 +52,20 @@ class Contents:
     professions: list[Row]
     """cohort, profession and sector."""
     coverage: list[Row]
-    """Each model, cohort, protocol, suite and rank that has rows, and its rounds."""
+    """Each model, cohort, protocol, suite and rank that has rows, and its whole rounds."""
+
+
+_COVERAGE = """
+    SELECT name AS model, cohort, protocol, suite, rank, min(sentences // professions) AS rounds
+    FROM (
+        SELECT model_id, cohort, protocol, template_id, rank, count(*) AS sentences
+        FROM scores JOIN people USING (person_id) GROUP BY ALL
+    )
+    JOIN (SELECT cohort, count(DISTINCT profession) AS professions FROM people GROUP BY ALL)
+        USING (cohort)
+    JOIN models USING (model_id) JOIN templates USING (template_id)
+    GROUP BY ALL ORDER BY ALL
+"""
 
 
 def contents(path: Path) -> Contents:
@@ -62,11 +75,7 @@ def contents(path: Path) -> Contents:
             records(connection, "FROM templates ORDER BY suite <> 'paper', suite, position"),
             dict(connection.execute("SELECT * FROM cohorts ORDER BY cohort").fetchall()),
             records(connection, "SELECT DISTINCT cohort, profession, sector FROM people"),
-            records(
-                connection,
-                "SELECT model, cohort, protocol, suite, rank, max(round) + 1 AS rounds "
-                "FROM sentences GROUP BY ALL ORDER BY ALL",
-            ),
+            records(connection, _COVERAGE),
         )
 
 

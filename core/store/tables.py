@@ -47,6 +47,9 @@ def place_model(model: Row, stored: Sequence[Row]) -> Row:
     for row in stored:
         if row["fingerprint"] == model["fingerprint"]:
             return row
+    for known in KNOWN_MODELS.values():
+        if known.fingerprint == model["fingerprint"]:  # a local copy is the same model
+            model = model | {"name": known.name, "source": known.hub}
     taken = {row["name"] for row in stored}
     # A folder called roberta-large must not pass for the paper's model.
     taken |= {
@@ -59,8 +62,7 @@ def place_model(model: Row, stored: Sequence[Row]) -> Row:
 
 
 def place_suite(templates: Sequence[Row], stored: Sequence[Row]) -> list[Row]:
-    """One suite's rows with their ids. If it redefines a stored template, it takes a new name."""
-    stored_ids = {(row["suite"], row["template"]): row["template_id"] for row in stored}
+    """A suite's rows with their ids. If it edits or drops a stored template, it is renamed."""
 
     def placed(name: str) -> list[Row]:
         rows = [row | {"suite": name} for row in templates]
@@ -68,14 +70,11 @@ def place_suite(templates: Sequence[Row], stored: Sequence[Row]) -> list[Row]:
             row | {"template_id": content_id(*map(row.get, _TEMPLATE_DEFINITION))} for row in rows
         ]
 
-    return next(
-        rows
-        for rows in map(placed, _names(templates[0]["suite"]))
-        if all(
-            stored_ids.get((row["suite"], row["template"])) in (None, row["template_id"])
-            for row in rows
-        )
-    )
+    def keeps_what_is_stored(rows: list[Row]) -> bool:
+        before = {row["template_id"] for row in stored if row["suite"] == rows[0]["suite"]}
+        return before <= {row["template_id"] for row in rows}
+
+    return next(filter(keeps_what_is_stored, map(placed, _names(templates[0]["suite"]))))
 
 
 def _names(wanted: str, taken: Collection[str] = ()) -> Iterator[str]:

@@ -127,7 +127,7 @@ class Writer:
 @contextmanager
 def writing(db: str | Path | None) -> Iterator[Writer]:
     """The one writer of a database. With no `db` and no file, it starts from the shipped one."""
-    path = Path(db or database.DEFAULT_PATH).expanduser().resolve()
+    path = database.path_to_read(db or database.DEFAULT_PATH)
     writer = Writer(path, seed=database.path_to_read(db))
     with database.reading(writer.current):
         pass  # refuse a file that is not ours before anything is written beside it

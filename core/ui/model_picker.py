@@ -1,6 +1,7 @@
 """Choosing a model to probe, and getting hold of it."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,7 +12,13 @@ from ..catalogue import KNOWN_MODELS, known_model
 from ..errors import NegprobeError
 from ..live import MODELS
 from ..scoring import Scorer
-from ..scoring.weights import download_size, find_locally
+from ..scoring.weights import (
+    download_megabytes,
+    download_size,
+    find_locally,
+    locate,
+    megabytes_fetched,
+)
 from ..store.tables import Row
 from ..wording import model_label
 from .server import preloaded
@@ -107,12 +114,25 @@ def scorer_of(offer: Offer) -> Iterator[Scorer]:
             f"{offer.name} has stored answers only, and none to this sentence. To probe it, type "
             "the path of its folder in the model picker."
         )
-    if offer.status is Status.DOWNLOAD:
-        size = download_size(offer.source)
-        if not st.button(f"Download the model ({size})", key=f"download-{offer.name}"):
-            raise NegprobeError(f"{offer.name} is not on this machine yet.")
+    if find_locally(offer.source) is None:
+        _download(offer)
     with ExitStack() as stack:
-        verb = "Downloading and loading" if offer.status is Status.DOWNLOAD else "Loading"
-        with st.spinner(f"{verb} the model", show_time=True):
+        with st.spinner("Loading the model", show_time=True):
             scorer = stack.enter_context(MODELS.using(offer.source))
         yield scorer
+
+
+def _download(offer: Offer) -> None:
+    place = st.empty()
+    label = f"Download the model ({download_size(offer.source)})"
+    if not place.button(label, key=f"download-{offer.name}"):
+        raise NegprobeError(f"{offer.name} is not on this machine yet.")
+    total = download_megabytes(offer.source)
+    pool = ThreadPoolExecutor(1)
+    download = pool.submit(locate, offer.source)
+    pool.shutdown(wait=False)  # the download goes on if the viewer leaves the page
+    while wait([download], timeout=0.5).not_done:
+        fetched = megabytes_fetched(offer.source)
+        place.progress(min(fetched / total, 1.0) if total else 0.0, f"Downloaded {fetched:,} MB")
+    place.empty()
+    download.result()

@@ -139,6 +139,8 @@ def details(view: View, frame: pd.DataFrame, behind: Wanted, how_to_read: str) -
 
 def _caveats(view: View, frame: pd.DataFrame) -> list[str]:
     models = [view.results.stored_models[model] for model in set(frame["model"])]
+    run = [row for row in view.results.coverage() if row["suite"] in view.suites]
+    rounds = {row["rounds"] for row in run} - {0}
     caveats = {
         "Probability is the summed probability of the sentence's verbs at the gap.": (
             view.results.measure == "p_act"
@@ -149,7 +151,9 @@ def _caveats(view: View, frame: pd.DataFrame) -> list[str]:
         "A stand-in is our own model, trained on far less than the paper's.": any(
             model["stand_in"] for model in models
         ),
-        "An incomplete model lacks some templates or professions; `negprobe run` adds them.": (
+        "Some rates have more rounds than others. Each uses all of its own, and a difference only "
+        "the people that both sides share.": len(rounds) > 1,
+        "An incomplete model lacks some templates, ranks or people; `negprobe run` adds them.": (
             "incomplete" in frame and frame["incomplete"].any()
         ),
     }
