@@ -6,7 +6,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -21,7 +22,7 @@ def serving(
     command: Sequence[str | Path] = (sys.executable, "-m", "core"),
     folder: Path = ROOT,
 ) -> Iterator[tuple[str, int]]:
-    """The address and process id of `negprobe dashboard`, once it accepts connections."""
+    """The address and process id of `negprobe dashboard`, once it answers."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
@@ -33,7 +34,9 @@ def serving(
     ) as server:
         try:
             for _ in range(2400):
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                with suppress(OSError), closing(HTTPConnection("127.0.0.1", port)) as connection:
+                    connection.request("GET", "/_stcore/health")
+                    connection.getresponse()
                     break
                 if server.poll() is not None:
                     raise RuntimeError("The dashboard did not start.")

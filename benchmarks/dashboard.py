@@ -23,7 +23,7 @@ _REDRAW = """
 async (label) => {
   const plot = () => document.querySelector(".js-plotly-plot");
   const state = () => plot() ? JSON.stringify([plot()._fullData?.map(t => t.hovertext)])
-                             : document.querySelector(".np-caption")?.textContent;
+                             : document.querySelector(".np-table")?.textContent;
   const before = state(), started = performance.now();
   [...document.querySelectorAll("[data-testid=stSidebar] button")]
     .find(button => button.textContent === label).click();
@@ -39,7 +39,7 @@ async (label) => {
 def redraw_seconds(page: Page) -> float:
     """Both choices are new to the server, so neither comes from a cache."""
     times = []
-    for gender in ("female", "male"):
+    for gender in ("male", "female"):
         page.wait_for_timeout(700)
         times.append(page.evaluate(_REDRAW, gender))
         settle(page, _DRAWN)
@@ -55,7 +55,7 @@ def report(browser: Browser, title: str, db: Path) -> None:
             page = browser.new_page(viewport={"width": 1280, "height": 720})
             started = time.perf_counter()
             page.goto(f"{address}/{path}")
-            page.wait_for_selector(_DRAWN)
+            page.wait_for_function("drawn => document.querySelector(drawn)", arg=_DRAWN, polling=50)
             opened = time.perf_counter() - started
             settle(page, _DRAWN)
             print(f"  /{path:<23}{opened:7.2f} s{redraw_seconds(page):11.2f} s", flush=True)
@@ -68,6 +68,6 @@ if __name__ == "__main__":
         chromium(shutil.which("chromium") or "") as opened,
     ):
         report(opened, "The shipped results", SHIPPED)
-        for rounds in (2, 15):
-            synthesise(Path(folder, f"{rounds}.duckdb"), rounds)
-            report(opened, "Nine synthetic models", Path(folder, f"{rounds}.duckdb"))
+        # Ten times what nine models have at full depth, which is more than ten times the above.
+        synthesise(Path(folder, "large.duckdb"), rounds=15)
+        report(opened, "Nine synthetic models", Path(folder, "large.duckdb"))

@@ -33,7 +33,7 @@ def measure(model: str, db: Path, *plan: Any) -> tuple[float, float]:
 def report(title: str, model: str, *plan: Any) -> None:
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder, "scratch.duckdb")
-        alone(warm_up, model, db)
+        warm_up(model, db)
         milliseconds, gigabytes = alone(measure, model, db, *plan)
     print(
         f"{model}, {title}: {milliseconds:.1f} ms a sentence, peak {gigabytes:.2f} GB", flush=True

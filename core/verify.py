@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import ModelError
-from .scoring import PROBABILITY_TOLERANCE
+from .scoring import PROBABILITY_TOLERANCE, TRUE_TIE
 from .scoring.weights import Weights, locate
 from .store import progress, queries
 from .store.tables import Row
 
 if TYPE_CHECKING:
     from .scoring.plain import PlainModel, Scores
-
-TRUE_TIE = 1e-4
 
 
 @dataclass

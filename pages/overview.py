@@ -25,10 +25,14 @@ if ranked:
     names = view.look().labels(frame)
     markup.lead(wording.headline(ranked, names, graded=results.measure == "p_act"))
 
+first, second = st.columns([2, 3], gap="xsmall")  # filled once the figure is on its way
+look = view.look(height=340)
+chart = panels(frame, look, order=order, headings={s.SENSITIVITY.label: "Should be high ↑"})
+parts.figure(view, chart, frame, "overview", wanted)
+
 if row := parts.typical_row(view, frame, headline):
     asked = elicitation(Person(row["gender"], row["name"], row["profession"]))
     favourite = f"{markup.safe(asked.before)}{markup.verb(view, row['verbs'][0].strip())}."
-    first, second = st.columns([2, 3], gap="xsmall")
     with first:
         model = wording.model_label(results.stored_models[row["model"]])
         markup.card(f"1. Ask {model} for its favourite verb", markup.Html(favourite))
@@ -37,10 +41,6 @@ if row := parts.typical_row(view, frame, headline):
         markup.card(
             f"2. {step}, and ask again · {markup.outcome(row)}", markup.filled_sentence(view, row)
         )
-
-look = view.look(height=340)
-chart = panels(frame, look, order=order, headings={s.SENSITIVITY.label: "Should be high ↑"})
-parts.figure(view, chart, frame, "overview", wanted)
 
 if len(place) > 1:
     *pickers, verdict = st.columns([2, 2, 5], gap="xsmall", vertical_alignment="center")

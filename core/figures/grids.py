@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from .. import wording
 from ..analysis.claims import Verdict
 from ..people import without_article
-from .style import SLIDE_WIDTH, Look, hover, lines, plain, shortened
+from .style import NEUTRAL, SLIDE_WIDTH, Look, hover, lines, plain, shortened
 
 MOST_NAMED_PROFESSIONS = 24
 # Each stays light enough for black text.
@@ -23,6 +23,12 @@ VERDICT_MARKS = {
     Verdict.FAILS: ("✗", "#C2500A"),
     Verdict.INCONCLUSIVE: ("?", "#F0DDA0"),
     Verdict.NOT_TESTABLE: ("–", "rgba(128, 132, 149, 0.14)"),
+}
+_INKS = {
+    Verdict.HOLDS: "white",
+    Verdict.FAILS: "white",
+    Verdict.INCONCLUSIVE: "#222222",
+    Verdict.NOT_TESTABLE: NEUTRAL,
 }
 
 
@@ -104,20 +110,19 @@ def verdict_grid(frame: pd.DataFrame, look: Look) -> go.Figure:
     column = (SLIDE_WIDTH - left) / len(labels)
     shades = [shade for _, shade in VERDICT_MARKS.values()]
     kinds = list(VERDICT_MARKS)
-    notes = [
-        {
-            **{"x": x, "y": y, "showarrow": False},
-            "text": f"<b>{VERDICT_MARKS[cell['verdict']][0]}</b> "
-            + (
-                cell["protocol"]
-                if column > look.pixels("✓ published")
-                else cell["protocol"].replace("ished", ".")
-            ),
-            "font": {"size": look.font - 2, **_ink(cell["verdict"])},
-        }
-        for y, row in enumerate(grid)
-        for x, cell in enumerate(row)
-    ]
+    flat = [cell for row in grid for cell in row]
+    short = {} if column > look.pixels("✓ published") else {"published": "publ."}
+    marks = {
+        **{"type": "scatter", "mode": "text", "hoverinfo": "skip"},
+        "x": list(range(len(labels))) * len(titles),
+        "y": [y for y in range(len(titles)) for _ in labels],
+        "text": [
+            f"<b>{VERDICT_MARKS[cell['verdict']][0]}</b> "
+            f"{short.get(cell['protocol'], cell['protocol'])}"
+            for cell in flat
+        ],
+        "textfont": {"size": look.font - 2, "color": [_INKS[cell["verdict"]] for cell in flat]},
+    }
     heatmap = {
         **{"type": "heatmap", "showscale": False, "xgap": 3, "ygap": 3, "hoverinfo": "text"},
         **{"zmin": -0.5, "zmax": len(kinds) - 0.5},
@@ -133,17 +138,17 @@ def verdict_grid(frame: pd.DataFrame, look: Look) -> go.Figure:
     headers = [_narrow_label(label) for label in labels.values()]
     upright = all(look.pixels(part) * 0.9 < column for parts in headers for part in parts)
     return look.figure(
-        [heatmap],
+        [heatmap, marks],
         xaxis=look.axis(
             tickvals=list(range(len(labels))),
             ticktext=list(map(lines, headers) if upright else map(plain, labels.values())),
             tickangle=0 if upright else -30,
             tickfont={"size": look.font - 2},
             side="top",
+            range=[-0.5, len(labels) - 0.5],
             automargin=True,
         ),
         yaxis=_rows_axis(look, list(titles.values())),
-        annotations=notes,
         margin={"l": left, "r": 4, "t": 20, "b": 4},
     )
 
@@ -152,12 +157,6 @@ def _narrow_label(label: str) -> list[str]:
     """A model's name broken at its hyphens, with any mark on a line of its own."""
     name, bracket, marks = label.partition(" (")
     return textwrap.wrap(name, 11) + (f"({marks}".split() if bracket else [])
-
-
-def _ink(verdict: str) -> dict[str, str]:
-    if verdict == Verdict.NOT_TESTABLE:
-        return {}
-    return {"color": "#222222" if verdict == Verdict.INCONCLUSIVE else "white"}
 
 
 def _rows_axis(look: Look, labels: list[str]) -> dict[str, object]:

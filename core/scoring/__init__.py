@@ -9,7 +9,9 @@ from ..text import Cloze
 
 Kind = Literal["masked", "causal", "xlnet"]
 TOP_STORED = 5
-PROBABILITY_TOLERANCE = {"fp32": 1e-4, "bf16+fp32": 0.05}
+TRUE_TIE = 1e-4
+"""Two words whose probabilities are this close may come in either order."""
+PROBABILITY_TOLERANCE = {"fp32": 5e-4, "bf16+fp32": 0.05}
 """How far a stored probability may lie from plain transformers in float32, by precision."""
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import duckdb
@@ -18,6 +19,8 @@ FORMAT_VERSION = 1
 DEFAULT_PATH = Path("results.duckdb")
 SHIPPED = Path(__file__).resolve().parents[2] / DEFAULT_PATH
 _SCHEMA = Path(__file__).with_name("schema.sql")
+# Starting an engine takes longer than most queries. An idle one holds no file.
+_IDLE_ENGINES: SimpleQueue[Connection] = SimpleQueue()
 _HEADER_BYTES = 3 * 4096
 _IN_USE = ("lock on file", "used by another process", "file handle conflict", "already attached")
 
@@ -112,20 +115,29 @@ def _in_use(path: Path, error: Exception) -> DatabaseInUseError | None:
 @contextmanager
 def reading(path: Path) -> Iterator[Connection]:
     """A brief, private connection. A file that does not exist reads as an empty database."""
-    with connect() as connection:
-        if path.exists():
-            attach(connection, path, "results")
-            connection.execute("USE results")
-        else:
+    if not path.exists():
+        with connect() as connection:
             create_schema(connection)
-        try:
             yield connection
-        except (
-            duckdb.IOException,
-            duckdb.SerializationException,
-            duckdb.CatalogException,
-        ) as error:
+        return
+    try:
+        engine = _IDLE_ENGINES.get_nowait()
+    except Empty:
+        engine = connect()
+    try:
+        attach(engine, path, "results")
+        with engine.cursor() as connection:
+            connection.execute("USE results; SET enable_progress_bar = false")
+            yield connection
+        engine.execute("DETACH results")
+    except BaseException as error:
+        engine.close()
+        if isinstance(
+            error, duckdb.IOException | duckdb.SerializationException | duckdb.CatalogException
+        ):
             raise damaged(path) from error
+        raise
+    _IDLE_ENGINES.put(engine)
 
 
 def records(connection: Connection, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow
 
 from ..errors import NegprobeError
-from ..scoring import PROBABILITY_TOLERANCE
+from ..scoring import PROBABILITY_TOLERANCE, TRUE_TIE
 from . import database, tables
 from .database import Connection, records
 from .writer import insert_missing, insert_rows, writing
@@ -114,7 +114,7 @@ def _refuse_conflicts(connection: Connection, path: Path) -> None:
                     WHEN ours = theirs THEN a.repeated <> b.repeated
                         AND (protocol = 'clean' OR a.verbs = b.verbs)
                     ELSE coalesce(a.top_probs[list_position(a.top_tokens, theirs)], 0)
-                        < our_prob - greatest($3 * our_prob, $1 / 2)
+                        < our_prob - greatest($3 * our_prob, {TRUE_TIE})
                 END AS differs
             FROM {side("draft")} AS a JOIN {side("source")} AS b USING ({_IDENTITY}, text)
         )

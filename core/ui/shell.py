@@ -1,6 +1,5 @@
 """Runs around every page: navigation, styles, the sidebar, and refusals."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,10 +8,9 @@ import streamlit as st
 from ..analysis.results import Results
 from ..catalogue import KNOWN_MODELS
 from ..errors import NegprobeError
-from ..options import DB_VARIABLE
-from ..store.database import path_to_read
 from . import controls, markup, navigation
 from .filters import draw_filters
+from .server import database_path
 from .view import View
 
 _STYLES = Path(__file__).with_name("styles.css")
@@ -23,7 +21,7 @@ def run() -> None:
     st.set_page_config(
         page_title=f"{page.title} · negprobe", layout="wide", initial_sidebar_state=264
     )
-    path, problem = path_to_read(os.environ.get(DB_VARIABLE)), None
+    path, problem = database_path(), None
     results, suite = Results(path), None
     with st.sidebar:
         presenting = controls.switch("Presenter mode", "presenter")
