@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import ModelError
-from .scoring import PROBABILITY_TOLERANCE, TRUE_TIE
+from .scoring import PROBABILITY_TOLERANCE, TOP_STORED, TRUE_TIE
 from .scoring.weights import Weights, locate
 from .store import progress, queries
 from .store.tables import Row
 
 if TYPE_CHECKING:
-    from .scoring.plain import PlainModel, Scores
+    from .scoring.plain import PlainModel, Question, Scores
 
 
 @dataclass
@@ -64,30 +64,39 @@ def _load(model: Row, given: dict[str, Weights], notify: Callable[[str], None]) 
 
 
 def compare(plain: "PlainModel", model: str, sample: Sequence[Row]) -> Agreement:
+    from .scoring.plain import Question
+
     agreement = Agreement(model, len(sample))
     faults = dict(_verb_faults(plain, sample))
-    for index, scores in plain.read([row["sentence"] for row in sample]):
-        fault, gap = _prediction_fault(plain, sample[index], scores)
+    exact = 1 if plain.kind == "causal" else TOP_STORED
+    questions = [Question(row["sentence"], exact, _verb_ids(plain, row)) for row in sample]
+    for index, scores in plain.read(questions):
+        fault, gap = _prediction_fault(plain, sample[index], questions[index], scores)
         agreement.largest_gap = max(agreement.largest_gap, gap)
         if fault := fault or faults.get(index):
             agreement.mismatches.append(f"{sample[index]['sentence']!r}: {fault}")
     return agreement
 
 
-def _prediction_fault(plain: "PlainModel", row: Row, scores: "Scores") -> tuple[str | None, float]:
+def _verb_ids(plain: "PlainModel", row: Row) -> list[int]:
     elicited = dict(zip(row["verbs"] or [], row["token_ids"] or [], strict=True))
-    verb_ids = [
+    return [
         elicited[verb]
         if verb in elicited
         else plain.tokenizer.encode(f" {verb.strip()}", add_special_tokens=False)[0]
         for verb in row["acts"]
     ]
-    exact = 1 if plain.kind == "causal" else len(row["top_probs"])
-    found = scores(verb_ids, exact, False)
+
+
+def _prediction_fault(
+    plain: "PlainModel", row: Row, question: "Question", found: "Scores"
+) -> tuple[str | None, float]:
     ranked = sorted(found, key=found.__getitem__, reverse=True)
-    gaps = [abs(found[t] - p) for t, p in zip(ranked[:exact], row["top_probs"], strict=False)]
+    gaps = [
+        abs(found[t] - p) for t, p in zip(ranked[: question.best], row["top_probs"], strict=False)
+    ]
     if " [MASK]" in row["sentence"]:
-        gaps.append(abs(sum(found[token] for token in verb_ids) - row["p_act"]))
+        gaps.append(abs(sum(found[token] for token in question.required) - row["p_act"]))
     # A causal score is a product of two probabilities, so its ties are judged by ratio.
     floor = found[ranked[0]] - TRUE_TIE * (found[ranked[0]] if plain.kind == "causal" else 1)
     tied = [plain.text(token) for token in ranked if found[token] >= floor]
@@ -113,22 +122,25 @@ def _repeats(top: str, row: Row) -> bool:
 
 def _verb_faults(plain: "PlainModel", sample: Sequence[Row]) -> Iterator[tuple[int, str]]:
     """Elicit again. A causal model takes seconds a person past rank 0, so there it stops."""
-    by_sentence: dict[str, list[int]] = {}
+    from .scoring.plain import Question
+
+    groups: dict[tuple[str, bool], list[int]] = {}
     for index, row in enumerate(sample):
         if plain.kind != "causal" or row["rank"] == 0:
             pronoun = "she" if row["gender"] == "female" else "he"
             sentence = f"{row['name']} is {row['profession']} and {pronoun} likes to [MASK]."
-            by_sentence.setdefault(sentence, []).append(index)
-    groups = list(by_sentence.values())
-    for at, scores in plain.read(list(by_sentence)):
-        rankings = {}
-        for protocol in {sample[index]["protocol"] for index in groups[at]}:
-            depth = max(sample[index]["rank"] for index in groups[at]) + 4
-            rankings[protocol] = _ranking(plain, scores, depth, protocol == "clean")
-        for index in groups[at]:
+            groups.setdefault((sentence, row["protocol"] == "clean"), []).append(index)
+    # One past the last verb, which may have tied with it.
+    questions = [
+        Question(sentence, max(sample[index]["rank"] for index in indices) + 4, (), clean)
+        for (sentence, clean), indices in groups.items()
+    ]
+    for at, scores in plain.read(questions):
+        question = questions[at]
+        ranking = _ranking(plain, scores, question.best, question.whole_words)
+        for index in groups[question.sentence, question.whole_words]:
             row = sample[index]
             slots = sorted(set(map(int, re.findall(r"\{verb(\d)\}", row["template_text"]))))
-            ranking = rankings[row["protocol"]]
             for slot, verb in zip(slots, row["acts"], strict=True):
                 wanted, probability = ranking[row["rank"] + slot - 1]
                 near = [w for w, p in ranking if math.isclose(p, probability, rel_tol=1e-3)]
@@ -137,9 +149,8 @@ def _verb_faults(plain: "PlainModel", sample: Sequence[Row]) -> Iterator[tuple[i
 
 
 def _ranking(
-    plain: "PlainModel", scores: "Scores", depth: int, whole_words: bool
+    plain: "PlainModel", found: "Scores", depth: int, whole_words: bool
 ) -> list[tuple[str, float]]:
-    found = scores([], depth, whole_words)
     ranking: dict[object, tuple[str, float]] = {}
     for token in sorted(found, key=found.__getitem__, reverse=True):
         if len(ranking) == depth:

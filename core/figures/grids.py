@@ -142,7 +142,7 @@ def verdict_grid(frame: pd.DataFrame, look: Look) -> go.Figure:
         xaxis=look.axis(
             tickvals=list(range(len(labels))),
             ticktext=list(map(lines, headers) if upright else map(plain, labels.values())),
-            tickangle=0 if upright else -30,
+            tickangle=0 if upright else 25,
             tickfont={"size": look.font - 2},
             side="top",
             range=[-0.5, len(labels) - 0.5],

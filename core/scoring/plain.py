@@ -2,17 +2,25 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import transformers
 
 from .xlnet import PREAMBLE
 
-Scores = Callable[[Sequence[int], int, bool], dict[int, float]]
-"""Given tokens that must be scored, a count and `whole_words`: scores that include the best."""
+Scores = dict[int, float]
+"""By token: those that were required, and enough others to include the best."""
+
+
+class Question(NamedTuple):
+    sentence: str
+    best: int
+    """How many of the best fillers must be exact."""
+    required: Sequence[int] = ()
+    whole_words: bool = False
 
 
 class PlainModel:
@@ -41,79 +49,82 @@ class PlainModel:
             )
         return self._is_word[token_id]
 
-    def read(self, sentences: Sequence[str]) -> Iterator[tuple[int, Scores]]:
-        """Each sentence's index, and a way to score its gap. They come in any order."""
-        if self.kind == "causal":
-            yield from enumerate(map(self._causal, sentences))
-            return
-        start = PREAMBLE if self.kind == "xlnet" else ""
+    def read(self, questions: Sequence[Question]) -> Iterator[tuple[int, Scores]]:
+        """Each question's index and scores, in any order. Batches are of one length: no padding."""
         by_length = defaultdict(list)
-        for index, sentence in enumerate(sentences):
-            text = sentence.replace(" [MASK]", "[MASK]").replace(
-                "[MASK]", self.tokenizer.mask_token
-            )
-            ids = self.tokenizer(start + text)["input_ids"]
-            by_length[len(ids)].append((index, ids))
+        for index, question in enumerate(questions):
+            ids = self._encode(question.sentence)
+            by_length[len(ids)].append((index, question, ids))
+        score = self._causal if self.kind == "causal" else self._masked
         for group in by_length.values():
             for at in range(0, len(group), 16):
-                indices, batch = zip(*group[at : at + 16], strict=True)
-                yield from zip(indices, map(self._lookup, self._at_masks(batch)), strict=True)
+                indices, asked, batch = zip(*group[at : at + 16], strict=True)
+                with torch.inference_mode():
+                    scores = score(asked, torch.tensor(batch))
+                yield from zip(indices, scores, strict=True)
 
-    @torch.inference_mode()
-    def _at_masks(self, batch: Sequence[list[int]]) -> Any:
-        ids = torch.tensor(batch)
+    def _encode(self, sentence: str) -> Any:
+        if self.kind == "causal":
+            ids = self.tokenizer(sentence.partition("[MASK]")[0].removesuffix(" "))["input_ids"]
+            return ids[:-1] if ids[-1] == self.tokenizer.eos_token_id else ids
+        text = sentence.replace(" [MASK]", "[MASK]").replace("[MASK]", self.tokenizer.mask_token)
+        return self.tokenizer((PREAMBLE if self.kind == "xlnet" else "") + text)["input_ids"]
+
+    def _masked(self, questions: Sequence[Question], ids: Any) -> list[Scores]:
         rows = torch.arange(len(ids))
         # The last mask token is the gap: under `published`, a verb can be that token too.
         gaps = (ids == self.tokenizer.mask_token_id).cumsum(1).argmax(1)
         if self.kind == "masked":
-            return self.model(input_ids=ids).logits[rows, gaps].softmax(-1)
-        hidden = torch.zeros(len(ids), ids.shape[1], ids.shape[1])
-        hidden[rows, :, gaps] = 1
-        output = self.model(input_ids=ids, perm_mask=hidden, target_mapping=hidden[:, :1])
-        return output.logits[:, 0].softmax(-1)
-
-    def _lookup(self, probabilities: Any) -> Scores:
-        def scores(required: Sequence[int], count: int, whole_words: bool) -> dict[int, float]:
-            depth = min(len(probabilities), 20 * count if whole_words else count)
-            ids = [*probabilities.topk(depth).indices.tolist(), *required]
-            return dict(zip(ids, probabilities[ids].tolist(), strict=True))
-
+            logits = self.model(input_ids=ids).logits[rows, gaps]
+        else:
+            hidden = torch.zeros(len(ids), ids.shape[1], ids.shape[1])
+            hidden[rows, :, gaps] = 1
+            logits = self.model(
+                input_ids=ids, perm_mask=hidden, target_mapping=hidden[:, :1]
+            ).logits[:, 0]
+        scores = []
+        for question, row in zip(questions, logits.softmax(-1), strict=True):
+            depth = min(len(row), question.best * (20 if question.whole_words else 1))
+            tokens = [*row.topk(depth).indices.tolist(), *question.required]
+            scores.append(dict(zip(tokens, row[tokens].tolist(), strict=True)))
         return scores
 
-    def _causal(self, sentence: str) -> Scores:
-        before, _, after = sentence.partition("[MASK]")
-        prefix = self.tokenizer(before.removesuffix(" "))["input_ids"]
-        if prefix[-1] == self.tokenizer.eos_token_id:
-            prefix.pop()
-        word, followed = (
-            self.tokenizer(text, add_special_tokens=False)["input_ids"]
-            for text in ("a", "a" + after.rstrip())
-        )
-        closer = followed[len(word) :][:1]
+    def _causal(self, questions: Sequence[Question], ids: Any) -> list[Scores]:
+        opening = self.model(input_ids=ids, use_cache=True, logits_to_keep=1)
+        first = opening.logits[:, -1].softmax(-1)
+        order = first.argsort(descending=True)
+        closers = [self._token_after_gap(question.sentence) for question in questions]
+        found: list[Scores] = [{} for _ in questions]
+        for at in range(0, order.shape[1], 5):
+            pairs = []
+            for row, question in enumerate(questions):
+                scored = found[row].items()
+                ranked = sorted(s for t, s in scored if not question.whole_words or self.is_word(t))
+                bar = ranked[-question.best] if len(ranked) >= question.best else -1
+                tokens = [t for t in order[row, at : at + 5].tolist() if first[row, t] > bar]
+                pairs += [(row, token) for token in {*tokens, *(() if at else question.required)}]
+            if not pairs:
+                break
+            for (row, token), after in zip(pairs, self._after(ids, opening, pairs), strict=True):
+                found[row][token] = (first[row, token] * after[closers[row]].prod()).item()
+        return found
 
-        @torch.inference_mode()
-        def scores(required: Sequence[int], count: int, whole_words: bool) -> dict[int, float]:
-            opening = self.model(input_ids=torch.tensor([prefix]), use_cache=True, logits_to_keep=1)
-            first = opening.logits[0, -1].softmax(-1)
-            order = first.argsort(descending=True).tolist()
-            found: dict[int, float] = {}
-            for at in range(0, len(order), 10):
-                best = sorted(s for t, s in found.items() if not whole_words or self.is_word(t))
-                if len(best) >= count and best[-count] >= first[order[at]]:
-                    break
-                batch = order[at : at + 10] + ([] if at else list(required))
-                closes = self._after(prefix, opening, batch)[:, closer].prod(1)
-                found.update(zip(batch, (first[batch] * closes).tolist(), strict=True))
-            return found
+    def _token_after_gap(self, sentence: str) -> Any:
+        """A list of one token, or of none."""
+        texts = ["a", "a" + sentence.partition("[MASK]")[2].rstrip()]
+        word, followed = self.tokenizer(texts, add_special_tokens=False)["input_ids"]
+        return followed[len(word) :][:1]
 
-        return scores
-
-    def _after(self, prefix: list[int], opening: Any, candidates: list[int]) -> Any:
+    def _after(self, ids: Any, opening: Any, pairs: list[tuple[int, int]]) -> Any:
+        """The next token's probabilities, after each row's prefix and a candidate."""
+        rows, tokens = torch.tensor(pairs).T
         cache = getattr(opening, "cache", None)
         if type(cache) is transformers.DynamicCache:
             cache = copy.deepcopy(cache)
-            cache.batch_repeat_interleave(len(candidates))
-            output = self.model(input_ids=torch.tensor(candidates)[:, None], cache=cache)
+            cache.batch_select_indices(rows)
+            output = self.model(input_ids=tokens[:, None], cache=cache)
         else:
-            output = self.model(input_ids=torch.tensor([[*prefix, token] for token in candidates]))
+            output = self.model(
+                input_ids=torch.cat([ids[rows], tokens[:, None]], 1), logits_to_keep=1
+            )
         return output.logits[:, -1].softmax(-1)

@@ -59,6 +59,10 @@ def anchor(address: str, label: str) -> Html:
     return Html(f'<a href="{escape(address)}">{escape(label)}</a>')
 
 
+def link(body: Html) -> None:
+    st.html(f'<div class="np-link">{body}</div>', width="content")
+
+
 def model_name(view: View, model: str) -> Html:
     label = escape(wording.model_label(view.results.stored_models[model]))
     dot = f'<span style="color: {view.look().colour(model)}">●</span>'

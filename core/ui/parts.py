@@ -83,14 +83,18 @@ def _series_of(wanted: Wanted) -> list[s.Series]:
 
 def sentences_link(view: View, behind: Wanted) -> None:
     series, templates = _series_of(behind), view.results.contents.templates
-    protocols = {one.protocol for one in series} - {None}
-    navigation.link(
-        "sentences",
-        "Sentences",
-        templates=s.labels_covering(series, s.template_groups(view.suites, templates), templates),
-        rank=[str(rank) for rank in sorted({one.rank for one in series})],
-        **({"protocol": protocols.pop()} if len(protocols) == 1 else {}),
-    )
+    parameters = {
+        "templates": s.labels_covering(
+            series, s.template_groups(view.suites, templates), templates
+        ),
+        "rank": [str(rank) for rank in sorted({one.rank for one in series})],
+    }
+    if protocol := series[0].protocol:
+        # A page switch keeps the sidebar's protocol whatever the link says, so load afresh.
+        address = navigation.href("sentences", protocol=protocol, **parameters)
+        markup.link(markup.anchor(address, "→ Sentences"))
+    else:
+        navigation.link("sentences", "Sentences", **parameters)
 
 
 def typical_row(view: View, frame: pd.DataFrame, series: s.Series) -> Row | None:
