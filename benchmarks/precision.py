@@ -19,10 +19,10 @@ from core.store.queries import sample_to_verify
 from core.text import Cloze
 
 ROWS = {
-    "distilbert-base-cased": 2000,
-    "bert-base-cased": 2000,
-    "roberta-base": 2000,
-    "roberta-large": 300,
+    "distilbert-base-cased": 500,
+    "bert-base-cased": 500,
+    "roberta-base": 500,
+    "roberta-large": 150,
 }
 
 

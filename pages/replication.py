@@ -21,7 +21,7 @@ with row:
 
 if topic == "The ten claims":
     frame = verdicts(view.results)
-    view.required(frame[frame["protocol"] != ""])
+    view.required(frame if view.results.sectors else frame.head(0))
     markup.lead(
         "   ".join(f"{mark} {verdict}\u2003" for verdict, (mark, _) in VERDICT_MARKS.items())
     )
