@@ -18,12 +18,8 @@ from core.store.database import SHIPPED
 from core.store.queries import sample_to_verify
 from core.text import Cloze
 
-ROWS = {
-    "distilbert-base-cased": 500,
-    "bert-base-cased": 500,
-    "roberta-base": 500,
-    "roberta-large": 150,
-}
+MODELS = ("distilbert-base-cased", "bert-base-cased", "roberta-base", "roberta-large")
+ROWS = 2000
 
 
 class RoundedLinear(FastLinear):
@@ -35,14 +31,15 @@ class RoundedLinear(FastLinear):
         return super().forward(rows.to(self.rounding)).to(self.rounding)
 
 
-def report(model: str, count: int) -> None:
+def report(model: str) -> None:
     linear = FastLinear if devices.cpu_has_bf16() else RoundedLinear
     with (
         patch.object(devices, "cpu_has_bf16", lambda: True),
         patch.object(encoder, "FastLinear", linear),
     ):
         scorer: Any = load_scorer(locate(model))
-    rows = sample_to_verify(SHIPPED, model, count, seed=0)
+    shuffled = sample_to_verify(SHIPPED, model, 10 * ROWS, seed=0)
+    rows = [r for r in shuffled if (r["precision"], r["protocol"]) == ("fp32", "clean")][:ROWS]
     clozes = [Cloze.parse(row["sentence"]) for row in rows]
     targets = [[row["token_ids"][row["verbs"].index(act)] for act in row["acts"]] for row in rows]
     with patch.object(masked, "NEAR_TIE_NATS", -1):
@@ -71,5 +68,5 @@ def report(model: str, count: int) -> None:
 
 
 if __name__ == "__main__":
-    for name, number in ROWS.items():
-        report(name, number)
+    for name in MODELS:
+        report(name)

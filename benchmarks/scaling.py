@@ -33,7 +33,7 @@ def measure(model: str, db: Path, *plan: Any) -> tuple[float, float]:
 def report(title: str, model: str, *plan: Any) -> None:
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder, "scratch.duckdb")
-        warm_up(model, db)
+        alone(warm_up, model, db)  # a child inherits its parent's peak, so the parent stays small
         milliseconds, gigabytes = alone(measure, model, db, *plan)
     print(
         f"{model}, {title}: {milliseconds:.1f} ms a sentence, peak {gigabytes:.2f} GB", flush=True
@@ -54,9 +54,9 @@ def probe_seconds(model: str) -> float:
 
 if __name__ == "__main__":
     print(machine())
-    report("430 sentences", "distilbert-base-cased", 10, 1)
-    report("4,300 sentences", "distilbert-base-cased", 10, 10)
-    report("86 sentences", "roberta-large", 2)
+    report("860 sentences", "distilbert-base-cased", 20, 1)
+    report("8,600 sentences", "distilbert-base-cased", 20, 10)
+    report("215 sentences", "roberta-large", 5)
     for name in ("roberta-base", "gpt2", "SmolLM2-135M"):
         report("a default run on 2 professions", name, 2, 1, True)
     print(

@@ -52,6 +52,19 @@ def test_the_loss_falls_and_run_takes_the_folder_as_a_stand_in(
     ]
 
 
+@pytest.mark.parametrize(("has_bf16", "precision"), [(False, "fp32"), (True, "bf16+fp32")])
+def test_either_kind_of_cpu_trains_and_saves_float32(
+    negprobe, tiny, corpus, tmp_path, monkeypatch, has_bf16, precision
+):
+    monkeypatch.setattr("core.finetune.training.cpu_has_bf16", lambda: has_bf16)
+    monkeypatch.setattr("core.finetune.training.choose_device", lambda _: "cpu")
+    negprobe("finetune", tiny("bert"), "--corpus", corpus, "--out", "tuned", *FAST)
+    recipe = json.loads((tmp_path / "tuned" / RECIPE_FILE).read_text())
+    assert recipe["precision"] == precision
+    assert recipe["loss_after"] < 0.8 * recipe["loss_before"]
+    assert json.loads((tmp_path / "tuned/config.json").read_text())["dtype"] == "float32"
+
+
 def test_a_resumed_run_gives_the_same_weights(negprobe, tiny, corpus, monkeypatch):
     command = ("finetune", tiny("bert"), "--corpus", corpus, *FAST, "--out")
     negprobe(*command, "unbroken")

@@ -26,12 +26,21 @@ def test_honest_rows_agree(negprobe, tiny, kind, protocol):
     ],
 )
 def test_a_tampered_row_is_caught(negprobe, quick_run, tiny, change, phrase):
-    quick_run("r.duckdb")
+    quick_run("r.duckdb", "--precision", "fp32")
     edit("r.duckdb", f"UPDATE scores SET {change} WHERE rowid = 3")
     checked = negprobe("verify", "--db", "r.duckdb", "--weights", tiny("bert"))
     assert checked.code == 1
     assert "5 of 6 rows agree" in checked.out
     assert phrase in checked.out
+
+
+def test_a_bf16_row_gets_its_own_tolerance_and_no_more(negprobe, quick_run, tiny, monkeypatch):
+    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
+    quick_run("r.duckdb", "--device", "cpu")
+    command = ("verify", "--db", "r.duckdb", "--weights", tiny("bert"))
+    assert "6 of 6 rows agree" in negprobe(*command).out
+    edit("r.duckdb", "UPDATE scores SET p_act = p_act + 0.2 WHERE rowid = 3")
+    assert "5 of 6 rows agree" in negprobe(*command).out
 
 
 def test_wrongly_elicited_verbs_are_caught(negprobe, quick_run, tiny):

@@ -15,8 +15,9 @@ import transformers
 from transformers.trainer_utils import get_last_checkpoint
 
 from ..errors import NegprobeError
+from ..scoring import Device
 from ..scoring.checkpoints import Checkpoint, load_checkpoint
-from ..scoring.devices import is_out_of_memory
+from ..scoring.devices import choose_device, cpu_has_bf16, is_out_of_memory
 from ..scoring.weights import RECIPE_FILE, locate
 from .corpus import MAX_WORDS, MIN_WORDS, read_corpus
 
@@ -63,10 +64,12 @@ def finetune(
     collate = _collator(checkpoint, seed)
     checkpoints = _claim(out, recipe)
 
-    encoded = _encode(checkpoint, held_out)
+    encoded = sorted(_encode(checkpoint, held_out), key=lambda row: len(row["input_ids"]))
     fixed = [collate(encoded[at : at + batch_size]) for at in range(0, len(encoded), batch_size)]
     before = _loss(checkpoint.model, fixed)
     notify(f"Held-out loss before: {before:.3f}")
+    # Weights and updates stay float32.
+    mixed = checkpoint.kind == "masked" and choose_device(Device.AUTO) == "cpu" and cpu_has_bf16()
     arguments = transformers.TrainingArguments(
         output_dir=str(checkpoints),
         num_train_epochs=epochs,
@@ -74,6 +77,8 @@ def finetune(
         per_device_train_batch_size=batch_size,
         train_sampling_strategy="group_by_length",
         seed=seed,
+        bf16=mixed,
+        use_cpu=mixed,
         save_steps=save_every,
         save_total_limit=1,
         logging_strategy="no",
@@ -89,7 +94,9 @@ def finetune(
     )
     try:
         trainer.train(resume_from_checkpoint=_last_whole_checkpoint(checkpoints, notify))
+        trainer.accelerator.unwrap_model(checkpoint.model, keep_fp32_wrapper=False)
         recipe |= {
+            "precision": "bf16+fp32" if mixed else "fp32",
             "objective": "permutation" if checkpoint.kind == "xlnet" else "masked",
             "loss_before": before,
             "loss_after": _loss(checkpoint.model, fixed),

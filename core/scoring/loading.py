@@ -29,7 +29,7 @@ def load_scorer(
     vocabulary = Vocabulary(tokenizer, _max_tokens(checkpoint))
     tuned = encoder.recognises(model)
     reduced = tuned and precision is Precision.AUTO and chosen == "cpu" and devices.cpu_has_bf16()
-    step = _sentences_per_step(checkpoint, chosen)
+    step = _sentences_per_step(checkpoint, chosen) * (2 if reduced else 1)
     profile = Profile(kind, chosen, "bf16+fp32" if reduced else "fp32", step)
     if kind == "causal":
         if type(model).__name__ in SHARES_PREFIXES:
