@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from core.cli import main
-from helpers import QUICK, SMALL_LISTS, Finished
+from helpers import FP32, QUICK, SMALL_LISTS, Finished
 
 # Tiny models gain nothing from threads, and lose much when the machine is busy.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -45,7 +45,7 @@ def negprobe(capsys, tmp_path, monkeypatch):
 def study_db(tiny, tmp_path_factory):
     """A masked and a causal model on the sample lists, and the first under both protocols."""
     db = tmp_path_factory.mktemp("study") / "study.duckdb"
-    common = [*SMALL_LISTS, "--db", db]
+    common = [*SMALL_LISTS, *FP32, "--db", db]
     assert _call(["run", tiny("roberta"), tiny("bert"), *common]) == 0
     assert (
         _call(["run", tiny("gpt2"), "--templates", "negated,unrelated", "--ranks", "0", *common])

@@ -8,7 +8,7 @@ import time
 import pandas as pd
 import pytest
 
-from helpers import ROOT, SMALL_LISTS, assert_refused, sql, view
+from helpers import FP32, ROOT, SMALL_LISTS, assert_refused, sql, view
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -42,10 +42,10 @@ SWAPPED_BUT_JOURNAL_KEPT = ("writer.Writer._swap_in", 10, 0)
 def paused_run(tiny, tmp_path):
     started = []
 
-    def start(moment):
+    def start(moment, *options):
         flag = tmp_path / "paused"
         command = [sys.executable, "-c", PAUSING, *map(str, moment), flag, "run", tiny("bert")]
-        command += ["--db", tmp_path / "r.duckdb", *SMALL_LISTS]
+        command += ["--db", tmp_path / "r.duckdb", *SMALL_LISTS, *options]
         started.append(subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True))
         while not flag.exists():
             assert started[-1].poll() is None, started[-1].stderr.read()
@@ -71,7 +71,7 @@ def paused_run(tiny, tmp_path):
 def test_the_same_command_finishes_with_the_same_rows(
     paused_run, negprobe, tiny, study_db, tmp_path, moment, stop
 ):
-    process = paused_run(moment)
+    process = paused_run(moment, *FP32)
     process.send_signal(stop)
     errors = process.stderr.read()
     assert process.wait() == (130 if stop == signal.SIGINT else -stop)
@@ -80,7 +80,7 @@ def test_the_same_command_finishes_with_the_same_rows(
         with (tmp_path / "r.duckdb.journal").open("ab") as journal:
             journal.write(b'[{"scores": [{"model_id": 1, "ra\0\0\0')  # as after a power cut
 
-    resumed = negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS)
+    resumed = negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS, *FP32)
     # Ten appends had finished: the verbs, six examples, and three steps of 76 sentences.
     assert f"scored {456 - 3 * 76} new" in resumed.out
     unbroken = view(study_db, "model = 'tiny-bert'")
@@ -88,8 +88,20 @@ def test_the_same_command_finishes_with_the_same_rows(
     assert [path.name for path in tmp_path.glob("r.duckdb*")] == ["r.duckdb"]
 
 
+def test_the_rows_are_the_same_at_this_cpus_own_precision(paused_run, negprobe, tiny):
+    process = paused_run(("writer.Writer.append", 8, 1e9))  # after the first step
+    process.kill()
+    process.wait()
+    resumed, unbroken = (
+        negprobe("run", tiny("bert"), "--db", db, *SMALL_LISTS) for db in ("r.duckdb", "u.duckdb")
+    )
+    assert "scored 456 new" in unbroken.out
+    assert "scored 456 new" not in resumed.out
+    pd.testing.assert_frame_equal(view("r.duckdb"), view("u.duckdb"), check_exact=True)
+
+
 def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick_run, negprobe):
-    paused_run(SWAPPED_BUT_JOURNAL_KEPT)
+    paused_run(SWAPPED_BUT_JOURNAL_KEPT, *FP32)
     assert sql("r.duckdb", "SELECT count(*) FROM sentences") == [(3 * 76,)]
     exported = negprobe("export", "--db", "r.duckdb", "--level", "summary", "--format", "json")
     assert '"incomplete":true' in exported.out
