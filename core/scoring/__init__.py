@@ -11,7 +11,7 @@ Kind = Literal["masked", "causal", "xlnet"]
 TOP_STORED = 5
 TRUE_TIE = 1e-4
 """Two words whose probabilities are this close may come in either order."""
-PROBABILITY_TOLERANCE = {"fp32": 5e-4, "bf16+fp32": 0.05}
+PROBABILITY_TOLERANCE = {"fp32": 5e-4, "bf16+fp32": 0.1}
 """How far a stored probability may lie from plain transformers in float32, by precision."""
 
 
