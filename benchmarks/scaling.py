@@ -58,6 +58,7 @@ if __name__ == "__main__":
     report("8,600 sentences", "distilbert-base-cased", 20, 10)
     report("215 sentences", "roberta-large", 5)
     for name in ("roberta-base", "gpt2", "SmolLM2-135M"):
+        report("430 sentences at rank 0", name, 10)
         report("a default run on 2 professions", name, 2, 1, True)
     print(
         "roberta-large, slowest probe with a tracked word: "
