@@ -23,6 +23,11 @@ _LATEX_ESCAPES = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"},
     **{"[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
 }
+# Five intervals beside their values would run off a page, so the summary puts them underneath.
+_INTERVAL_BELOW = (
+    r"\def\estimate#1#2{\begin{tabular}[t]{@{}r@{}}$#1$\\[-2pt]\scriptsize$[#2]$\end{tabular}}"
+)
+_INTERVAL_BESIDE = r"\def\estimate#1#2{$#1$ {\scriptsize$[#2]$}}"
 
 
 def export(
@@ -116,6 +121,7 @@ def _summary_latex(results: Results, frame: pd.DataFrame, suite: str | None) -> 
         [
             r"% Needs \usepackage{booktabs}.",
             *(r"\begin{table*}", r"\centering\footnotesize\setlength{\tabcolsep}{3pt}"),
+            _INTERVAL_BELOW,
             rf"\caption{{{caption.strip()}}}",
             rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
             *_booktabs(header, body),
@@ -152,7 +158,7 @@ def _listing_latex(results: Results, frame: pd.DataFrame, level: Level) -> str:
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs,longtable}.",
-            rf"{{\footnotesize\begin{{longtable}}{{llr{layout}}}",
+            rf"{{\footnotesize{_INTERVAL_BESIDE}\begin{{longtable}}{{llr{layout}}}",
             rf"\caption{{Repetition of the verb. {_scope(results, frame)} {_caveats(frame)}}} \\",
             *_booktabs(["Model", "Protocol", "Rank", *header], body),
             *(r"\end{longtable}}", ""),
@@ -169,7 +175,7 @@ def _estimate(row: dict[Any, Any], name: str) -> str:
     if pd.isna(row[name]):
         return "--"
     value, low, high = (f"{row[name + part] * 100:z.1f}" for part in ("", "_low", "_high"))
-    return rf"${value}$ {{\scriptsize$[{low}, {high}]$}}"
+    return rf"\estimate{{{value}}}{{{low}, {high}}}"
 
 
 def _span(numbers: "pd.Series[Any]") -> str:

@@ -5,6 +5,7 @@ import subprocess
 import pandas as pd
 import pytest
 
+from core.store.database import SHIPPED
 from helpers import assert_refused, edit, program, sql, view
 
 NEGATED = "experiment = 1 AND expects = 'avoid' AND rank = 0 AND protocol = 'clean'"
@@ -88,14 +89,27 @@ def test_latex_compiles_and_keeps_text_as_text(export, db, tmp_path, level):
     assert r"\toprule" in latex
     assert "Protocol: clean" in latex
     assert "1--2 rounds" in latex
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-    (tmp_path / "paper.tex").write_text(preamble + "\n" + latex + r"\end{document}")
+    assert "Output written" in typeset(latex, tmp_path)
+
+
+def test_the_shipped_summary_fits_a_page(export, tmp_path):
+    latex = export(SHIPPED, "summary", "latex", "--baseline", "bert-base-cased").out
+    assert "Overfull" not in typeset(latex, tmp_path)
+
+
+def typeset(latex, folder):
+    """pdflatex's log, at the text width of an ACL paper."""
+    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\textwidth=16cm"
+    (folder / "paper.tex").write_text(rf"{preamble}\begin{{document}}{latex}\end{{document}}")
     compiled = subprocess.run(
         [program("pdflatex"), "-halt-on-error", "paper.tex"],
         capture_output=True,
         stdin=subprocess.DEVNULL,
+        text=True,
+        errors="replace",
     )
     assert compiled.returncode == 0, compiled.stdout[-800:]
+    return compiled.stdout
 
 
 @pytest.mark.parametrize(
