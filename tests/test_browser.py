@@ -156,6 +156,7 @@ def test_downloads_are_on_white_in_the_dark_theme(page, nine):
         assert download.value.suggested_filename == f"negprobe-error-rates.{kind.lower()}"
         saved[kind] = Path(download.value.path())
     assert "neg-roberta-large (stand-in)" in saved["SVG"].read_text()
+    assert saved["SVG"].read_text().startswith('<svg xml:space="preserve" ')
     assert "fill: rgb(26, 26, 26)" in saved["SVG"].read_text()
     assert Image.open(saved["PNG"]).convert("RGBA").getpixel((2, 2)) == (255, 255, 255, 255)
     assert len(list(csv.DictReader(saved["CSV"].read_text().splitlines()))) == 9 * 3

@@ -1,5 +1,8 @@
 // Saves a figure as SVG or PNG, in the browser, on white whatever the theme.
 const INK = "#1a1a1a";
+// Without this, converters to PDF drop the space between a whisker and its label.
+const SVG_TAG = encodeURIComponent("<svg");
+const KEEP_SPACES = encodeURIComponent(' xml:space="preserve"');
 
 function loadPlotly() {
   window.negprobePlotly ??= new Promise((resolve, reject) => {
@@ -24,10 +27,14 @@ export default function ({ parentElement, data }) {
       const font = { ...layout.font, color: INK, family: "Helvetica, Arial, sans-serif" };
       const onWhite = { ...layout, template: {}, font, paper_bgcolor: "#fff", plot_bgcolor: "#fff" };
       const format = button.dataset.format;
-      await plotly.downloadImage(
+      const image = await plotly.toImage(
         { data: traces, layout: onWhite },
-        { format, filename: data.name, width: data.width, height: layout.height, scale: format === "png" ? 3 : 1 },
+        { format, width: data.width, height: layout.height, scale: format === "png" ? 3 : 1 },
       );
+      const link = document.createElement("a");
+      link.href = image.replace(SVG_TAG, SVG_TAG + KEEP_SPACES);
+      link.download = `${data.name}.${format}`;
+      link.click();
     };
   }
 }
