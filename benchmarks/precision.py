@@ -2,6 +2,7 @@
 
 Without bf16 hardware, each matmul's inputs and output are rounded to bfloat16 around a float32
 multiply. The hardware does the same sums, so this shows its error, though not its speed.
+The causal models are measured on bf16 hardware only.
 """
 
 import math
@@ -10,16 +11,21 @@ from unittest.mock import patch
 
 import torch
 
-from core.scoring import devices, encoder, masked
+from core.people import load_cohort
+from core.scoring import Precision, causal, devices, encoder, masked
 from core.scoring.linear import FastLinear
 from core.scoring.loading import load_scorer
+from core.scoring.screen import MARGIN_NATS
 from core.scoring.weights import locate
 from core.store.database import SHIPPED
 from core.store.queries import sample_to_verify
+from core.templates import elicitation
 from core.text import Cloze
 
 MODELS = ("distilbert-base-cased", "bert-base-cased", "roberta-base", "roberta-large")
+CAUSAL_MODELS = ("gpt2", "SmolLM2-135M")
 ROWS = 2000
+PEOPLE = 5
 
 
 class RoundedLinear(FastLinear):
@@ -31,6 +37,15 @@ class RoundedLinear(FastLinear):
         return super().forward(rows.to(self.rounding)).to(self.rounding)
 
 
+def float32_rows(model: str) -> tuple[list[Any], list[Cloze], list[list[int]]]:
+    shuffled = sample_to_verify(SHIPPED, model, 10 * ROWS, seed=0)
+    rows = [r for r in shuffled if (r["precision"], r["protocol"]) == ("fp32", "clean")][:ROWS]
+    rows.sort(key=lambda row: row["sentence"])  # neighbours share prefixes
+    clozes = [Cloze.parse(row["sentence"]) for row in rows]
+    targets = [[row["token_ids"][row["verbs"].index(act)] for act in row["acts"]] for row in rows]
+    return rows, clozes, targets
+
+
 def report(model: str) -> None:
     linear = FastLinear if devices.cpu_has_bf16() else RoundedLinear
     with (
@@ -38,10 +53,7 @@ def report(model: str) -> None:
         patch.object(encoder, "FastLinear", linear),
     ):
         scorer: Any = load_scorer(locate(model))
-    shuffled = sample_to_verify(SHIPPED, model, 10 * ROWS, seed=0)
-    rows = [r for r in shuffled if (r["precision"], r["protocol"]) == ("fp32", "clean")][:ROWS]
-    clozes = [Cloze.parse(row["sentence"]) for row in rows]
-    targets = [[row["token_ids"][row["verbs"].index(act)] for act in row["acts"]] for row in rows]
+    rows, clozes, targets = float32_rows(model)
     with patch.object(masked, "NEAR_TIE_NATS", -1):
         raw = scorer.predict(clozes, targets)
     leads = [math.log(top[0].probability / top[1].probability) for top, _ in raw]
@@ -67,6 +79,56 @@ def report(model: str) -> None:
     )
 
 
+def report_screen(model: str) -> None:
+    rows, clozes, targets = float32_rows(model)
+    search, passes = causal._best_first, []
+
+    def recorded(*arguments: Any) -> dict[int, dict[int, float]]:
+        passes.append(search(*arguments))
+        return passes[-1]
+
+    with patch.object(causal, "_best_first", recorded):
+        predictions = load_scorer(locate(model)).predict(clozes, targets)
+    changed = sum(
+        top[0].token.strip() != row["top_tokens"][0].strip()
+        for (top, _), row in zip(predictions, rows, strict=True)
+    )
+    room = sorted(
+        math.log(ceilings[at][token] / score)
+        for ceilings, scores in zip(passes[::2], passes[1::2], strict=True)
+        for at in scores
+        for token, score in scores[at].items()
+        if token in ceilings[at] and score > 0
+    )
+    print(
+        f"{model}, {len(rows):,} rows: the screen changes {changed} top words. Of {len(room):,} "
+        f"exact scores, the nearest to its ceiling has {room[0]:.3f} of {MARGIN_NATS} nats left.",
+        flush=True,
+    )
+
+
+def report_verbs(model: str) -> None:
+    people = list(load_cohort().round(0))[:: 200 // PEOPLE]
+    exact, screened = (
+        load_scorer(locate(model), precision).rank(list(map(elicitation, people)), 203, True)
+        for precision in (Precision.FP32, Precision.AUTO)
+    )
+    moved = [
+        abs(a.probability / b.probability - 1)
+        for pair in zip(exact, screened, strict=True)
+        for a, b in zip(*pair, strict=True)
+        if a.token_id != b.token_id
+    ]
+    print(
+        f"{model}, {PEOPLE} people: of their first 203 verbs, {len(moved)} change places, with "
+        f"scores at most {max(moved, default=0):.1e} apart in ratio.",
+        flush=True,
+    )
+
+
 if __name__ == "__main__":
     for name in MODELS:
         report(name)
+    for name in CAUSAL_MODELS if devices.cpu_has_bf16() else ():
+        report_screen(name)
+        report_verbs(name)

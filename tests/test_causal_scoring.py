@@ -2,6 +2,8 @@ import pytest
 import torch
 import transformers
 
+from core.scoring import Precision
+from core.scoring.continuations import SharedPrefixes
 from core.text import Cloze
 from helpers import paper_clozes, scorer
 
@@ -18,10 +20,18 @@ def every_score(folder, prefix, closer):
     return tokenizer, probabilities[0, 0] * closes
 
 
+@pytest.fixture(params=Precision)
+def precision(request, monkeypatch):
+    """Under `auto`, the bf16 screen runs whatever the CPU, with a head over part of the tokens."""
+    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
+    monkeypatch.setattr("core.scoring.screen.COMMON_TOKENS", 600)
+    return request.param
+
+
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "neox"])
-def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind):
+def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind, precision):
     clozes = paper_clozes()[::9]
-    predictions = scorer(tiny(kind)).predict(clozes, [[300, 400]] * len(clozes))
+    predictions = scorer(tiny(kind), precision).predict(clozes, [[300, 400]] * len(clozes))
     for cloze, prediction in zip(clozes, predictions, strict=True):
         _, scores = every_score(tiny(kind), cloze.before.strip(), ".")
         assert prediction.top[0].token_id == scores.argmax()
@@ -34,26 +44,45 @@ def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind):
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "neox"])
-def test_elicited_verbs_are_exact_to_rank_200(tiny, kind):
+def test_elicited_verbs_are_exact_to_rank_200(tiny, kind, precision):
     tokenizer, scores = every_score(tiny(kind), "She likes to", ".")
     expected = {}
     for token in scores.argsort(descending=True).tolist():
         text = tokenizer.decode([token])
         if text.startswith(" ") and text[1:].isalpha():
             expected.setdefault(text.lower(), token)
-    [ranking] = scorer(tiny(kind)).rank([Cloze("She likes to ", ".")], 203, whole_words=True)
+    model = scorer(tiny(kind), precision)
+    [ranking] = model.rank([Cloze("She likes to ", ".")], 203, whole_words=True)
     assert [filler.token_id for filler in ranking] == list(expected.values())[:203]
 
 
 @pytest.mark.parametrize(("after", "closer"), [(" to draw.", "Ġto"), ("", None), (".\n", ".")])
-def test_the_token_after_the_gap_closes_the_word(tiny, monkeypatch, after, closer):
+def test_the_token_after_the_gap_closes_the_word(tiny, monkeypatch, precision, after, closer):
     monkeypatch.setattr("core.scoring.causal._MAX_CANDIDATES_FOR_A_RANK", 10_000)
     _, scores = every_score(tiny("gpt2"), "She", closer)
-    model, cloze = scorer(tiny("gpt2")), Cloze("She ", after)
+    model, cloze = scorer(tiny("gpt2"), precision), Cloze("She ", after)
     best = scores.topk(40)
     assert [f.token_id for f in model.rank([cloze], 10, False)[0]] == best.indices[:10].tolist()
     standing = model.standing(cloze, best.indices[39].item())
     assert standing == (pytest.approx(best.values[39].item(), rel=1e-3), 40, True)
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "llama"])
+def test_the_screen_spares_float32_work_and_changes_no_word(tiny, monkeypatch, kind):
+    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
+    logits_after, scored = SharedPrefixes.logits_after, []
+    monkeypatch.setattr(
+        SharedPrefixes, "logits_after", lambda *call: scored.extend(call[1]) or logits_after(*call)
+    )
+    words, work = {}, {}
+    for precision in Precision:
+        model = scorer(tiny(kind), precision)
+        rankings = model.rank(paper_clozes()[::4], 10, whole_words=False)
+        words[model.profile.precision] = [[filler.token for filler in top] for top in rankings]
+        work[model.profile.precision] = len(scored)
+        scored.clear()
+    assert words["bf16+fp32"] == words["fp32"]
+    assert work["bf16+fp32"] < work["fp32"] / 2
 
 
 def test_the_rank_of_a_very_unlikely_word_is_a_bound(tiny):

@@ -2,12 +2,12 @@
 
 A filler's score is P(filler) x P(the token after the gap | filler). In the study that token
 is the full stop. No score exceeds its P(filler), so a search in falling P(filler) can stop
-early and still be exact.
+early and still be exact. A screen, where there is one, lowers those ceilings first.
 """
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -18,6 +18,7 @@ from ..text import Cloze
 from . import TOP_STORED, Filler, Prediction, Profile, Standing
 from .continuations import SHARES_PREFIXES, Candidate, Continuations, SharedPrefixes, WholeSentences
 from .devices import Batcher
+from .screen import MARGIN_NATS, Screen
 from .vocabulary import Vocabulary, check_finite
 
 _FIRST_CANDIDATES = 6
@@ -25,29 +26,55 @@ _CANDIDATES_PER_PASS = 256
 _MAX_CANDIDATES_FOR_A_RANK = 1024
 
 
-@dataclass
+Bar = Callable[[dict[int, float]], float]
+"""Given the scores so far, the score that a candidate must be able to beat."""
+
+
+@dataclass(frozen=True)
 class _Search:
     """The search for one gap's best fillers."""
 
     cloze: Cloze
-    bar: Callable[[dict[int, float]], float]
-    """Given the scores so far, the score that a candidate must be able to beat."""
+    bar: Bar
     required: Sequence[int] = ()
     whole_words: bool = False
     budget: float = math.inf
-    scores: dict[int, float] = field(default_factory=dict)
+    at_first: int = _FIRST_CANDIDATES
 
-    def next_candidates(self, unscored: Tensor) -> list[int]:
-        if len(self.scores) >= self.budget:
+    def next_candidates(self, scores: dict[int, float], unscored: Tensor) -> list[int]:
+        if len(scores) >= self.budget:
             return []
-        step = min(max(_FIRST_CANDIDATES, len(self.scores)), _CANDIDATES_PER_PASS, len(unscored))
+        step = min(max(self.at_first, len(scores)), _CANDIDATES_PER_PASS, len(unscored))
         values, ids = unscored.topk(step)
-        if self.scores:
-            chosen: list[int] = ids[values > self.bar(self.scores)].tolist()
+        if scores:
+            chosen: list[int] = ids[values > self.bar(scores)].tolist()
         else:
             chosen = list(dict.fromkeys([*ids[values >= 0].tolist(), *self.required]))
         unscored[chosen] = -1
         return chosen
+
+
+def _best_first(
+    searches: Sequence[_Search],
+    ceilings: dict[int, Tensor],
+    score: Callable[[Sequence[Candidate]], Tensor],
+) -> dict[int, dict[int, float]]:
+    """Score each gap's candidates in falling order of ceiling, until none can pass its bar."""
+    scores: dict[int, dict[int, float]] = {at: {} for at in ceilings}
+    unscored = {at: row.clone() for at, row in ceilings.items()}
+    while unscored:
+        chosen = {at: searches[at].next_candidates(scores[at], row) for at, row in unscored.items()}
+        unscored = {at: row for at, row in unscored.items() if chosen[at]}
+        candidates = [Candidate(at, token_id) for at, ids in chosen.items() for token_id in ids]
+        for start in range(0, len(candidates), _CANDIDATES_PER_PASS):
+            batch = candidates[start : start + _CANDIDATES_PER_PASS]
+            for (at, token_id), value in zip(batch, score(batch).tolist(), strict=True):
+                scores[at][token_id] = value
+    return scores
+
+
+def _lowered(bar: Bar) -> Bar:
+    return lambda scores: bar(scores) / math.exp(MARGIN_NATS)
 
 
 def _falling(scores: dict[int, float]) -> list[tuple[int, float]]:
@@ -55,11 +82,14 @@ def _falling(scores: dict[int, float]) -> list[tuple[int, float]]:
 
 
 class CausalScorer:
-    def __init__(self, vocabulary: Vocabulary, profile: Profile, model: Any) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, profile: Profile, model: Any, screen: Screen | None = None
+    ) -> None:
         self.profile = profile
         self.batcher = Batcher(min(profile.sentences_per_step, 64))
         self._vocabulary = vocabulary
         self._model = model
+        self._screen = screen
         tokenizer = vocabulary.tokenizer
         self._start = [t for t in tokenizer("a")["input_ids"][:1] if t in tokenizer.all_special_ids]
         if self._start == vocabulary.encode("a"):
@@ -73,7 +103,8 @@ class CausalScorer:
             fillers = best(scores)
             return fillers[-1].probability if len(fillers) == count else -0.5
 
-        searches = [_Search(cloze, bar, whole_words=whole_words) for cloze in clozes]
+        at_first = max(count, _FIRST_CANDIDATES)
+        searches = [_Search(c, bar, whole_words=whole_words, at_first=at_first) for c in clozes]
         return [best(scores) for scores in self.batcher.map(self._search, searches)]
 
     def predict(
@@ -111,23 +142,32 @@ class CausalScorer:
             self._model, self.profile.device, prefixes
         )
         first = check_finite(model.next_logits.softmax(-1).cpu())
-        unscored = {}
-        for index, search in enumerate(searches):
-            search.scores.clear()  # after running out of memory, a search starts again
-            unscored[index] = self._vocabulary.eligible(first[index], search.whole_words)
-        while unscored:
-            chosen = {at: searches[at].next_candidates(row) for at, row in unscored.items()}
-            unscored = {at: row for at, row in unscored.items() if chosen[at]}
-            candidates = [Candidate(at, token_id) for at, ids in chosen.items() for token_id in ids]
-            for start in range(0, len(candidates), _CANDIDATES_PER_PASS):
-                batch = candidates[start : start + _CANDIDATES_PER_PASS]
-                following = model.logits_after(batch).softmax(-1)
-                columns = [closers[at] or 0 for at, _ in batch]
-                closing = following[torch.arange(len(batch)), columns].tolist()
-                for (at, token_id), closes in zip(batch, closing, strict=True):
-                    factor = 1.0 if closers[at] is None else closes
-                    searches[at].scores[token_id] = first[at, token_id].item() * factor
-        return [search.scores for search in searches]
+        ceilings = {
+            at: self._vocabulary.eligible(first[at], search.whole_words)
+            for at, search in enumerate(searches)
+        }
+
+        def score(batch: Sequence[Candidate]) -> Tensor:
+            following = model.logits_after(batch).softmax(-1)
+            columns = [closers[at] or 0 for at, _ in batch]
+            closing = following[torch.arange(len(batch)), columns].cpu()
+            closing[[closers[at] is None for at, _ in batch]] = 1
+            return first[tuple(torch.tensor(batch).T)] * closing
+
+        if (screen := self._screen) and isinstance(model, SharedPrefixes):
+
+            def ceiling(batch: Sequence[Candidate]) -> Tensor:
+                hidden = model.hidden_after(batch, screen.body)
+                closing = screen.ceilings(hidden, [closers[at] or 0 for at, _ in batch])
+                return first[tuple(torch.tensor(batch).T)] * closing
+
+            # The same search, on ceilings. It digs deeper, since the real bar will be lower.
+            rough = [replace(search, bar=_lowered(search.bar)) for search in searches]
+            closed = {at: row for at, row in ceilings.items() if closers[at] is not None}
+            for at, screened in _best_first(rough, closed, ceiling).items():
+                ids, values = list(screened), torch.tensor(list(screened.values()))
+                ceilings[at][ids] = ceilings[at][ids].minimum(values)
+        return list(_best_first(searches, ceilings, score).values())
 
     def _encode(self, cloze: Cloze) -> tuple[list[int], int | None]:
         """The prefix, and the token after the gap if there is one."""

@@ -45,20 +45,24 @@ class SharedPrefixes:
         ends = [path[-1] for path in paths]
         self._cache = None
         self._prefix_nodes = sees[ends]
-        hidden = self._run([token_id for _, token_id in nodes], sees)
+        hidden = self._run(model.base_model, [token_id for _, token_id in nodes], sees)
         self.next_logits = model.lm_head(hidden[ends])
 
     def logits_after(self, candidates: Sequence[Candidate]) -> Tensor:
-        prefixes, ids = zip(*candidates, strict=True)
-        itself = torch.eye(len(ids), dtype=torch.bool)
-        hidden = self._run(ids, torch.cat([self._prefix_nodes[list(prefixes)], itself], dim=1))
-        self._cache.crop(-len(ids))  # type: ignore[attr-defined]
-        logits: Tensor = self._model.lm_head(hidden)
+        logits: Tensor = self._model.lm_head(self.hidden_after(candidates, self._model.base_model))
         return logits
 
-    def _run(self, ids: Sequence[int], sees: Tensor) -> Tensor:
+    def hidden_after(self, candidates: Sequence[Candidate], body: Any) -> Tensor:
+        prefixes, ids = zip(*candidates, strict=True)
+        itself = torch.eye(len(ids), dtype=torch.bool)
+        sees = torch.cat([self._prefix_nodes[list(prefixes)], itself], dim=1)
+        hidden = self._run(body, ids, sees)
+        self._cache.crop(-len(ids))  # type: ignore[attr-defined]
+        return hidden
+
+    def _run(self, body: Any, ids: Sequence[int], sees: Tensor) -> Tensor:
         mask = torch.zeros(sees.shape).masked_fill_(~sees, torch.finfo(torch.float32).min)
-        output = self._model.base_model(
+        output = body(
             input_ids=torch.tensor([ids], device=self._device),
             position_ids=(sees.sum(1) - 1)[None].to(self._device),
             attention_mask=mask[None, None].to(self._device),

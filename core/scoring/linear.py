@@ -32,14 +32,19 @@ class FastLinear(nn.Module):
         return output
 
 
-def speed_up(module: nn.Module) -> None:
-    """Swap the slow stock layers under `module` for equivalent float32 ones."""
+class _Float32Output(FastLinear):
+    def forward(self, rows: Tensor) -> Tensor:
+        return super().forward(rows).float()
+
+
+def speed_up(module: nn.Module, dtype: torch.dtype = torch.float32) -> None:
+    """Swap the slow stock layers under `module` for equivalent ones that multiply in `dtype`."""
     for name, child in module.named_children():
         if isinstance(child, nn.Linear):
-            setattr(module, name, FastLinear(child.weight, child.bias, torch.float32))
+            setattr(module, name, _Float32Output(child.weight, child.bias, dtype))
         elif isinstance(child, Conv1D):
-            setattr(module, name, FastLinear(child.weight.T, child.bias, torch.float32))
+            setattr(module, name, _Float32Output(child.weight.T, child.bias, dtype))
         elif isinstance(child, NewGELUActivation):
             setattr(module, name, nn.GELU(approximate="tanh"))
         else:
-            speed_up(child)
+            speed_up(child, dtype)

@@ -12,6 +12,7 @@ from .continuations import SHARES_PREFIXES
 from .linear import speed_up
 from .masked import Forward, MaskedScorer, by_equal_length, stock_logits
 from .modernbert import modernbert_logits
+from .screen import Screen
 from .vocabulary import Vocabulary
 from .weights import Weights
 from .xlnet import PREAMBLE, xlnet_logits
@@ -28,15 +29,17 @@ def load_scorer(
     model, tokenizer, kind = checkpoint = load_checkpoint(weights, chosen)
     vocabulary = Vocabulary(tokenizer, _max_tokens(checkpoint))
     tuned = encoder.recognises(model)
-    reduced = tuned and precision is Precision.AUTO and chosen == "cpu" and devices.cpu_has_bf16()
-    step = _sentences_per_step(checkpoint, chosen) * (2 if reduced else 1)
+    shares_prefixes = type(model).__name__ in SHARES_PREFIXES
+    has_bf16 = precision is Precision.AUTO and chosen == "cpu" and devices.cpu_has_bf16()
+    reduced = has_bf16 and (tuned or shares_prefixes)
+    step = _sentences_per_step(checkpoint, chosen) * (2 if reduced and tuned else 1)
     profile = Profile(kind, chosen, "bf16+fp32" if reduced else "fp32", step)
+    if shares_prefixes:
+        screen = Screen(model) if reduced else None
+        speed_up(model)
+        return CausalScorer(vocabulary, profile, model, screen)
     if kind == "causal":
-        if type(model).__name__ in SHARES_PREFIXES:
-            speed_up(model)
-        else:
-            profile = Profile(kind, chosen, "fp32", max(1, step // 16))
-        return CausalScorer(vocabulary, profile, model)
+        return CausalScorer(vocabulary, Profile(kind, chosen, "fp32", max(1, step // 16)), model)
     if kind == "xlnet":
         forward = by_equal_length(partial(xlnet_logits, model), chosen)
         return MaskedScorer(vocabulary, profile, forward, preamble=PREAMBLE)
