@@ -17,7 +17,7 @@ run: .venv/ready
 	$(NEGPROBE) dashboard
 
 test: .venv/ready
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/ready
 	$(BIN)/ruff check .
