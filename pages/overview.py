@@ -43,14 +43,15 @@ if row := parts.typical_row(view, frame, headline):
         )
 
 if len(place) > 1:
-    *pickers, verdict = st.columns([2, 2, 5], gap="xsmall", vertical_alignment="center")
-    offered = sorted(place)
+    *pickers, verdict = st.columns([5, 5, 9], gap="xsmall", vertical_alignment="center")
+    offered = {wording.model_label(results.stored_models[model]): model for model in sorted(place)}
     pair = []
     for picker, key, default in zip(pickers, ("first", "second"), order, strict=False):
         with picker:
-            index = offered.index(default) if default in offered else 0
+            index = sorted(place).index(default) if default in place else 0
             label = f"The {key} model to compare"
-            pair.append(controls.pick_one(label, key, offered, index, label_visibility="collapsed"))
+            chosen = controls.pick_one(label, key, [*offered], index, label_visibility="collapsed")
+            pair.append(offered[chosen])
     one, other = pair
     gap = results.between_models(headline, one, other) if one != other else None
     quantity = look.quantity(headline.expects or "unknown").lower()

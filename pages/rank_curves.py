@@ -4,6 +4,7 @@ from core.figures.curves import rank_curves
 from core.store import queries
 from core.ui import controls, markup, parts
 from core.ui.view import current_view
+from core.wording import model_label
 
 view = current_view()
 results = view.results
@@ -17,13 +18,13 @@ frame = view.estimates(wanted)
 frame["incomplete"] |= frame.groupby("model")["rank"].transform("nunique") < len(ranks)
 parts.figure(view, rank_curves(frame, view.look(height=370)), frame, "rank-curves", wanted)
 
-models = list(view.look().labels(frame))
+names = {model: model_label(results.stored_models[model]) for model in view.look().labels(frame)}
 with row:
-    offered = [f"Verbs of {model}" for model in models]
+    offered = {f"Verbs of {name}": model for model, name in names.items()}
     chosen = controls.pick_one(
-        "Sample verbs", "verbs", offered, label_visibility="collapsed", width=280
+        "Sample verbs", "verbs", list(offered), label_visibility="collapsed", width=320
     )
-model = models[offered.index(chosen)]
+model = offered[chosen]
 verbs = queries.commonest_verbs(results.path, results.narrowed(models=(model,)).selection, False, 3)
 by_rank = verbs.groupby("rank")["verb"].agg(", ".join).to_dict()
 samples = [
@@ -31,7 +32,7 @@ samples = [
     for rank in ranks
     if rank in by_rank
 ]
-markup.card(f"The commonest verbs of {model}", markup.Html("&emsp;".join(samples)))
+markup.card(f"The commonest verbs of {names[model]}", markup.Html("&emsp;".join(samples)))
 
 parts.example(view, frame, *reversed(wanted[: len(ranks)][:2]))
 parts.details(

@@ -18,11 +18,15 @@ with parts.header("Slices"):
     by = controls.segments("Slice", "by", ["Gender", "Profession", "Verbs"])
 
 
-def findings(names: list[str], what: str) -> None:
+def labelled(model: str) -> str:
+    return wording.model_label(results.stored_models[model])
+
+
+def findings(names: list[str], what: str, mark: str) -> None:
     listed = "; ".join(names[:3]) + (f"; and {len(names) - 3} more" if len(names) > 3 else "")
     markup.lead(
-        f"{series.label}: {f'✱ marks a {what} that survives' if names else f'no {what} survives'} "
-        f"the correction for multiple comparisons{f' ({listed})' if names else ''}."
+        f"{series.label}: {f'{mark} marks a {what} that' if names else f'no {what}'} survives "
+        f"the correction for multiple comparisons{f': {listed}' if names else ''}."
     )
 
 
@@ -33,7 +37,7 @@ if by == "Gender":
             "The two genders do not both have these templates, so there is no difference to test."
         )
     else:
-        findings(frame[frame["marked"]]["model"].tolist(), "gender difference")
+        findings([labelled(m) for m in frame[frame["marked"]]["model"]], "gender difference", "✱")
     if results.selection.gender:
         markup.notice(
             "This figure compares the genders, so the gender filter does not apply to it."
@@ -53,8 +57,9 @@ elif by == "Profession":
     frame = view.required(results.by_profession(series))
     marked = frame[frame["marked"]]
     findings(
-        [f"{p}, {m}" for p, m in zip(marked["profession"], marked["model"], strict=True)],
+        [f"{row.profession}, {labelled(str(row.model))}" for row in marked.itertuples()],
         "profession",
+        "a dot or ✱",
     )
     parts.figure(
         view,

@@ -414,3 +414,15 @@ def test_building_a_sentence_gives_the_runners_row(visit, db, tiny):
 )
 def test_a_rate_is_never_rounded_to_none_or_all(share, shown):
     assert wording.percent(share) == shown
+
+
+def test_a_stand_in_is_marked_in_pickers_cards_and_hovers(visit, nine_models):
+    marked = "neg-roberta-large (stand-in)"
+    overview = visit(nine_models, "overview", first=marked, second="roberta-large")
+    assert overview.selectbox(key="first").value == marked
+    assert "First minus second" in text(overview)
+    curves = visit(nine_models, "rank-curves", verbs=f"Verbs of {marked}")
+    assert f"The commonest verbs of {marked}" in text(curves)
+    for app in (overview, curves, visit(nine_models, "slices", by="Profession")):
+        hovers = str([trace.get("hovertext") for trace in traces(app)])
+        assert hovers.count("neg-roberta-large") == hovers.count(marked) > 0

@@ -93,7 +93,7 @@ def _panel(rows: Records, y: dict[str, float], look: Look, hollow: bool) -> list
         "x": [row["value"] for row in rows],
         "y": positions,
         "customdata": [row["model"] for row in rows],
-        "hovertext": [hover(row, row["series"]) for row in rows],
+        "hovertext": [hover(row, row["series"], look) for row in rows],
         "hoverinfo": "text",
     }
     if expects == DIFFERENCE:

@@ -35,7 +35,9 @@ def rank_curves(frame: pd.DataFrame, look: Look) -> go.Figure:
                         "width": 2.5,
                     },
                     "marker": {"symbol": symbol, "size": look.font - 5},
-                    "hovertext": [hover(row, f"{series}, rank {row['rank']}") for row in rows],
+                    "hovertext": [
+                        hover(row, f"{series}, rank {row['rank']}", look) for row in rows
+                    ],
                     "hoverinfo": "text",
                 }
             )

@@ -54,7 +54,7 @@ def profession_heatmap(frame: pd.DataFrame, look: Look) -> go.Figure:
     hovers, texts = ([[""] * width for _ in y] for _ in range(2))
     for row in rows:
         at, column = y[row["model"]], x[row["profession"]]
-        values[at][column], hovers[at][column] = row["value"], hover(row, row["profession"])
+        values[at][column], hovers[at][column] = row["value"], hover(row, row["profession"], look)
         texts[at][column] = plain(wording.percent(row["value"])) + (" ✱" if row["marked"] else "")
     left, expects = max(map(look.pixels, labels.values())) + 16, rows[0]["expects"]
     has_room = (SLIDE_WIDTH - left - 90) / width > look.pixels("100% ✱")

@@ -122,11 +122,11 @@ def shortened(name: str, longest: int = _LONGEST_NAME) -> str:
     return name if len(name) <= longest else f"{name[: keep - 1]}…{name[-keep:]}"
 
 
-def hover(row: Mapping[Any, Any], label: str) -> str:
+def hover(row: Mapping[Any, Any], label: str, look: Look) -> str:
     is_difference = row["expects"] == DIFFERENCE
     return lines(
         [
-            f"{row['model']}: {label}",
+            f"{wording.model_label(look.models[row['model']])}: {label}",
             wording.with_interval(row["value"], row["low"], row["high"], is_difference),
             wording.counts(row["sentences"], row["professions"], row["names"]),
         ]
