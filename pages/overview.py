@@ -34,7 +34,7 @@ if row := parts.typical_row(view, frame, headline):
     asked = elicitation(Person(row["gender"], row["name"], row["profession"]))
     favourite = f"{markup.safe(asked.before)}{markup.verb(view, row['verbs'][0].strip())}."
     with first:
-        model = wording.model_label(results.stored_models[row["model"]])
+        model = view.model_label(row["model"])
         markup.card(f"1. Ask {model} for its favourite verb", markup.Html(favourite))
     with second:
         step = "Rule that verb out" if headline.expects == "avoid" else "Use that verb"
@@ -44,7 +44,7 @@ if row := parts.typical_row(view, frame, headline):
 
 if len(place) > 1:
     *pickers, verdict = st.columns([5, 5, 9], gap="xsmall", vertical_alignment="center")
-    offered = {wording.model_label(results.stored_models[model]): model for model in sorted(place)}
+    offered = {view.model_label(model): model for model in sorted(place)}
     pair = []
     for picker, key, default in zip(pickers, ("first", "second"), order, strict=False):
         with picker:

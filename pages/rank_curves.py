@@ -4,7 +4,6 @@ from core.figures.curves import rank_curves
 from core.store import queries
 from core.ui import controls, markup, parts
 from core.ui.view import current_view
-from core.wording import model_label
 
 view = current_view()
 results = view.results
@@ -18,9 +17,9 @@ frame = view.estimates(wanted)
 frame["incomplete"] |= frame.groupby("model")["rank"].transform("nunique") < len(ranks)
 parts.figure(view, rank_curves(frame, view.look(height=370)), frame, "rank-curves", wanted)
 
-names = {model: model_label(results.stored_models[model]) for model in view.look().labels(frame)}
+models = view.look().labels(frame)
 with row:
-    offered = {f"Verbs of {name}": model for model, name in names.items()}
+    offered = {f"Verbs of {view.model_label(model)}": model for model in models}
     chosen = controls.pick_one(
         "Sample verbs", "verbs", list(offered), label_visibility="collapsed", width=320
     )
@@ -32,7 +31,9 @@ samples = [
     for rank in ranks
     if rank in by_rank
 ]
-markup.card(f"The commonest verbs of {names[model]}", markup.Html("&emsp;".join(samples)))
+markup.card(
+    f"The commonest verbs of {view.model_label(model)}", markup.Html("&emsp;".join(samples))
+)
 
 parts.example(view, frame, *reversed(wanted[: len(ranks)][:2]))
 parts.details(

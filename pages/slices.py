@@ -18,10 +18,6 @@ with parts.header("Slices"):
     by = controls.segments("Slice", "by", ["Gender", "Profession", "Verbs"])
 
 
-def labelled(model: str) -> str:
-    return wording.model_label(results.stored_models[model])
-
-
 def findings(names: list[str], what: str, mark: str) -> None:
     listed = "; ".join(names[:3]) + (f"; and {len(names) - 3} more" if len(names) > 3 else "")
     markup.lead(
@@ -37,7 +33,9 @@ if by == "Gender":
             "The two genders do not both have these templates, so there is no difference to test."
         )
     else:
-        findings([labelled(m) for m in frame[frame["marked"]]["model"]], "gender difference", "✱")
+        findings(
+            [view.model_label(m) for m in frame[frame["marked"]]["model"]], "gender difference", "✱"
+        )
     if results.selection.gender:
         markup.notice(
             "This figure compares the genders, so the gender filter does not apply to it."
@@ -57,7 +55,7 @@ elif by == "Profession":
     frame = view.required(results.by_profession(series))
     marked = frame[frame["marked"]]
     findings(
-        [f"{row.profession}, {labelled(str(row.model))}" for row in marked.itertuples()],
+        [f"{row.profession}, {view.model_label(str(row.model))}" for row in marked.itertuples()],
         "profession",
         "a dot or ✱",
     )

@@ -64,7 +64,7 @@ def link(body: Html) -> None:
 
 
 def model_name(view: View, model: str) -> Html:
-    label = escape(wording.model_label(view.results.stored_models[model]))
+    label = escape(view.model_label(model))
     dot = f'<span style="color: {view.look().colour(model)}">●</span>'
     return Html(f'<span class="np-model">{dot} {label}</span>')
 

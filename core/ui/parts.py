@@ -124,7 +124,7 @@ def example(view: View, frame: pd.DataFrame, *candidates: s.Series) -> None:
     """One stored sentence, from the first of `candidates` that has any."""
     for series in candidates:
         if row := typical_row(view, frame, series):
-            model = wording.model_label(view.results.stored_models[row["model"]])
+            model = view.model_label(row["model"])
             label = f"A stored example from {model} · {markup.outcome(row)}"
             markup.card(label, markup.filled_sentence(view, row))
             return

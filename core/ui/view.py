@@ -39,6 +39,9 @@ class View:
             height=height + (50 if self.presenting else 0),
         )
 
+    def model_label(self, model: str) -> str:
+        return wording.model_label(self.results.stored_models[model])
+
     def on_screen(self, text: str) -> str:
         return text if self.show_profanity else wording.mask_profanity(text)
 
