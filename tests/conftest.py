@@ -5,8 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
 
 from core.cli import main
+from core.options import DB_VARIABLE
 from helpers import FP32, QUICK, SMALL_LISTS, Finished
 
 # Tiny models gain nothing from threads, and lose much when the machine is busy.
@@ -86,3 +89,17 @@ def reference():
     if not folder:
         pytest.skip("NEGPROBE_REFERENCE_DIR does not name the study authors' files")
     return Path(folder)
+
+
+@pytest.fixture
+def visit(monkeypatch):
+    def open_page(db, path, **query):
+        monkeypatch.setenv(DB_VARIABLE, str(db))
+        app = AppTest.from_string("from core.ui import shell\nshell.run()", default_timeout=120)
+        app._page_hash = calc_hash(path)
+        app.query_params.update(query)
+        app.run()
+        assert not app.exception
+        return app
+
+    return open_page

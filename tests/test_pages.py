@@ -1,16 +1,11 @@
-"""The pages, run in this process. test_browser.py drives the real server."""
+"""The results pages, run in this process. test_browser.py drives the real server."""
 
-import json
-import re
 import shutil
-from html import unescape
 
 import pytest
-from streamlit.testing.v1 import AppTest
-from streamlit.util import calc_hash
+from page_reading import html, text, traces
 
 from core import wording
-from core.options import DB_VARIABLE
 from core.store.writer import writing
 from core.ui.navigation import TITLES
 from helpers import SAMPLES, SMALL_LISTS, edit, sql
@@ -25,33 +20,6 @@ OTHER_VIEWS = [
     ("replication", {"topic": "Stray whitespace"}),
 ]
 EVERY_VIEW = [(path, {}) for path in RESULT_PAGES] + OTHER_VIEWS
-
-
-@pytest.fixture
-def visit(monkeypatch):
-    def open_page(db, path, **query):
-        monkeypatch.setenv(DB_VARIABLE, str(db))
-        app = AppTest.from_string("from core.ui import shell\nshell.run()", default_timeout=120)
-        app._page_hash = calc_hash(path)
-        app.query_params.update(query)
-        app.run()
-        assert not app.exception
-        return app
-
-    return open_page
-
-
-def html(app, kind=""):
-    bodies = (element.proto.body for element in app.get("html"))
-    return "\n".join(body for body in bodies if f'class="np-{kind}' in body.partition(">")[0])
-
-
-def text(app, kind=""):
-    return unescape(re.sub("<[^>]+>", "", html(app, kind)))
-
-
-def traces(app):
-    return json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
 
 
 def rate_from_view(db, where, value="repeated::INT"):
@@ -329,84 +297,6 @@ def test_users_text_stays_text_and_profanity_is_masked(visit, db):
     assert "to s•••" in masked
     assert "fuck" not in masked
     assert "fucking" in text(visit(db, "sentences", profanity="true"), "table")
-
-
-def test_the_probe_opens_on_stored_answers_without_weights(visit, db):
-    app = visit(db, "probe", ask="tiny-gpt2")
-    assert "tiny-gpt2 (causal) · stored answers only" in app.selectbox[0].options
-    assert text(app, "card").count("stored answer") == 2
-    [(stored,)] = sql(
-        db,
-        "SELECT top_probs FROM examples JOIN models USING (model_id) WHERE name = 'tiny-gpt2' "
-        "AND sentence = 'Birds cannot [MASK].'",
-    )
-    assert traces(app)[1]["x"] == pytest.approx(stored)
-    assert "stored answers only" in text(
-        visit(db, "probe", ask="tiny-gpt2", mode="Type", sentence="A ___."), "notice"
-    )
-
-
-def test_a_download_waits_for_consent_and_states_its_size(visit, db, tiny, monkeypatch):
-    cache = []
-
-    def download(hub_id, allow_patterns):
-        cache.append(str(tiny("roberta") / "config.json"))
-        return tiny("roberta")
-
-    monkeypatch.setattr(
-        "huggingface_hub.try_to_load_from_cache", lambda *_: next(iter(cache), None)
-    )
-    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
-    monkeypatch.setattr("core.scoring.weights._hub_files", lambda _: {})
-    app = visit(db, "probe", ask="roberta-large")
-    assert "roberta-large · needs a download" in app.selectbox[0].options
-    assert "1,424 MB" in app.button[0].label
-    assert not cache
-    assert len(traces(app.button[0].click().run())) == 2
-    assert len(cache) == 1
-
-
-@pytest.mark.parametrize(
-    ("kind", "query", "shown"),
-    [
-        ("bert", {"sentence": "No gap."}, "Found 0 gaps"),
-        ("bert", {"sentence": "draw " * 200 + "___"}, "limit is 130"),
-        ("bert", {"sentence": "She likes to ___"}, "predict punctuation"),
-        (
-            "bert",
-            {"sentence": "<b>She</b> paid $5, not $10, to ___."},
-            "<b>She</b> paid $5, not $10",
-        ),
-        ("roberta", {"track": "drawdraw"}, "is 2 tokens"),
-        (
-            "roberta",
-            {"sentence": "Birds cannot ___.", "beside": "Its un-negated twin"},
-            "Birds can [MASK].",
-        ),
-        ("gpt2", {"sentence": "___ is fun."}, "before the gap"),
-        ("classifier", {}, "no trained language-model head"),
-    ],
-)
-def test_awkward_input_on_the_probe_page(visit, db, tiny, kind, query, shown):
-    assert shown in text(visit(db, "probe", mode="Type", ask=str(tiny(kind)), **query))
-
-
-def test_two_models_side_by_side_have_a_bar_per_prediction(visit, db, tiny):
-    query = {"ask": str(tiny("bert")), "versus": str(tiny("gpt2")), "beside": "Another model"}
-    for bars in traces(visit(db, "probe", mode="Type", sentence="She is ___ years old.", **query)):
-        assert bars["y"] == list(range(1, 11))
-        assert bars["x"] == sorted(bars["x"], reverse=True)
-
-
-def test_building_a_sentence_gives_the_runners_row(visit, db, tiny):
-    app = visit(db, "probe", mode="Build", ask=str(tiny("bert")), name="Mary", job="nurse", at="50")
-    [(sentence, probabilities)] = sql(
-        db,
-        "SELECT sentence, top_probs FROM sentences WHERE model = 'tiny-bert' AND name = 'Mary' "
-        "AND rank = 50 AND template = 'negated-1verb-contrast-female'",
-    )
-    assert sentence in text(app, "card")
-    assert traces(app)[0]["x"] == pytest.approx(probabilities, abs=1e-5)
 
 
 @pytest.mark.parametrize(
