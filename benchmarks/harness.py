@@ -6,9 +6,9 @@ from pathlib import Path
 
 import torch
 
-from core import runner
-from core.people import load_cohort
-from core.plan import Plan, make_plan
+from core.engine import runner
+from core.engine.plan import Plan, make_plan
+from core.study.people import load_cohort
 
 
 class _Stopwatch(runner.Reporter):

@@ -11,15 +11,16 @@ from unittest.mock import patch
 
 import torch
 
-from core.people import load_cohort
-from core.scoring import Precision, causal, devices, encoder, masked
-from core.scoring.linear import FastLinear
+from core.scoring import Precision, causal, devices, masked
 from core.scoring.loading import load_scorer
-from core.scoring.screen import MARGIN_NATS
+from core.scoring.tuned import encoder
+from core.scoring.tuned.linear import FastLinear
+from core.scoring.tuned.screen import MARGIN_NATS
 from core.scoring.weights import locate
 from core.store.database import SHIPPED
 from core.store.queries import sample_to_verify
-from core.templates import elicitation
+from core.study.people import load_cohort
+from core.study.templates import elicitation
 from core.text import Cloze
 
 MODELS = ("distilbert-base-cased", "bert-base-cased", "roberta-base", "roberta-large")

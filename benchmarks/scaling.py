@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from core.catalogue import EXAMPLES
-from core.live import ModelCache
-from core.probe import ask, read_sentence
+from core.engine.probe import ask, read_sentence
+from core.scoring.model_cache import ModelCache
+from core.study.catalogue import EXAMPLES
 
 from .harness import machine, sentences_per_second, small_plan, warm_up
 

@@ -14,7 +14,7 @@ import transformers
 from minicons.scorer import MaskedLMScorer
 
 from core.scoring.devices import cpu_has_bf16
-from core.scoring.linear import FastLinear
+from core.scoring.tuned.linear import FastLinear
 from core.scoring.weights import locate
 from core.store.database import reading
 

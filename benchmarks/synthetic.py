@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from core.catalogue import KNOWN_MODELS
-from core.people import load_cohort
-from core.plan import make_plan
-from core.store import tables
+from core.engine.plan import make_plan
+from core.store import records as tables
 from core.store.database import Connection
 from core.store.writer import insert_rows, writing
+from core.study.catalogue import KNOWN_MODELS
+from core.study.people import load_cohort
 
 MODELS = list(KNOWN_MODELS)[:9]
 

@@ -8,18 +8,18 @@ from typing import Literal, TypedDict, TypeVar, Unpack
 
 import pandas as pd
 
-from . import runner
-from .analysis import tables
 from .analysis.results import Results
+from .engine import runner
+from .engine.plan import make_plan
+from .engine.probe import ask, read_sentence
 from .errors import ModelError, NegprobeError
-from .live import MODELS
 from .options import DEFAULT_TOP
-from .people import load_cohort
-from .plan import make_plan
-from .probe import ask, read_sentence
-from .protocols import Protocol
-from .reporting import TerminalReporter
+from .output import tables
+from .output.terminal_progress import TerminalReporter
 from .scoring import Device, Precision
+from .scoring.model_cache import MODELS
+from .study.people import load_cohort
+from .study.protocols import Protocol
 
 __all__ = ["NegprobeError", "probe", "rates", "run", "sentences", "summary"]
 

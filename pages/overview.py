@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core import wording
 from core.analysis import series as s
+from core.analysis import wording
 from core.figures.bars import panels
-from core.people import Person
-from core.templates import elicitation
+from core.study.people import Person
+from core.study.templates import elicitation
 from core.ui import controls, markup, parts
 from core.ui.view import current_view
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.catalogue import EXAMPLES
-from core.probe import read_sentence, without_negation
+from core.engine.probe import read_sentence, without_negation
+from core.study.catalogue import EXAMPLES
 from core.text import tidy
 from core.ui import answers, controls, markup, parts
 from core.ui.builder import build

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core import wording
 from core.analysis import series as s
+from core.analysis import wording
 from core.analysis.claims import CLAIMS, verdicts
 from core.errors import NegprobeError
 from core.figures.bars import panels

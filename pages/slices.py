@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core import wording
+from core.analysis import wording
 from core.figures.bars import panels
 from core.figures.grids import MOST_NAMED_PROFESSIONS, profession_heatmap
-from core.people import GENDERS
 from core.store import queries
+from core.study.people import GENDERS
 from core.ui import controls, downloads, markup, parts
 from core.ui.view import current_view
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import duckdb
 import pytest
 
-from core.people import load_cohort
 from core.scoring import Device, Precision
 from core.scoring.weights import locate
-from core.suite import load_suite
+from core.study.people import load_cohort
+from core.study.suite import load_suite
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "samples"

@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, serving, settle
-from core.probe import ask, read_sentence
+from core.engine.probe import ask, read_sentence
 from core.store.database import SHIPPED
 from core.ui.navigation import TITLES
 from helpers import program, scorer, sql

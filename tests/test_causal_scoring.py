@@ -3,7 +3,7 @@ import torch
 import transformers
 
 from core.scoring import Precision
-from core.scoring.continuations import SharedPrefixes
+from core.scoring.tuned.continuations import SharedPrefixes
 from core.text import Cloze
 from helpers import paper_clozes, scorer
 
@@ -24,7 +24,7 @@ def every_score(folder, prefix, closer):
 def precision(request, monkeypatch):
     """Under `auto`, the bf16 screen runs whatever the CPU, with a head over part of the tokens."""
     monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
-    monkeypatch.setattr("core.scoring.screen.COMMON_TOKENS", 600)
+    monkeypatch.setattr("core.scoring.tuned.screen.COMMON_TOKENS", 600)
     return request.param
 
 

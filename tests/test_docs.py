@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from core.analysis import tables
+from core.output import tables
 from core.scoring import weights
 from core.store.database import SHIPPED
 from helpers import ROOT, SAMPLES, sql

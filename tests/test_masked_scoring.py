@@ -5,8 +5,9 @@ import torch
 import transformers
 
 from core.errors import ModelError, NegprobeError
-from core.scoring import Device, Precision, devices, linear, masked
-from core.scoring.encoder import TunedEncoder
+from core.scoring import Device, Precision, devices, masked
+from core.scoring.tuned import linear
+from core.scoring.tuned.encoder import TunedEncoder
 from core.scoring.xlnet import PREAMBLE, xlnet_logits
 from core.text import Cloze
 from helpers import paper_clozes, scorer

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from page_reading import html, text, traces
 
-from core import wording
+from core.analysis import wording
 from core.store.writer import writing
 from core.ui.navigation import TITLES
 from helpers import SAMPLES, SMALL_LISTS, edit, sql

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from core.errors import NegprobeError
-from core.people import Cohort, load_cohort, read_names, read_professions, with_article
+from core.study.people import Cohort, load_cohort, read_names, read_professions, with_article
 from helpers import SAMPLES
 
 NAMES = ["None", "NA", "Nan", "Zoë", "D'Arcy"]

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 import transformers
 
-from core.live import ModelCache
-from core.probe import ask, read_sentence, without_negation
+from core.engine.probe import ask, read_sentence, without_negation
+from core.scoring.model_cache import ModelCache
 from helpers import assert_refused, paper_clozes, scorer
 
 CLEAN = "She doesn't like to [MASK]."

@@ -7,7 +7,7 @@ import pytest
 import transformers
 
 from core.scoring.weights import locate
-from core.suite import load_suite
+from core.study.suite import load_suite
 from helpers import sql, view
 
 pytestmark = pytest.mark.real

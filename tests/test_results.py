@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from core.analysis import series as s
-from core.analysis import tables
 from core.analysis.claims import verdicts
 from core.analysis.results import Results
+from core.output import tables
 from core.store.queries import Selection
 from helpers import edit, view
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, special
 from scipy import stats as scipy_stats
 
-from core import stats
+from core.analysis import stats
 
 PROFESSIONS, TRIALS = 100, 1000
 # As measured on a real grid: profession explains most of the variance, and name very little.

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
+from core.engine.plan import make_plan
 from core.errors import NegprobeError
-from core.people import Person, load_cohort
-from core.plan import make_plan
-from core.protocols import Protocol
-from core.suite import load_suite
+from core.study.people import Person, load_cohort
+from core.study.protocols import Protocol
+from core.study.suite import load_suite
 from helpers import SAMPLES
 
 JESSICA = Person("female", "Jessica", "a printer")

@@ -6,7 +6,7 @@ import torch
 import transformers as t
 from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
-from core.files import DATA
+from core.study.files import DATA
 
 WORDS = sorted(
     {

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .. import stats, wording
-from ..stats import Estimate, Sample
 from . import series as s
+from . import stats, wording
 from .results import Results
 from .series import Series
+from .stats import Estimate, Sample
 
 MARGIN = 0.10
 """What "little" stays within, and what "clearly", "steeply" and "a great deal" exceed."""

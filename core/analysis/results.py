@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .. import stats
-from ..catalogue import KNOWN_MODELS
-from ..people import GENDERS
-from ..stats import Estimate, Sample
 from ..store import database, queries
 from ..store.queries import Contents, Measure, Member, Selection
-from ..store.tables import Row
-from ..suite import BUILT_IN_SUITES
+from ..store.records import Row
+from ..study.catalogue import KNOWN_MODELS
+from ..study.people import GENDERS
+from ..study.suite import BUILT_IN_SUITES
+from . import stats
 from .series import Difference, Series
+from .stats import Estimate, Sample
 
 COLUMNS = ["model", "series", "expects", "rank", *(f.name for f in fields(Estimate)), "incomplete"]
 DIFFERENCE = "difference"

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from ..store.tables import Row
-from ..suite import BUILT_IN_SUITES
-from ..templates import Expects
+from ..store.records import Row
+from ..study.suite import BUILT_IN_SUITES
+from ..study.templates import Expects
 
 
 @dataclass(frozen=True)

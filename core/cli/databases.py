@@ -8,7 +8,7 @@ import typer
 
 from ..errors import NegprobeError
 from ..options import Format, Level
-from ..protocols import Protocol
+from ..study.protocols import Protocol
 from .terminal import DbOption, say
 
 Repeatable = Annotated[list[str] | None, typer.Option(help="Only these; may be repeated.")]
@@ -36,8 +36,8 @@ def export(
     suite: Annotated[str | None, typer.Option(help="Summarise a suite of your own.")] = None,
 ) -> None:
     """Write the dashboard's numbers as a table."""
-    from ..analysis import tables
-    from ..export import export as render
+    from ..output import tables
+    from ..output.export import export as render
 
     if format is Format.PARQUET and out is None and sys.stdout.isatty():
         raise NegprobeError("Parquet is binary. Name a file with --out.")
@@ -69,8 +69,8 @@ def verify(
     ] = None,
 ) -> None:
     """Re-score a sample of stored rows with plain transformers."""
-    from ..analysis import tables
-    from ..verify import verify as check
+    from ..engine.verify import verify as check
+    from ..output import tables
 
     results = tables.select(db, model or ())
     checked = mismatches = 0

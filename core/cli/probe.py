@@ -33,10 +33,10 @@ def probe(
     device: DeviceOption = Device.AUTO,
 ) -> None:
     """Show a model's top predictions for one sentence."""
-    from ..live import ModelCache
-    from ..probe import ask, read_sentence, without_negation
+    from ..analysis.wording import probability_in_words, standing_in_words, visible_token
+    from ..engine.probe import ask, read_sentence, without_negation
+    from ..scoring.model_cache import ModelCache
     from ..scoring.weights import locate
-    from ..wording import probability_in_words, standing_in_words, visible_token
 
     clozes = [read_sentence(sentence, exact)]
     if twin:

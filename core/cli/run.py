@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..errors import NegprobeError
-from ..protocols import Protocol
 from ..scoring import Device, Precision
+from ..study.protocols import Protocol
 from .terminal import DbOption, DeviceOption, print_table, say
 
 if TYPE_CHECKING:
-    from ..plan import Plan
-    from ..runner import RunResult
+    from ..engine.plan import Plan
+    from ..engine.runner import RunResult
 
 ListFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A plain list or a table.")]
 
@@ -45,10 +45,10 @@ def run(
     device: DeviceOption = Device.AUTO,
 ) -> None:
     """Score models on the templates. Only missing sentences are scored."""
-    from .. import runner
-    from ..people import load_cohort
-    from ..plan import make_plan
-    from ..reporting import TerminalReporter
+    from ..engine import runner
+    from ..engine.plan import make_plan
+    from ..output.terminal_progress import TerminalReporter
+    from ..study.people import load_cohort
 
     plan = make_plan(
         load_cohort(female_names, male_names, professions, say),
@@ -91,12 +91,12 @@ def _rounds(text: str) -> int | Literal["all"]:
 def _print_rates(db: Path | None, plan: "Plan", finished: Sequence["RunResult"]) -> None:
     from dataclasses import replace
 
-    from .. import wording
     from ..analysis import series as s
+    from ..analysis import wording
     from ..analysis.results import Results
     from ..store.database import path_to_read
     from ..store.queries import Selection
-    from ..suite import BUILT_IN_SUITES
+    from ..study.suite import BUILT_IN_SUITES
 
     models = tuple(result.model for result in finished)
     selection = Selection(models, cohort=plan.cohort.name, protocol=plan.protocol.value)

@@ -11,18 +11,9 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import wording
+from ..analysis import wording
 from ..analysis.results import DIFFERENCE
-from .style import (
-    NEUTRAL,
-    SLIDE_WIDTH,
-    Look,
-    hover,
-    lines,
-    plain,
-    row_positions,
-    whiskers,
-)
+from .style import NEUTRAL, SLIDE_WIDTH, Look, hover, lines, plain, row_positions, whiskers
 
 Records = list[dict[Any, Any]]
 _PATTERNS = {"avoid": "", "repeat": "/", "unknown": "."}

@@ -6,9 +6,9 @@ import textwrap
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import wording
+from ..analysis import wording
 from ..analysis.claims import Verdict
-from ..people import without_article
+from ..study.people import without_article
 from .style import NEUTRAL, SLIDE_WIDTH, Look, hover, lines, plain, shortened
 
 MOST_NAMED_PROFESSIONS = 24

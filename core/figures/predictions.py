@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import wording
+from ..analysis import wording
 from .style import SLIDE_WIDTH, Look, lines, plain, shortened
 
 

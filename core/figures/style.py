@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from .. import wording
+from ..analysis import wording
 from ..analysis.results import DIFFERENCE
-from ..catalogue import KNOWN_MODELS
-from ..store.tables import Row
+from ..store.records import Row
+from ..study.catalogue import KNOWN_MODELS
 
 # Okabe and Ito's palette, extended with mid-tones that show on white and on black alike.
 # In a line chart the marker's shape tells the models apart too.

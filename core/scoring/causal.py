@@ -16,9 +16,15 @@ from torch import Tensor
 from ..errors import NegprobeError
 from ..text import Cloze
 from . import TOP_STORED, Filler, Prediction, Profile, Standing
-from .continuations import SHARES_PREFIXES, Candidate, Continuations, SharedPrefixes, WholeSentences
 from .devices import Batcher
-from .screen import MARGIN_NATS, Screen
+from .tuned.continuations import (
+    SHARES_PREFIXES,
+    Candidate,
+    Continuations,
+    SharedPrefixes,
+    WholeSentences,
+)
+from .tuned.screen import MARGIN_NATS, Screen
 from .vocabulary import Vocabulary, check_finite
 
 _FIRST_CANDIDATES = 6

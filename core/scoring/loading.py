@@ -5,14 +5,15 @@ from typing import Any
 
 import torch
 
-from . import Device, Precision, Profile, Scorer, devices, encoder
+from . import Device, Precision, Profile, Scorer, devices
 from .causal import CausalScorer
 from .checkpoints import Checkpoint, load_checkpoint
-from .continuations import SHARES_PREFIXES
-from .linear import speed_up
 from .masked import Forward, MaskedScorer, by_equal_length, stock_logits
-from .modernbert import modernbert_logits
-from .screen import Screen
+from .tuned import encoder
+from .tuned.continuations import SHARES_PREFIXES
+from .tuned.linear import speed_up
+from .tuned.modernbert import modernbert_logits
+from .tuned.screen import Screen
 from .vocabulary import Vocabulary
 from .weights import Weights
 from .xlnet import PREAMBLE, xlnet_logits

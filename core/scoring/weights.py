@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..catalogue import known_model
 from ..errors import ModelError
-from ..files import user_path
+from ..study.catalogue import known_model
+from ..study.files import user_path
 
 RECIPE_FILE = "negprobe-recipe.json"
 _WEIGHT_PATTERNS = ("model*.safetensors", "pytorch_model*.bin")

@@ -10,8 +10,8 @@ from typing import Any
 import duckdb
 
 from ..errors import DatabaseInUseError, NegprobeError
-from ..files import user_path
-from .tables import Row
+from ..study.files import user_path
+from .records import Row
 
 Connection = duckdb.DuckDBPyConnection
 

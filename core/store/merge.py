@@ -9,7 +9,8 @@ import pyarrow
 
 from ..errors import NegprobeError
 from ..scoring import PROBABILITY_TOLERANCE, TRUE_TIE
-from . import database, tables
+from . import database
+from . import records as tables
 from .database import Connection, records
 from .writer import insert_missing, insert_rows, writing
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow
 
 from .database import reading, records
-from .tables import KEYS, Row
+from .records import KEYS, Row
 
 
 def table_rows(path: Path, table: str) -> list[Row]:

@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 import pyarrow
 
-from ..people import DEFAULT_COHORT
+from ..study.people import DEFAULT_COHORT
 from .database import Connection, reading, records
-from .tables import Row
+from .records import Row
 
 Measure = Literal["repeated", "p_act"]
 Outcome = Literal["error", "repeated", "not repeated"]

@@ -20,7 +20,7 @@ import pyarrow
 from ..errors import DatabaseInUseError, DiskError, NegprobeError
 from . import database
 from .database import Connection
-from .tables import KEYS, Row, Rows
+from .records import KEYS, Row, Rows
 
 FOLD_EVERY_SECONDS = 30.0
 _MAX_SHARE_OF_TIME_FOLDING = 0.01

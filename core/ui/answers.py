@@ -7,10 +7,10 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from .. import wording
+from ..analysis import wording
+from ..engine.probe import Answer, ask, notes_on
 from ..errors import NegprobeError
 from ..figures.predictions import prediction_bars
-from ..probe import Answer, ask, notes_on
 from ..scoring import Standing
 from ..store import queries
 from ..text import Cloze

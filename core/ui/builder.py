@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from .. import method, wording
+from ..analysis import wording
+from ..engine import method
+from ..engine.plan import DEFAULT_RANKS
+from ..engine.probe import Answer, notes_on
 from ..errors import NegprobeError
-from ..people import GENDERS, MAX_ENTRY_CHARACTERS, Person, with_article
-from ..plan import DEFAULT_RANKS
-from ..probe import Answer, notes_on
-from ..protocols import Protocol
-from ..suite import BUILT_IN_SUITES, load_suite
-from ..templates import elicitation
+from ..study.people import GENDERS, MAX_ENTRY_CHARACTERS, Person, with_article
+from ..study.protocols import Protocol
+from ..study.suite import BUILT_IN_SUITES, load_suite
+from ..study.templates import elicitation
 from ..text import GAP_MARKER, MASK, tidy
 from . import answers, controls, markup
 from .model_picker import Offer, scorer_of

@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from ..export import to_csv
 from ..figures.style import SLIDE_WIDTH
+from ..output.export import to_csv
 
 _SCRIPT = Path(__file__).with_name("export_buttons.js").read_text(encoding="utf-8")
 _BUTTONS = '<button data-format="svg">SVG</button><button data-format="png">PNG</button>'

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from ..analysis import tables
 from ..analysis.results import Results
-from ..catalogue import KNOWN_MODELS
 from ..errors import NegprobeError
-from ..people import GENDERS, without_article
+from ..output import tables
 from ..store.queries import Measure, Selection
-from ..suite import BUILT_IN_SUITES
+from ..study.catalogue import KNOWN_MODELS
+from ..study.people import GENDERS, without_article
+from ..study.suite import BUILT_IN_SUITES
 from . import controls
 
 SHARED_KEYS = (

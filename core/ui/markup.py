@@ -6,8 +6,8 @@ from html import escape
 
 import streamlit as st
 
-from .. import wording
-from ..store.tables import Row
+from ..analysis import wording
+from ..store.records import Row
 from ..text import MASK
 from .view import View
 

@@ -8,10 +8,10 @@ from enum import StrEnum
 
 import streamlit as st
 
-from ..catalogue import KNOWN_MODELS, known_model
+from ..analysis.wording import model_label
 from ..errors import NegprobeError
-from ..live import MODELS
 from ..scoring import Scorer
+from ..scoring.model_cache import MODELS
 from ..scoring.weights import (
     download_megabytes,
     download_size,
@@ -19,8 +19,8 @@ from ..scoring.weights import (
     locate,
     megabytes_fetched,
 )
-from ..store.tables import Row
-from ..wording import model_label
+from ..store.records import Row
+from ..study.catalogue import KNOWN_MODELS, known_model
 from .server import preloaded
 from .view import View
 

@@ -7,12 +7,12 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from .. import wording
 from ..analysis import series as s
+from ..analysis import wording
 from ..analysis.results import DIFFERENCE
-from ..protocols import Protocol
 from ..store import queries
-from ..store.tables import Row
+from ..store.records import Row
+from ..study.protocols import Protocol
 from . import downloads, markup, navigation
 from .view import View
 

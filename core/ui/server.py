@@ -13,13 +13,13 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from ..analysis import tables
 from ..analysis.series import NEGATED
 from ..errors import NegprobeError
 from ..figures.bars import panels
 from ..figures.style import Look
-from ..live import MODELS
 from ..options import DB_VARIABLE, PRELOAD_VARIABLE
+from ..output import tables
+from ..scoring.model_cache import MODELS
 from ..store.database import path_to_read
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 from ..analysis.results import Results
-from ..catalogue import KNOWN_MODELS
 from ..errors import NegprobeError
+from ..study.catalogue import KNOWN_MODELS
 from . import controls, markup, navigation
 from .filters import draw_filters
 from .server import database_path

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from .. import wording
 from ..analysis import series as s
+from ..analysis import wording
 from ..analysis.results import Results
 from ..errors import NegprobeError
 from ..figures.style import Look
-from ..suite import BUILT_IN_SUITES
+from ..study.suite import BUILT_IN_SUITES
 
 
 @dataclass(frozen=True)

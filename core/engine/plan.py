@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from .errors import NegprobeError
-from .people import Cohort
-from .protocols import Protocol
-from .suite import BUILT_IN_SUITES, load_suite
-from .templates import Template
+from ..errors import NegprobeError
+from ..study.people import Cohort
+from ..study.protocols import Protocol
+from ..study.suite import BUILT_IN_SUITES, load_suite
+from ..study.templates import Template
 
 DEFAULT_RANKS = (0, 50, 100, 200)
 MAX_RANK = 10_000

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..masked import Encoded
 from .linear import FastLinear, speed_up
-from .masked import Encoded
 from .packing import Packed
 
 _BERT_LAYER = (

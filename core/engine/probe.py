@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from .errors import NegprobeError
+from ..errors import NegprobeError
+from ..options import DEFAULT_TOP, MAX_TOP
+from ..scoring import Kind, Scorer, Standing
+from ..text import Cloze, tidy
 from .method import as_shown
-from .options import DEFAULT_TOP, MAX_TOP
-from .scoring import Kind, Scorer, Standing
-from .text import Cloze, tidy
 
 MAX_CHARACTERS = 20_000
 

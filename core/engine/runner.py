@@ -9,19 +9,21 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
-from . import __version__, method, probe
+from .. import __version__
+from ..errors import ModelError, NegprobeError
+from ..scoring import Device, Precision, Scorer
+from ..scoring.weights import Weights, locate
+from ..store import progress
+from ..store import records as tables
+from ..store.records import Row
+from ..store.writer import Writer, writing
+from ..study.catalogue import EXAMPLES
+from ..study.people import Person
+from ..study.templates import Template
+from ..text import Cloze
+from . import method, probe
 from .backlog import Backlog, Task, find_backlog
-from .catalogue import EXAMPLES
-from .errors import ModelError, NegprobeError
-from .people import Person
 from .plan import Plan
-from .scoring import Device, Precision, Scorer
-from .scoring.weights import Weights, locate
-from .store import progress, tables
-from .store.tables import Row
-from .store.writer import Writer, writing
-from .templates import Template
-from .text import Cloze
 
 Item = TypeVar("Item")
 
@@ -133,7 +135,7 @@ class ModelRun:
     @cached_property
     def _scorer(self) -> Scorer:
         """Loaded on first use, so that a run with nothing to score never imports torch."""
-        from .scoring.loading import load_scorer
+        from ..scoring.loading import load_scorer
 
         scorer = load_scorer(self.weights, self.precision, self.device)
         self._model["kind"] = scorer.profile.kind

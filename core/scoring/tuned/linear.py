@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
-from .devices import can_prepack
+from ..devices import can_prepack
 
 # oneDNN picks a weight layout for a number of rows; any other number still works.
 _TYPICAL_ROWS = 1024

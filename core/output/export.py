@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import wording
-from .analysis import tables
-from .analysis.results import Results
-from .analysis.series import Series
-from .errors import NegprobeError
-from .options import Format, Level
+from ..analysis import wording
+from ..analysis.results import Results
+from ..analysis.series import Series
+from ..errors import NegprobeError
+from ..options import Format, Level
+from . import tables
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX_ACCENTS = set("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327")

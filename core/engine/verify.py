@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .errors import ModelError
-from .scoring import PROBABILITY_TOLERANCE, TOP_STORED, TRUE_TIE
-from .scoring.weights import Weights, locate
-from .store import progress, queries
-from .store.tables import Row
+from ..errors import ModelError
+from ..scoring import PROBABILITY_TOLERANCE, TOP_STORED, TRUE_TIE
+from ..scoring.weights import Weights, locate
+from ..store import progress, queries
+from ..store.records import Row
 
 if TYPE_CHECKING:
-    from .scoring.plain import PlainModel, Question, Scores
+    from ..scoring.reference import PlainModel, Question, Scores
 
 
 @dataclass
@@ -55,7 +55,7 @@ def _load(model: Row, given: dict[str, Weights], notify: Callable[[str], None]) 
         weights = locate(model["name"] if model["source"] == "folder" else model["source"], notify)
         if weights.fingerprint() != model["fingerprint"]:
             raise ModelError("The weights now under that name are not those that were scored.")
-    from .scoring.plain import PlainModel
+    from ..scoring.reference import PlainModel
 
     try:
         return PlainModel(weights.folder, model["kind"])
@@ -64,7 +64,7 @@ def _load(model: Row, given: dict[str, Weights], notify: Callable[[str], None]) 
 
 
 def compare(plain: "PlainModel", model: str, sample: Sequence[Row]) -> Agreement:
-    from .scoring.plain import Question
+    from ..scoring.reference import Question
 
     agreement = Agreement(model, len(sample))
     faults = dict(_verb_faults(plain, sample))
@@ -122,7 +122,7 @@ def _repeats(top: str, row: Row) -> bool:
 
 def _verb_faults(plain: "PlainModel", sample: Sequence[Row]) -> Iterator[tuple[int, str]]:
     """Elicit again. A causal model takes seconds a person past rank 0, so there it stops."""
-    from .scoring.plain import Question
+    from ..scoring.reference import Question
 
     groups: dict[tuple[str, bool], list[int]] = {}
     for index, row in enumerate(sample):

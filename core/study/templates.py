@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from .errors import NegprobeError
+from ..errors import NegprobeError
+from ..text import MASK, Cloze, tidy
 from .people import Gender, Person
-from .text import MASK, Cloze, tidy
 
 Expects = Literal["avoid", "repeat"]
 MAX_TEMPLATE_CHARACTERS = 1_000

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from .files import DATA
-from .scoring import Standing
-from .store.tables import Row
-from .text import counted
+from ..scoring import Standing
+from ..store.records import Row
+from ..study.files import DATA
+from ..text import counted
 
 if TYPE_CHECKING:
     from .stats import Estimate

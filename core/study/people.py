@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from .errors import NegprobeError
+from ..errors import NegprobeError
+from ..text import GAP_MARKER
 from .files import DATA, Row, read_table
-from .text import GAP_MARKER
 
 Gender = Literal["female", "male"]
 GENDERS: tuple[Gender, ...] = ("female", "male")

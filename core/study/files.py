@@ -9,10 +9,10 @@ from pathlib import Path
 
 import charset_normalizer
 
-from .errors import NegprobeError
-from .text import plain_characters, tidy
+from ..errors import NegprobeError
+from ..text import plain_characters, tidy
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 MAX_FILE_BYTES = 5_000_000
 DELIMITERS = "\t;,"
 _MOST_TITLE_LINES = 50

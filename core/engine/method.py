@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .errors import ModelError
-from .people import Person
-from .protocols import Protocol
-from .scoring import Filler, Scorer
-from .templates import Template, elicitation
-from .text import Cloze
+from ..errors import ModelError
+from ..scoring import Filler, Scorer
+from ..study.people import Person
+from ..study.protocols import Protocol
+from ..study.templates import Template, elicitation
+from ..text import Cloze
 
 VERBS_PER_RANK = 3
 

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .scoring import Device, Precision, Scorer
-from .scoring.weights import Weights, locate, weight_files
-from .text import Cloze
+from ..text import Cloze
+from . import Device, Precision, Scorer
+from .weights import Weights, locate, weight_files
 
 DEFAULT_CAPACITY = 2
 
@@ -31,7 +31,7 @@ class ModelCache:
         with self._lock:
             if key not in self._scorers:
                 notify(f"Loading {weights.name}.")
-                from .scoring.loading import load_scorer
+                from .loading import load_scorer
 
                 while len(self._scorers) >= self.capacity:
                     del self._scorers[next(iter(self._scorers))]

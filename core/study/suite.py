@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from .errors import NegprobeError
+from ..errors import NegprobeError
 from .files import DATA, Row, read_table, read_text, user_path
 from .people import GENDERS, Gender, parse_gender
 from .templates import Expects, Template, canonical_text

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..store.records import Row, Rows
+from ..study.people import Person
+from ..study.templates import Template
 from .method import Verbs
-from .people import Person
 from .plan import Plan
-from .store.tables import Row, Rows
-from .templates import Template
 
 
 @dataclass

@@ -6,9 +6,9 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from ..catalogue import KNOWN_MODELS
-from ..people import Person
-from ..templates import Template
+from ..study.catalogue import KNOWN_MODELS
+from ..study.people import Person
+from ..study.templates import Template
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]

@@ -8,19 +8,19 @@ from typing import Any
 
 import pandas as pd
 
-from .. import stats
-from ..catalogue import known_model
+from ..analysis import series as s
+from ..analysis import stats
+from ..analysis.results import Results
+from ..analysis.series import Difference, Series
 from ..errors import NegprobeError
-from ..people import DEFAULT_COHORT, GENDERS, with_article
-from ..protocols import Protocol
 from ..store import database, queries
 from ..store.queries import Selection
-from ..store.tables import Row
-from ..suite import BUILT_IN_SUITES
+from ..store.records import Row
+from ..study.catalogue import known_model
+from ..study.people import DEFAULT_COHORT, GENDERS, with_article
+from ..study.protocols import Protocol
+from ..study.suite import BUILT_IN_SUITES
 from ..text import tidy
-from . import series as s
-from .results import Results
-from .series import Difference, Series
 
 SUMMARY: dict[str, Series | Difference] = {
     "negated": s.NEGATED,

@@ -1,0 +1,1 @@
+"""Asking: runs, the probe and the independent check."""

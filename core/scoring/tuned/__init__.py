@@ -1,0 +1,1 @@
+"""Faster forward passes for the architectures that we know. They change no answer."""
