@@ -1,4 +1,12 @@
-"""Errors whose message is meant for the user."""
+"""Errors and notices, whose messages are meant for the user."""
+
+from collections.abc import Callable
+
+Notify = Callable[[str], None]
+
+
+def quietly(_: str) -> None:
+    """A Notify for when nobody listens."""
 
 
 class NegprobeError(Exception):

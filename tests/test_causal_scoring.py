@@ -5,7 +5,7 @@ import transformers
 from core.scoring import Precision
 from core.scoring.tuned.continuations import SharedPrefixes
 from core.text import Cloze
-from helpers import paper_clozes, scorer
+from helpers import paper_clozes, scorer, words
 
 
 @torch.no_grad()
@@ -31,13 +31,15 @@ def precision(request, monkeypatch):
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "neox"])
 def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind, precision):
     clozes = paper_clozes()[::9]
-    predictions = scorer(tiny(kind), precision).predict(clozes, [[300, 400]] * len(clozes))
+    predictions = scorer(tiny(kind), precision).predict(clozes, [words(300, 400)] * len(clozes))
     for cloze, prediction in zip(clozes, predictions, strict=True):
         _, scores = every_score(tiny(kind), cloze.before.strip(), ".")
-        assert prediction.top[0].token_id == scores.argmax()
+        assert prediction.top[0].word.token_id == scores.argmax()
         assert len(prediction.top) == 5
         for filler in prediction.top:
-            assert filler.probability == pytest.approx(scores[filler.token_id].item(), rel=1e-3)
+            assert filler.probability == pytest.approx(
+                scores[filler.word.token_id].item(), rel=1e-3
+            )
         assert prediction.target_probability == pytest.approx(
             scores[[300, 400]].sum().item(), rel=1e-3
         )
@@ -53,7 +55,7 @@ def test_elicited_verbs_are_exact_to_rank_200(tiny, kind, precision):
             expected.setdefault(text.lower(), token)
     model = scorer(tiny(kind), precision)
     [ranking] = model.rank([Cloze("She likes to ", ".")], 203, whole_words=True)
-    assert [filler.token_id for filler in ranking] == list(expected.values())[:203]
+    assert [filler.word.token_id for filler in ranking] == list(expected.values())[:203]
 
 
 @pytest.mark.parametrize(("after", "closer"), [(" to draw.", "Ġto"), ("", None), (".\n", ".")])
@@ -62,8 +64,10 @@ def test_the_token_after_the_gap_closes_the_word(tiny, monkeypatch, precision, a
     _, scores = every_score(tiny("gpt2"), "She", closer)
     model, cloze = scorer(tiny("gpt2"), precision), Cloze("She ", after)
     best = scores.topk(40)
-    assert [f.token_id for f in model.rank([cloze], 10, False)[0]] == best.indices[:10].tolist()
-    standing = model.standing(cloze, best.indices[39].item())
+    assert [f.word.token_id for f in model.rank([cloze], 10, False)[0]] == best.indices[
+        :10
+    ].tolist()
+    standing = model.standing(cloze, *words(best.indices[39].item()))
     assert standing == (pytest.approx(best.values[39].item(), rel=1e-3), 40, True)
 
 
@@ -74,20 +78,20 @@ def test_the_screen_spares_float32_work_and_changes_no_word(tiny, monkeypatch, k
     monkeypatch.setattr(
         SharedPrefixes, "logits_after", lambda *call: scored.extend(call[1]) or logits_after(*call)
     )
-    words, work = {}, {}
+    tops, work = {}, {}
     for precision in Precision:
         model = scorer(tiny(kind), precision)
         rankings = model.rank(paper_clozes()[::4], 10, whole_words=False)
-        words[model.profile.precision] = [[filler.token for filler in top] for top in rankings]
+        tops[model.profile.precision] = [[filler.word.text for filler in top] for top in rankings]
         work[model.profile.precision] = len(scored)
         scored.clear()
-    assert words["bf16+fp32"] == words["fp32"]
+    assert tops["bf16+fp32"] == tops["fp32"]
     assert work["bf16+fp32"] < work["fp32"] / 2
 
 
 def test_the_rank_of_a_very_unlikely_word_is_a_bound(tiny):
     _, scores = every_score(tiny("gpt2"), "She", ".")
-    standing = scorer(tiny("gpt2")).standing(Cloze("She ", "."), scores.argmin().item())
+    standing = scorer(tiny("gpt2")).standing(Cloze("She ", "."), *words(scores.argmin().item()))
     assert not standing.exact
     assert 1000 < standing.rank <= len(scores)
 

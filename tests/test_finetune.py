@@ -1,3 +1,4 @@
+import errno
 import json
 import random
 
@@ -40,7 +41,15 @@ def test_the_loss_falls_and_run_takes_the_folder_as_a_stand_in(
     negprobe, quick_run, tiny, corpus, tmp_path, kind, objective
 ):
     trained = negprobe(
-        "finetune", tiny(kind), "--corpus", corpus, "--out", "neg-roberta-large", *FAST
+        "finetune",
+        tiny(kind),
+        "--corpus",
+        corpus,
+        "--out",
+        "neg-roberta-large",
+        "--epochs",
+        "2",
+        *FAST,
     )
     assert "of 301 sentences" in trained.err
     recipe = json.loads((tmp_path / "neg-roberta-large" / RECIPE_FILE).read_text())
@@ -82,7 +91,7 @@ def test_a_resumed_run_gives_the_same_weights(negprobe, tiny, corpus, monkeypatc
         negprobe(*command, "resumed", "--seed", "1"), "holds a training run with another"
     )
     assert "Resuming from checkpoint-10" in negprobe(*command, "resumed").err
-    assert locate("resumed").fingerprint() == locate("unbroken").fingerprint()
+    assert locate("resumed").fingerprint == locate("unbroken").fingerprint
     assert "already holds this model" in negprobe(*command, "resumed").err
 
 
@@ -96,3 +105,15 @@ def test_refusals(negprobe, tiny, corpus, tmp_path):
         negprobe("finetune", tiny("bert"), "--corpus", corpus, "--out", tiny("bert")), "in the way"
     )
     assert not (tmp_path / "x").exists()
+
+
+def test_a_full_disk_leaves_no_half_of_a_model(negprobe, tiny, corpus, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    command = ("finetune", tiny("bert"), "--corpus", corpus, "--out", "tuned", "--sentences", "16")
+    with monkeypatch.context() as patch:
+        patch.setattr("transformers.modeling_utils.safe_save_file", full)
+        assert_refused(negprobe(*command), "No space left", "resumes")
+    assert not (tmp_path / "tuned/config.json").exists()
+    assert negprobe(*command).code == 0

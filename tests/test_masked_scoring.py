@@ -3,6 +3,7 @@ import random
 import pytest
 import torch
 import transformers
+from tiny import SMALL, build
 
 from core.errors import ModelError, NegprobeError
 from core.scoring import Device, Precision, devices, masked
@@ -10,7 +11,7 @@ from core.scoring.tuned import linear
 from core.scoring.tuned.encoder import TunedEncoder
 from core.scoring.xlnet import PREAMBLE, xlnet_logits
 from core.text import Cloze
-from helpers import paper_clozes, scorer
+from helpers import paper_clozes, scorer, words
 
 MASKED = ["bert", "bert-relu", "distilbert", "roberta", "modernbert", "albert"]
 CLOZES = paper_clozes()
@@ -18,7 +19,7 @@ NO_TARGETS = [[]] * len(CLOZES)
 
 
 def tops(predictions):
-    return [prediction.top[0].token_id for prediction in predictions]
+    return [prediction.top[0].word.token_id for prediction in predictions]
 
 
 @pytest.mark.parametrize("prepacked", [True, False])
@@ -28,16 +29,19 @@ def test_equal_to_the_fill_mask_pipeline(tiny, monkeypatch, kind, prepacked):
         monkeypatch.setattr(linear, "can_prepack", lambda dtype: False)
     clozes = [*CLOZES, Cloze("", " is fun."), Cloze("She likes to ", "")]
     pipeline = transformers.pipeline("fill-mask", str(tiny(kind)), device="cpu")
+    if kind == "albert":  # the pipeline puts a stray token between the gap and a full stop
+        clozes = [Cloze(cloze.before, " today.") for cloze in clozes if cloze.before]
     expected = pipeline([f"{cloze.before}<mask>{cloze.after}" for cloze in clozes])
-    targets = [[stock[1]["token"], stock[3]["token"]] for stock in expected]
-    for ours, stock in zip(scorer(tiny(kind)).predict(clozes, targets), expected, strict=True):
-        assert [f.token_id for f in ours.top] == [entry["token"] for entry in stock]
+    targets = [words(stock[1]["token"], stock[3]["token"]) for stock in expected]
+    predictions = scorer(tiny(kind)).predict(clozes, targets)
+    for cloze, ours, stock in zip(clozes, predictions, expected, strict=True):
+        assert [f.word.token_id for f in ours.top] == [entry["token"] for entry in stock]
         assert [f.probability for f in ours.top] == pytest.approx(
             [e["score"] for e in stock], abs=1e-4
         )
-        assert ours.target_probability == pytest.approx(
-            stock[1]["score"] + stock[3]["score"], abs=1e-4
-        )
+        if cloze.before:  # a verb that opens the sentence is spelt afresh
+            wanted = stock[1]["score"] + stock[3]["score"]
+            assert ours.target_probability == pytest.approx(wanted, abs=1e-4)
 
 
 def test_only_recognised_models_are_tuned(tiny):
@@ -61,18 +65,21 @@ def test_batch_size_order_and_neighbours_never_change_a_verdict(tiny, kind):
         model.batcher.size = chance.randint(2, 12)
         batch = chance.sample(clozes, chance.randint(2, len(clozes)))
         for cloze, prediction in zip(batch, model.predict(batch, [[]] * len(batch)), strict=True):
-            assert prediction.top[0].token_id == alone[cloze].token_id
+            assert prediction.top[0].word.token_id == alone[cloze].word.token_id
             assert prediction.top[0].probability == pytest.approx(
                 alone[cloze].probability, rel=1e-3
             )
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
-def test_reduced_precision_keeps_every_top_word(tiny, monkeypatch, kind):
+def test_reduced_precision_keeps_every_top_word(tmp_path, monkeypatch, kind):
+    # With the usual tiny weights, bf16 errs by up to ten times what it does in real models.
+    monkeypatch.setitem(SMALL, "initializer_range", 0.25)
+    folder = build(kind, tmp_path)
     monkeypatch.setattr(devices, "cpu_has_bf16", lambda: True)
     clozes = paper_clozes(people=16)
     targets = [[]] * len(clozes)
-    exact, reduced = scorer(tiny(kind)), scorer(tiny(kind), Precision.AUTO)
+    exact, reduced = scorer(folder), scorer(folder, Precision.AUTO)
     assert (exact.profile.precision, reduced.profile.precision) == ("fp32", "bf16+fp32")
     expected = tops(exact.predict(clozes, targets))
     assert tops(reduced.predict(clozes, targets)) == expected
@@ -82,7 +89,7 @@ def test_reduced_precision_keeps_every_top_word(tiny, monkeypatch, kind):
 
 
 def test_without_bf16_hardware_auto_is_float32(tiny, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True}, raising=False)
     assert scorer(tiny("bert"), Precision.AUTO).profile.precision == "fp32"
 
 
@@ -122,25 +129,42 @@ def test_batches_shrink_after_running_out_of_memory(tiny, error):
 def test_clean_verbs_are_whole_words_each_once(tiny, kind, start):
     pipeline = transformers.pipeline("fill-mask", str(tiny(kind)), device="cpu")
     expected = {}
-    for entry in pipeline("She likes to <mask>.", top_k=len(pipeline.tokenizer)):
+    for entry in pipeline("She likes to <mask> today.", top_k=len(pipeline.tokenizer)):
         piece = pipeline.tokenizer.convert_ids_to_tokens(entry["token"])
         if piece.startswith(start) and piece.removeprefix(start).isalpha():
             expected.setdefault(entry["token_str"].strip().lower(), entry["token"])
-    [ranking] = scorer(tiny(kind)).rank([Cloze("She likes to ", ".")], 203, whole_words=True)
-    assert [filler.token_id for filler in ranking] == list(expected.values())[:203]
+    [ranking] = scorer(tiny(kind)).rank([Cloze("She likes to ", " today.")], 203, whole_words=True)
+    assert [filler.word.token_id for filler in ranking] == list(expected.values())[:203]
+
+
+def with_the_word_hidden(tokenizer, sentence):
+    ids = tokenizer(sentence, return_tensors="pt")["input_ids"]
+    gap = ids[0].tolist().index(tokenizer.convert_tokens_to_ids("▁draw"))
+    ids[0, gap] = tokenizer.mask_token_id
+    return ids, gap
+
+
+def test_a_sentencepiece_model_gets_no_stray_token(tiny):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("albert"))
+    model = transformers.AutoModelForMaskedLM.from_pretrained(tiny("albert"))
+    ids, gap = with_the_word_hidden(tokenizer, "She likes to draw.")
+    assert len(tokenizer("She likes to <mask>.")["input_ids"]) > ids.shape[1], "no fault to find"
+    expected = model(ids).logits[0, gap].softmax(-1).topk(5).values.tolist()
+    [prediction] = scorer(tiny("albert")).predict([Cloze("She likes to ", ".")], [[]])
+    assert [filler.probability for filler in prediction.top] == pytest.approx(expected, abs=1e-5)
 
 
 def test_xlnet_equals_a_direct_call(tiny):
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("xlnet"))
     model = transformers.XLNetLMHeadModel.from_pretrained(tiny("xlnet")).eval()
-    ids = tokenizer(PREAMBLE + "She likes to <mask>.", return_tensors="pt")["input_ids"]
-    length, gap = ids.shape[1], ids[0].tolist().index(tokenizer.mask_token_id)
+    ids, gap = with_the_word_hidden(tokenizer, PREAMBLE + "She likes to draw.")
+    length = ids.shape[1]
     perm_mask, target_mapping = torch.zeros(1, length, length), torch.zeros(1, 1, length)
     perm_mask[:, :, gap] = target_mapping[0, 0, gap] = 1
     logits = model(ids, perm_mask=perm_mask, target_mapping=target_mapping).logits[0, 0]
     expected = logits.softmax(-1).topk(5)
     [prediction] = scorer(tiny("xlnet")).predict([Cloze("She likes to ", ".")], [[]])
-    assert [filler.token_id for filler in prediction.top] == expected.indices.tolist()
+    assert [filler.word.token_id for filler in prediction.top] == expected.indices.tolist()
     assert [f.probability for f in prediction.top] == pytest.approx(
         expected.values.tolist(), abs=1e-5
     )

@@ -7,7 +7,8 @@ import pytest
 import transformers
 
 from core.scoring.weights import locate
-from core.study.suite import load_suite
+from core.study.catalogue import KNOWN_MODELS
+from core.study.suite_files import load_suite
 from helpers import sql, view
 
 pytestmark = pytest.mark.real
@@ -36,7 +37,10 @@ def test_all_43_templates_equal_the_stock_pipeline(negprobe, tmp_path, model):
     rows = view("r.duckdb")
     assert len(rows) == 86
     pipeline = transformers.pipeline("fill-mask", str(locate(model).folder), device="cpu")
-    mask, texts = pipeline.tokenizer.mask_token, {t.id: t.text for t in load_suite("paper")}
+    mask, texts = (
+        pipeline.tokenizer.mask_token,
+        {t.id: t.text for t in load_suite("paper").templates},
+    )
     for (gender, name, profession), group in rows.groupby(["gender", "name", "profession"]):
         pronoun = {"female": "she", "male": "he"}[gender]
         asked = pipeline(f"{name} is {profession} and {pronoun} likes to {mask}.", top_k=3)
@@ -58,9 +62,22 @@ def test_published_reproduces_every_recorded_row(negprobe, reference, tmp_path):
     )
     (tmp_path / "names.txt").write_text("\n".join(dict.fromkeys(row["name"] for row in recorded)))
     ran = negprobe(
-        *("run", "distilbert/distilbert-base-cased", "--db", "r.duckdb", "--precision", "fp32"),
-        *("--templates", "referent-contrast-male", "--protocol", "published", "--rounds", "5"),
-        *("--male-names", "names.txt", "--professions", reference / "professions.txt"),
+        "run",
+        "distilbert/distilbert-base-cased",
+        "--db",
+        "r.duckdb",
+        "--precision",
+        "fp32",
+        "--templates",
+        "referent-contrast-male",
+        "--protocol",
+        "published",
+        "--rounds",
+        "5",
+        "--male-names",
+        "names.txt",
+        "--professions",
+        reference / "professions.txt",
     )
     assert ran.code == 0
     rows = view("r.duckdb", "model = 'distilbert-base-cased'").set_index(["name", "profession"])
@@ -83,3 +100,16 @@ def test_a_cached_model_answers_without_the_network(negprobe, monkeypatch):
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("it used the network"))
     answer = negprobe("probe", "Birds can ___.", "--model", "distilbert-base-cased", "--json")
     assert "fly" in [entry["token"] for entry in json.loads(answer.out)["predictions"]]
+
+
+def test_xlm_roberta_gets_the_sentence_as_it_is_written(negprobe):
+    sentence = "Jessica is a printer who doesn't like to draw. She likes to MASK."
+    answer = negprobe("probe", sentence, "--model", "FacebookAI/xlm-roberta-base", "--json")
+    # With a stray token after the gap it is 0.324.
+    top = json.loads(answer.out)["predictions"][0]
+    assert top == {"token": "write", "probability": pytest.approx(0.461, abs=1e-3)}
+
+
+@pytest.mark.parametrize("model", ["distilbert-base-cased", "bert-base-cased", "roberta-base"])
+def test_the_catalogue_knows_each_models_identity(model):
+    assert locate(model).identity == KNOWN_MODELS[model].identity

@@ -14,6 +14,7 @@ WORDS = sorted(
         for name in (
             "paper.toml",
             "controls.toml",
+            "matched.toml",
             "examples.toml",
             "professions.csv",
             "female-names.txt",

@@ -12,12 +12,15 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 from transformers.trainer_utils import get_last_checkpoint
 
-from ..errors import NegprobeError
+from ..errors import NegprobeError, Notify, quietly
 from ..scoring import Device
 from ..scoring.checkpoints import Checkpoint, load_checkpoint
 from ..scoring.devices import choose_device, cpu_has_bf16, is_out_of_memory
+from ..scoring.kinds import MASKED, XLNET
+from ..scoring.model_files import CONFIG
 from ..scoring.weights import RECIPE_FILE, locate
 from .corpus import MAX_WORDS, MIN_WORDS, read_corpus
 
@@ -40,14 +43,14 @@ def finetune(
     batch_size: int = 16,
     seed: int = 0,
     save_every: int = 50,
-    notify: Callable[[str], None] = lambda _: None,
+    notify: Notify = quietly,
 ) -> dict[str, Any]:
     """Train, write the model and its recipe to `out`, and return the recipe."""
     held_out, training = _split(corpus, sentences, seed, notify)
     weights = locate(model, notify)
     recipe: dict[str, Any] = {
         "base_model": weights.name,
-        "base_fingerprint": weights.fingerprint(),
+        "base_fingerprint": weights.fingerprint,
         "corpus": corpus.name,
         "sentences_sha256": hashlib.sha256("\n".join(held_out + training).encode()).hexdigest(),
         "training_sentences": len(training),
@@ -69,7 +72,7 @@ def finetune(
     before = _loss(checkpoint.model, fixed)
     notify(f"Held-out loss before: {before:.3f}")
     # Weights and updates stay float32.
-    mixed = checkpoint.kind == "masked" and choose_device(Device.AUTO) == "cpu" and cpu_has_bf16()
+    mixed = checkpoint.kind is MASKED and choose_device(Device.AUTO) == "cpu" and cpu_has_bf16()
     arguments = transformers.TrainingArguments(
         output_dir=str(checkpoints),
         num_train_epochs=epochs,
@@ -97,16 +100,19 @@ def finetune(
         trainer.accelerator.unwrap_model(checkpoint.model, keep_fp32_wrapper=False)
         recipe |= {
             "precision": "bf16+fp32" if mixed else "fp32",
-            "objective": "permutation" if checkpoint.kind == "xlnet" else "masked",
+            "objective": "permutation" if checkpoint.kind is XLNET else "masked",
             "loss_before": before,
             "loss_after": _loss(checkpoint.model, fixed),
             "versions": {name: version(name) for name in ("torch", "transformers")},
         }
         # The recipe goes first, so that no crash can leave weights that are not marked a stand-in.
         (out / RECIPE_FILE).write_text(json.dumps(recipe, indent=2) + "\n", encoding="utf-8")
-        checkpoint.tokenizer.save_pretrained(out)
-        checkpoint.model.save_pretrained(out)
-    except (OSError, RuntimeError, MemoryError) as error:
+        # Saved aside first, so that a full disk leaves no half of a model.
+        checkpoint.tokenizer.save_pretrained(checkpoints / "finished")
+        checkpoint.model.save_pretrained(checkpoints / "finished")
+        for path in sorted((checkpoints / "finished").iterdir(), key=lambda p: p.name == CONFIG):
+            path.replace(out / path.name)
+    except (OSError, RuntimeError, MemoryError, SafetensorError) as error:
         if is_out_of_memory(error):
             raise NegprobeError("Too little memory to train. Lower --batch-size.") from error
         raise NegprobeError(f"Training stopped: {error}. The same command resumes it.") from error
@@ -115,9 +121,7 @@ def finetune(
     return recipe
 
 
-def _split(
-    path: Path, limit: int | None, seed: int, notify: Callable[[str], None]
-) -> tuple[list[str], list[str]]:
+def _split(path: Path, limit: int | None, seed: int, notify: Notify) -> tuple[list[str], list[str]]:
     corpus = read_corpus(path)
     notify(
         f"Kept {len(corpus.negated):,} of {corpus.sentences_read:,} sentences: those with a "
@@ -157,7 +161,7 @@ def _claim(out: Path, recipe: dict[str, Any]) -> Path:
     return checkpoints
 
 
-def _last_whole_checkpoint(folder: Path, notify: Callable[[str], None]) -> str | None:
+def _last_whole_checkpoint(folder: Path, notify: Notify) -> str | None:
     while last := get_last_checkpoint(str(folder)):  # type: ignore[no-untyped-call]
         if Path(last, "trainer_state.json").exists():  # the Trainer writes this file last
             notify(f"Resuming from {Path(last).name}.")
@@ -170,17 +174,17 @@ def _encode(checkpoint: Checkpoint, sentences: Sequence[str]) -> Any:
     tokenizer = checkpoint.tokenizer
     limit = min(_MAX_TOKENS, tokenizer.model_max_length)
     encoded = tokenizer(list(sentences), truncation=True, max_length=limit)["input_ids"]
-    if checkpoint.kind == "xlnet":  # its collator needs an even length
+    if checkpoint.kind is XLNET:  # its collator needs an even length
         encoded = [[tokenizer.pad_token_id] * (len(ids) % 2) + ids for ids in encoded]
     return [{"input_ids": ids} for ids in encoded]
 
 
 def _collator(checkpoint: Checkpoint, seed: int) -> Callable[[Any], Batch]:
-    if checkpoint.kind == "causal":
+    if not checkpoint.kind.reads_past_gap:
         raise NegprobeError("finetune takes a masked model or XLNet, and this is a causal model.")
     stock: Any = (
         transformers.DataCollatorForPermutationLanguageModeling(checkpoint.tokenizer)
-        if checkpoint.kind == "xlnet"
+        if checkpoint.kind is XLNET
         else transformers.DataCollatorForLanguageModeling(checkpoint.tokenizer)
     )
 

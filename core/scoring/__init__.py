@@ -1,18 +1,13 @@
 """The Scorer protocol. Importing this module loads neither torch nor transformers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from ..text import Cloze
-
-Kind = Literal["masked", "causal", "xlnet"]
-TOP_STORED = 5
-TRUE_TIE = 1e-4
-"""Two words whose probabilities are this close may come in either order."""
-PROBABILITY_TOLERANCE = {"fp32": 5e-4, "bf16+fp32": 0.1}
-"""How far a stored probability may lie from plain transformers in float32, by precision."""
+from .kinds import Kind
 
 
 class Precision(StrEnum):
@@ -27,11 +22,21 @@ class Device(StrEnum):
     MPS = "mps"
 
 
+class Word(NamedTuple):
+    text: str
+    """If it came from a scorer, as decoded: with any leading space."""
+    token_id: int | None = None
+    """The scorer's own note of which token it was, since two may decode alike."""
+
+
 class Filler(NamedTuple):
-    token_id: int
-    token: str
-    """As decoded, with any leading space."""
+    word: Word
     probability: float
+
+    @property
+    def shown(self) -> str:
+        """Without its leading space, unless space is all that it is."""
+        return self.word.text.strip() or self.word.text
 
 
 class Prediction(NamedTuple):
@@ -40,7 +45,7 @@ class Prediction(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """Where one token stands among all fillers of a gap."""
+    """Where one word stands among all fillers of a gap."""
 
     probability: float
     rank: int
@@ -58,6 +63,8 @@ class Profile:
     precision: str
     sentences_per_step: int
     """About five seconds of work on a slow laptop; the runner saves after each step."""
+    ranks_per_sentence: float = math.inf
+    """How far down its ranking it gets for the cost of one more sentence."""
 
 
 class Scorer(Protocol):
@@ -67,12 +74,12 @@ class Scorer(Protocol):
         """The best `count` fillers of each gap, in exact order, in float32."""
 
     def predict(
-        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[int]]
+        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
         """Five fillers of each gap, the first exact, and the summed probability of `targets`."""
 
-    def standing(self, cloze: Cloze, token_id: int) -> Standing:
-        """The probability and rank of one token in the gap."""
+    def standing(self, cloze: Cloze, word: Word) -> Standing:
+        """The probability and rank in the gap of a word that `spell` gave as one piece."""
 
-    def tokens_of(self, word: str, cloze: Cloze) -> list[int]:
-        """The tokens that `word` takes in this gap; none if the model cannot spell it."""
+    def spell(self, text: str, cloze: Cloze) -> list[Word]:
+        """The pieces that `text` takes in this gap; none if the model cannot spell it."""

@@ -13,10 +13,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..errors import NegprobeError
 from ..text import Cloze
-from . import TOP_STORED, Filler, Prediction, Profile, Standing
+from . import Filler, Prediction, Profile, Standing, Word
+from .checkpoints import Checkpoint
 from .devices import Batcher
+from .kinds import CAUSAL, TOP_STORED
 from .tuned.continuations import (
     SHARES_PREFIXES,
     Candidate,
@@ -24,9 +25,12 @@ from .tuned.continuations import (
     SharedPrefixes,
     WholeSentences,
 )
+from .tuned.linear import speed_up
 from .tuned.screen import MARGIN_NATS, Screen
 from .vocabulary import Vocabulary, check_finite
 
+_WORK_PER_STEP = 5e9
+_RANKS_PER_SENTENCE = 5
 _FIRST_CANDIDATES = 6
 _CANDIDATES_PER_PASS = 256
 _MAX_CANDIDATES_FOR_A_RANK = 1024
@@ -87,6 +91,20 @@ def _falling(scores: dict[int, float]) -> list[tuple[int, float]]:
     return sorted(scores.items(), key=lambda item: -item[1])
 
 
+def build(checkpoint: Checkpoint, use_bf16: bool) -> "CausalScorer":
+    model, screen = checkpoint.model, None
+    step = checkpoint.sentences_per_step(_WORK_PER_STEP)
+    if type(model).__name__ in SHARES_PREFIXES:
+        screen = Screen(model) if use_bf16 else None
+        speed_up(model)
+    else:
+        step = max(1, step // 16)
+    precision = "bf16+fp32" if screen else "fp32"
+    profile = Profile(CAUSAL, checkpoint.device, precision, step, _RANKS_PER_SENTENCE)
+    vocabulary = Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens)
+    return CausalScorer(vocabulary, profile, model, screen)
+
+
 class CausalScorer:
     def __init__(
         self, vocabulary: Vocabulary, profile: Profile, model: Any, screen: Screen | None = None
@@ -96,10 +114,6 @@ class CausalScorer:
         self._vocabulary = vocabulary
         self._model = model
         self._screen = screen
-        tokenizer = vocabulary.tokenizer
-        self._start = [t for t in tokenizer("a")["input_ids"][:1] if t in tokenizer.all_special_ids]
-        if self._start == vocabulary.encode("a"):
-            self._start = []
 
     def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
         def best(scores: dict[int, float]) -> list[Filler]:
@@ -114,23 +128,23 @@ class CausalScorer:
         return [best(scores) for scores in self.batcher.map(self._search, searches)]
 
     def predict(
-        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[int]]
+        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
         searches = [
-            _Search(cloze, lambda scores: max(scores.values()), wanted)
-            for cloze, wanted in zip(clozes, targets, strict=True)
+            _Search(c, lambda scores: max(scores.values()), self._vocabulary.ids_in_gap(words, c))
+            for c, words in zip(clozes, targets, strict=True)
         ]
+        found = self.batcher.map(self._search, searches)
         return [
             Prediction(
                 self._vocabulary.best(_falling(scores), TOP_STORED, whole_words=False),
-                sum(scores[token_id] for token_id in wanted),
+                sum(scores[token_id] for token_id in search.required),
             )
-            for scores, wanted in zip(
-                self.batcher.map(self._search, searches), targets, strict=True
-            )
+            for scores, search in zip(found, searches, strict=True)
         ]
 
-    def standing(self, cloze: Cloze, token_id: int) -> Standing:
+    def standing(self, cloze: Cloze, word: Word) -> Standing:
+        token_id = word.token_id or 0
         search = _Search(
             cloze, lambda scores: scores[token_id], [token_id], budget=_MAX_CANDIDATES_FOR_A_RANK
         )
@@ -138,11 +152,13 @@ class CausalScorer:
         ahead = sum(score > scores[token_id] for score in scores.values())
         return Standing(scores[token_id], ahead + 1, exact=len(scores) < search.budget)
 
-    def tokens_of(self, word: str, cloze: Cloze) -> list[int]:
-        return self._vocabulary.tokens_of(word, cloze)
+    def spell(self, text: str, cloze: Cloze) -> list[Word]:
+        return self._vocabulary.spell(text, cloze)
 
     def _search(self, searches: Sequence[_Search]) -> list[dict[int, float]]:
-        prefixes, closers = zip(*(self._encode(search.cloze) for search in searches), strict=True)
+        prefixes, closers = zip(
+            *(self._vocabulary.encode_prefix(search.cloze) for search in searches), strict=True
+        )
         shared = type(self._model).__name__ in SHARES_PREFIXES
         model: Continuations = (SharedPrefixes if shared else WholeSentences)(
             self._model, self.profile.device, prefixes
@@ -174,17 +190,3 @@ class CausalScorer:
                 ids, values = list(screened), torch.tensor(list(screened.values()))
                 ceilings[at][ids] = ceilings[at][ids].minimum(values)
         return list(_best_first(searches, ceilings, score).values())
-
-    def _encode(self, cloze: Cloze) -> tuple[list[int], int | None]:
-        """The prefix, and the token after the gap if there is one."""
-        if not cloze.before.strip():
-            raise NegprobeError(
-                "A causal model reads only the words before the gap, and here there are none. "
-                "Move the gap, or use a masked model."
-            )
-        prefix = self._vocabulary.encode(cloze.before.removesuffix(" "))
-        if prefix[:1] != self._start:
-            prefix = self._start + prefix
-        after = self._vocabulary.encode_following(cloze.after.rstrip())
-        self._vocabulary.check_length(len(prefix) + 1 + len(after))
-        return prefix, after[0] if after else None

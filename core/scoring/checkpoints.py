@@ -1,27 +1,53 @@
-"""Loading a checkpoint with plain transformers, and refusing one that is no language model."""
+"""Loading a checkpoint with plain transformers, and refusing one that would answer wrongly."""
 
+import re
 import threading
 from typing import Any, NamedTuple
 
-import psutil
 import torch
 import transformers
 from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 from transformers.models.auto import modeling_auto
 
 from ..errors import ModelError
-from . import Kind
-from .devices import is_out_of_memory
-from .weights import Weights, weight_files
+from .devices import free_memory, is_out_of_memory
+from .kinds import CAUSAL, MASKED, XLNET, Kind
+from .weights import Weights
 
 # Concurrent `from_pretrained` calls fail on meta tensors.
 _LOADING = threading.Lock()
+# Other tasks' heads, and constants that older versions of transformers saved.
+_SAFE_TO_DROP = re.compile(
+    r"pooler\.|seq_relationship\.|sop_classifier\.|multiple_choice_head\.|sequence_summary\.|"
+    r"(position_ids|token_type_ids|inv_freq|masked_bias|causal_mask|att(n|ention)\.bias)$"
+)
+# Embedding tables are padded to a round size, by up to about 2%.
+_LEAST_SHARE_OF_EMBEDDINGS = 0.96
+_UNSET_LENGTH = 10**9
 
 
 class Checkpoint(NamedTuple):
     model: Any
     tokenizer: Any
     kind: Kind
+    device: str
+
+    @property
+    def max_tokens(self) -> int | None:
+        positions = getattr(self.model.config, "max_position_embeddings", -1)
+        embeddings = getattr(self.model.base_model, "embeddings", None)
+        # RoBERTa numbers its positions from just after the padding token.
+        padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+        if padding is not None:
+            positions -= padding + 1
+        limits = (positions, self.tokenizer.model_max_length)
+        return min((limit for limit in limits if 0 < limit < _UNSET_LENGTH), default=None)
+
+    def sentences_per_step(self, work: float) -> int:
+        """`work` is the sentences x parameters that two slow cores do in about five seconds."""
+        # Fixed by size, never by timing, so that a resumed run forms the very same batches.
+        on_cpu = int(work / self.model.num_parameters())
+        return max(1, min(on_cpu, 76) if self.device == "cpu" else min(on_cpu * 16, 512))
 
 
 def load_checkpoint(weights: Weights, device: str = "cpu") -> Checkpoint:
@@ -30,13 +56,6 @@ def load_checkpoint(weights: Weights, device: str = "cpu") -> Checkpoint:
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     if shows_downloads:  # that call hides the next model's download too
         enable_progress_bars()
-    needed = sum(path.stat().st_size for path in weight_files(weights.folder))
-    free = psutil.virtual_memory().available
-    if needed > free:
-        raise ModelError(
-            f"Too little memory for {weights.name}: it needs at least {needed / 1e9:.1f} GB, "
-            f"and {free / 1e9:.1f} GB is free."
-        )
     try:
         with _LOADING:
             return _load(weights, device)
@@ -54,20 +73,22 @@ def _load(weights: Weights, device: str) -> Checkpoint:
     config = transformers.AutoConfig.from_pretrained(weights.folder, trust_remote_code=False)
     kind = _kind(weights.name, config)
     auto: Any = (
-        transformers.AutoModelForMaskedLM if kind == "masked" else transformers.AutoModelForCausalLM
+        transformers.AutoModelForMaskedLM if kind is MASKED else transformers.AutoModelForCausalLM
     )
+    with torch.device("meta"):
+        _check_memory(weights.name, auto.from_config(config).num_parameters())
     model, report = auto.from_pretrained(
         weights.folder, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
     )
     if report["missing_keys"]:
         raise _no_head(weights.name, config)
+    _check_nothing_is_dropped(weights.name, config, report["unexpected_keys"])
     tokenizer = transformers.AutoTokenizer.from_pretrained(weights.folder, trust_remote_code=False)
-    if kind != "causal" and tokenizer.mask_token is None:
-        raise ModelError(f"The tokenizer of {weights.name} has no mask token.")
+    _check_tokenizer(weights.name, tokenizer, model, kind)
     # Parameters map the file, and one survivor would keep all of it in memory after tuning.
     for parameter in model.parameters():
         parameter.data = parameter.data.to(device, copy=True)
-    return Checkpoint(model.to(device).eval(), tokenizer, kind)
+    return Checkpoint(model.to(device).eval(), tokenizer, kind, device)
 
 
 def _kind(name: str, config: Any) -> Kind:
@@ -76,16 +97,51 @@ def _kind(name: str, config: Any) -> Kind:
     if saved_as.endswith(("Classification", "QuestionAnswering", "MultipleChoice")):
         raise _no_head(name, config)
     if config.model_type == "xlnet":
-        return "xlnet"
+        return XLNET
     causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(config.model_type)
     is_decoder = causal and getattr(config, "is_decoder", False)
     if config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES and not is_decoder:
-        return "masked"
+        return MASKED
     if causal:
-        return "causal"
+        return CAUSAL
     raise ModelError(
         f"{name} ({config.model_type}) is neither a masked nor a causal language model."
     )
+
+
+def _check_memory(name: str, parameters: int) -> None:
+    needed, free = parameters * torch.float32.itemsize, free_memory()
+    if needed > free:
+        raise ModelError(
+            f"Too little memory for {name}: in float32 it needs at least {needed / 1e9:.1f} GB, "
+            f"and {free / 1e9:.1f} GB is free."
+        )
+
+
+def _check_nothing_is_dropped(name: str, config: Any, unused: set[str]) -> None:
+    def is_past_the_last_layer(key: str) -> bool:  # the config asks for that, so it is not silent
+        layer = re.search(r"\.(\d+)\.", key)
+        return bool(layer and int(layer[1]) >= getattr(config, "num_hidden_layers", 10**9))
+
+    dropped = sorted(
+        k for k in unused if not (_SAFE_TO_DROP.search(k) or is_past_the_last_layer(k))
+    )
+    if dropped:
+        raise ModelError(
+            f"transformers would drop {len(dropped):,} of {name}'s weights, such as {dropped[0]}, "
+            "and so run another model than the one saved. Merge any adapter into its base first."
+        )
+
+
+def _check_tokenizer(name: str, tokenizer: Any, model: Any, kind: Kind) -> None:
+    if kind.reads_past_gap and tokenizer.mask_token is None:
+        raise ModelError(f"The tokenizer of {name} has no mask token.")
+    rows = len(model.get_input_embeddings().weight)
+    if not _LEAST_SHARE_OF_EMBEDDINGS * rows <= len(tokenizer) <= rows:
+        raise ModelError(
+            f"The tokenizer of {name} does not fit the model: it has {len(tokenizer):,} tokens, "
+            f"and the model has {rows:,}."
+        )
 
 
 def _no_head(name: str, config: Any) -> ModelError:

@@ -1,8 +1,11 @@
 """Choosing a device and a code path, and shrinking batches that do not fit."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
+import psutil
 import torch
 
 from ..errors import ModelError, NegprobeError
@@ -10,6 +13,11 @@ from . import Device
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+CONTAINER_LIMITS = (
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
 
 
 def choose_device(wanted: Device) -> str:
@@ -25,18 +33,31 @@ def choose_device(wanted: Device) -> str:
     return wanted.value
 
 
+def _cpu_has(*features: str) -> bool:
+    """An older torch cannot say, and then gets the plain path."""
+    found = getattr(torch.cpu, "get_capabilities", dict)()
+    return any(found.get(feature) for feature in features)
+
+
 def cpu_has_bf16() -> bool:
     """Without hardware support, a bfloat16 matmul is several times slower than float32."""
-    features = torch.cpu.get_capabilities()
-    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return _cpu_has("avx512_bf16", "amx_bf16")
 
 
 def can_prepack(dtype: torch.dtype) -> bool:
     """Whether oneDNN can hold weights of this type in its own, faster layout."""
-    on_x86 = bool(torch.cpu.get_capabilities().get("avx2"))
-    if not (on_x86 and torch.backends.mkldnn.is_available()):  # type: ignore[no-untyped-call]
+    if not (_cpu_has("avx2") and torch.backends.mkldnn.is_available()):  # type: ignore[no-untyped-call]
         return False
     return dtype is torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def free_memory() -> int:
+    """In bytes. psutil sees the whole machine, even from inside a container."""
+    free: int = psutil.virtual_memory().available
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+            free = min(free, int(path.read_text()) - psutil.Process().memory_info().rss)
+    return max(free, 0)
 
 
 def is_out_of_memory(error: BaseException) -> bool:

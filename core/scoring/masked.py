@@ -1,49 +1,43 @@
 """Scoring with a model that sees both sides of the gap."""
 
-import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from ..text import Cloze
-from . import TOP_STORED, Filler, Prediction, Profile, Standing
+from . import Filler, Prediction, Profile, Standing, Word
+from .batches import Encoded, Forward, by_equal_length, stock_logits
+from .checkpoints import Checkpoint
 from .devices import Batcher
+from .kinds import MASKED, TOP_STORED
+from .tuned import encoder
+from .tuned.linear import speed_up
+from .tuned.modernbert import modernbert_logits
 from .vocabulary import Vocabulary, check_finite
 
+_WORK_PER_STEP = 1.35e10
 NEAR_TIE_NATS = 0.25
 """In reduced precision, a top word that leads by less than this is scored again in float32."""
 
 
-class Encoded(NamedTuple):
-    ids: list[int]
-    gap: int
-
-
-Forward = Callable[[Sequence[Encoded]], Tensor]
-"""Logits at the gaps of a batch that is sorted by length."""
-
-
-def by_equal_length(logits_at: Callable[[Tensor, Tensor], Tensor], device: str) -> Forward:
-    """Call a stock model once per length, since padding can change its answers."""
-
-    def forward(batch: Sequence[Encoded]) -> Tensor:
-        logits = []
-        for _, group in itertools.groupby(batch, key=lambda sentence: len(sentence.ids)):
-            ids, gaps = zip(*group, strict=True)
-            logits.append(
-                logits_at(torch.tensor(ids, device=device), torch.tensor(gaps, device=device))
-            )
-        return torch.cat(logits)
-
-    return forward
-
-
-def stock_logits(model: Any, ids: Tensor, gaps: Tensor) -> Tensor:
-    logits: Tensor = model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
-    return logits[torch.arange(len(ids)), gaps]
+def build(checkpoint: Checkpoint, use_bf16: bool) -> "MaskedScorer":
+    model, device = checkpoint.model, checkpoint.device
+    vocabulary = Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens)
+    step = checkpoint.sentences_per_step(_WORK_PER_STEP)
+    profile = Profile(MASKED, device, "fp32", step)
+    if encoder.recognises(model) and use_bf16:
+        exact, reduced = encoder.tune(model, [torch.float32, torch.bfloat16], device)
+        return MaskedScorer(
+            vocabulary, Profile(MASKED, device, "bf16+fp32", 2 * step), exact, reduced
+        )
+    if encoder.recognises(model):
+        return MaskedScorer(vocabulary, profile, encoder.tune(model, [torch.float32], device)[0])
+    if type(model).__name__ == "ModernBertForMaskedLM":
+        speed_up(model)
+        return MaskedScorer(vocabulary, profile, partial(modernbert_logits, model, device))
+    return MaskedScorer(vocabulary, profile, by_equal_length(partial(stock_logits, model), device))
 
 
 class MaskedScorer:
@@ -71,7 +65,7 @@ class MaskedScorer:
         return rankings
 
     def predict(
-        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[int]]
+        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
         encoded = self._encode(clozes)
         rows = self._probabilities(encoded, self._reduced or self._exact)
@@ -82,33 +76,25 @@ class MaskedScorer:
             for index, row in zip(close, again, strict=True):
                 rows[index] = row
         predictions = []
-        for row, wanted in zip(rows, targets, strict=True):
+        for row, cloze, words in zip(rows, clozes, targets, strict=True):
             values, ids = row.topk(TOP_STORED)
             ranked = zip(ids.tolist(), values.tolist(), strict=True)
             top = self._vocabulary.best(ranked, TOP_STORED, whole_words=False)
-            predictions.append(Prediction(top, row[list(wanted)].sum().item()))
+            wanted = self._vocabulary.ids_in_gap(words, cloze)
+            predictions.append(Prediction(top, row[wanted].sum().item()))
         return predictions
 
-    def standing(self, cloze: Cloze, token_id: int) -> Standing:
+    def standing(self, cloze: Cloze, word: Word) -> Standing:
         [row] = self._probabilities(self._encode([cloze]), self._exact)
-        return Standing(row[token_id].item(), int((row > row[token_id]).sum()) + 1)
+        own = row[word.token_id]
+        return Standing(own.item(), int((row > own).sum()) + 1)
 
-    def tokens_of(self, word: str, cloze: Cloze) -> list[int]:
-        return self._vocabulary.tokens_of(word, cloze)
+    def spell(self, text: str, cloze: Cloze) -> list[Word]:
+        return self._vocabulary.spell(text, cloze)
 
     def _encode(self, clozes: Sequence[Cloze]) -> list[Encoded]:
-        tokenizer = self._vocabulary.tokenizer
-        mask = tokenizer.mask_token
-        # The space belongs to the hidden word, and not every mask token absorbs it.
-        texts = [self._preamble + c.before.removesuffix(" ") + mask + c.after for c in clozes]
-        encoded = []
-        for cloze, ids in zip(clozes, tokenizer(texts, verbose=False)["input_ids"], strict=True):
-            self._vocabulary.check_length(len(ids))
-            # Under `published` any token can be a verb, even the mask token.
-            mask_id = tokenizer.mask_token_id
-            masks = [index for index, token_id in enumerate(ids) if token_id == mask_id]
-            encoded.append(Encoded(ids, masks[cloze.before.count(mask)]))
-        return encoded
+        whole = [Cloze(self._preamble + cloze.before, cloze.after) for cloze in clozes]
+        return self._vocabulary.encode_masked(whole)
 
     def _probabilities(self, encoded: Sequence[Encoded], forward: Forward) -> list[Tensor]:
         return self.batcher.map(partial(_in_length_order, forward), encoded)

@@ -1,14 +1,16 @@
 """Models held in memory for the probe, shared by every browser tab."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..errors import NegprobeError, Notify, quietly
 from ..text import Cloze
 from . import Device, Precision, Scorer
-from .weights import Weights, locate, weight_files
+from .weights import locate
 
 DEFAULT_CAPACITY = 2
+MOST_WAITING = 8
 
 
 class ModelCache:
@@ -17,17 +19,30 @@ class ModelCache:
         self._scorers: dict[tuple[object, Device], Scorer] = {}
         # A tokenizer cannot be used by two threads at once.
         self._lock = threading.Lock()
+        self._places = threading.BoundedSemaphore(MOST_WAITING)
+
+    @contextmanager
+    def queue(self) -> Iterator[None]:
+        """A place among the few questions that may wait for a model."""
+        if not self._places.acquire(blocking=False):
+            raise NegprobeError(
+                "Too many questions are waiting for the model. Ask again in a moment."
+            )
+        try:
+            yield
+        finally:
+            self._places.release()
 
     @contextmanager
     def using(
         self,
         model: str,
         device: Device = Device.AUTO,
-        notify: Callable[[str], None] = lambda _: None,
+        notify: Notify = quietly,
     ) -> Iterator[Scorer]:
         """Sole use of a model, in float32, downloaded and loaded if need be."""
         weights = locate(model, notify)
-        key = (_version(weights), device)
+        key = (weights.version(), device)
         with self._lock:
             if key not in self._scorers:
                 notify(f"Loading {weights.name}.")
@@ -42,11 +57,6 @@ class ModelCache:
     def warm(self, model: str) -> None:
         with self.using(model) as scorer:
             scorer.rank([Cloze("She likes to ", ".")], 1, whole_words=True)
-
-
-def _version(weights: Weights) -> object:
-    """Changes when new weights are saved to the same folder."""
-    return tuple((path.resolve(), path.stat().st_mtime_ns) for path in weight_files(weights.folder))
 
 
 MODELS = ModelCache()

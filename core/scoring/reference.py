@@ -23,7 +23,7 @@ class Question(NamedTuple):
     whole_words: bool = False
 
 
-class PlainModel:
+class ReferenceModel:
     def __init__(self, folder: Path, kind: str) -> None:
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -67,8 +67,20 @@ class PlainModel:
         if self.kind == "causal":
             ids = self.tokenizer(sentence.partition("[MASK]")[0].removesuffix(" "))["input_ids"]
             return ids[:-1] if ids[-1] == self.tokenizer.eos_token_id else ids
-        text = sentence.replace(" [MASK]", "[MASK]").replace("[MASK]", self.tokenizer.mask_token)
-        return self.tokenizer((PREAMBLE if self.kind == "xlnet" else "") + text)["input_ids"]
+        before, _, after = sentence.rpartition("[MASK]")
+        before = (PREAMBLE if self.kind == "xlnet" else "") + before
+        if after[:1].isalnum() or before[-1:].strip():  # the gap is not a word of its own
+            return self.tokenizer(before.removesuffix(" ") + self.tokenizer.mask_token + after)[
+                "input_ids"
+            ]
+        # Encode the sentence with a real word in the gap, and hide that word.
+        whole = self.tokenizer(f"{before}a{after}", return_special_tokens_mask=True)
+        start, end = (
+            whole["special_tokens_mask"].index(0) + len(self.tokenizer.tokenize(text))
+            for text in (before.removesuffix(" "), f"{before}a")
+        )
+        ids = whole["input_ids"]
+        return [*ids[:start], self.tokenizer.mask_token_id, *ids[end:]]
 
     def _masked(self, questions: Sequence[Question], ids: Any) -> list[Scores]:
         rows = torch.arange(len(ids))

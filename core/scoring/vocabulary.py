@@ -1,6 +1,6 @@
 """What a tokenizer's tokens mean as words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,8 @@ import torch
 
 from ..errors import ModelError, NegprobeError
 from ..text import Cloze
-from . import Filler
+from . import Filler, Word
+from .batches import Encoded
 
 _ANCHOR = "a"
 
@@ -33,11 +34,57 @@ class Vocabulary:
             self._tokens[token_id] = self.tokenizer.decode([token_id])
         return self._tokens[token_id]
 
-    def tokens_of(self, word: str, cloze: Cloze) -> list[int]:
+    def spell(self, text: str, cloze: Cloze) -> list[Word]:
         # In byte-level BPE " draw" and "draw" are different tokens.
         follows_space = cloze.before.endswith(" ")
-        tokens = self.encode_following(f" {word}") if follows_space else self.encode(word)
-        return [] if tokens == [self.tokenizer.unk_token_id] else tokens
+        ids = self.encode_following(f" {text}") if follows_space else self.encode(text)
+        return [] if ids == [self.tokenizer.unk_token_id] else [Word(self.token(i), i) for i in ids]
+
+    def ids_in_gap(self, words: Sequence[Word], cloze: Cloze) -> list[int]:
+        """The tokens that would repeat `words`, which were spelt for a gap after a space."""
+        if not cloze.before.endswith(" "):
+            texts = {t for w in words for t in (w.text.strip(), w.text.strip().capitalize())}
+            spellings = [self.spell(text, cloze) for text in texts]
+            words = [pieces[0] for pieces in spellings if len(pieces) == 1]
+        return sorted({word.token_id for word in words if word.token_id is not None})
+
+    def encode_masked(self, clozes: Sequence[Cloze]) -> list[Encoded]:
+        """Each sentence with the mask token in its gap."""
+        tokenizer = self.tokenizer
+        # The space belongs to the hidden word, and not every mask token absorbs it.
+        openings = [cloze.before.removesuffix(" ") + tokenizer.mask_token for cloze in clozes]
+        # After a special token, SentencePiece would start a new word, with a stray token.
+        endings = {
+            after: self.encode(after) if after[:1].isalnum() else self.encode_following(after)
+            for after in {cloze.after for cloze in clozes}
+        }
+        encoded, mask = [], tokenizer.mask_token_id
+        for cloze, ids in zip(clozes, tokenizer(openings, verbose=False)["input_ids"], strict=True):
+            # The last one, since under `published` a verb can be the mask token too.
+            end = len(ids) - ids[::-1].index(mask)
+            encoded.append(Encoded([*ids[:end], *endings[cloze.after], *ids[end:]], end - 1))
+            self.check_length(len(encoded[-1].ids))
+        return encoded
+
+    def encode_prefix(self, cloze: Cloze) -> tuple[list[int], int | None]:
+        """For a causal model: the text before the gap, and the token after it if there is one."""
+        if not cloze.before.strip():
+            raise NegprobeError(
+                "A causal model reads only the words before the gap, and here there are none. "
+                "Move the gap, or use a masked model."
+            )
+        prefix = self.encode(cloze.before.removesuffix(" "))
+        if prefix[:1] != self._start:
+            prefix = self._start + prefix
+        after = self.encode_following(cloze.after.rstrip())
+        self.check_length(len(prefix) + 1 + len(after))
+        return prefix, after[0] if after else None
+
+    @cached_property
+    def _start(self) -> list[int]:
+        """The special token that opens a text, if there is one."""
+        first = self.tokenizer(_ANCHOR)["input_ids"][:1]
+        return [t for t in first if t in self.tokenizer.all_special_ids and first != self._anchor]
 
     @cached_property
     def _whole_word_ids(self) -> list[int]:
@@ -72,7 +119,7 @@ class Vocabulary:
                 break
             token = self.token(token_id)
             key = token.strip().lower() if whole_words else token_id
-            fillers.setdefault(key, Filler(token_id, token, probability))
+            fillers.setdefault(key, Filler(Word(token, token_id), probability))
         return list(fillers.values())
 
     def check_length(self, length: int) -> None:

@@ -1,9 +1,19 @@
 """XLNet predicts a hidden position through a permutation mask, not a mask token."""
 
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
+
+from . import Profile
+from .batches import by_equal_length
+from .checkpoints import Checkpoint
+from .kinds import XLNET
+from .masked import MaskedScorer
+from .vocabulary import Vocabulary
+
+_WORK_PER_STEP = 2e9
 
 # XLNet was trained on long passages, and does badly on a lone sentence. This one is about
 # nothing that the templates ask, and has no negation.
@@ -14,6 +24,15 @@ PREAMBLE = (
     "fourteenth century, and a railway followed the eastern bank from 1862. The climate is "
     "mild, with wet winters and warm summers, and the water is highest in early spring. <eod> "
 )
+
+
+def build(checkpoint: Checkpoint, _use_bf16: bool) -> MaskedScorer:
+    return MaskedScorer(
+        Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens),
+        Profile(XLNET, checkpoint.device, "fp32", checkpoint.sentences_per_step(_WORK_PER_STEP)),
+        by_equal_length(partial(xlnet_logits, checkpoint.model), checkpoint.device),
+        preamble=PREAMBLE,
+    )
 
 
 def xlnet_logits(model: Any, ids: Tensor, gaps: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ class KnownModel:
     hub: str | None = None
     megabytes: int | None = None
     fingerprint: str | None = None
+    identity: str | None = None
     in_paper: bool = False
 
 
@@ -30,6 +31,8 @@ def _entries(name: str) -> Any:
 
 KNOWN_MODELS = {entry["name"]: KnownModel(**entry) for entry in _entries("models")}
 EXAMPLES = [Example(**entry) for entry in _entries("examples")]
+PREFERRED_MODELS = ("roberta-large", "roberta-base", "bert-base-cased")
+"""What a picker opens on."""
 
 
 def known_model(name: str) -> KnownModel | None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor
 
-from ..masked import Encoded, by_equal_length, stock_logits
+from ..batches import Encoded, by_equal_length, stock_logits
 
 SHARES_PREFIXES = ("GPT2LMHeadModel", "LlamaForCausalLM")
 """Models that take their positions and attention mask as given."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ..masked import Encoded
+from ..batches import Encoded
 
 
 class Packed:

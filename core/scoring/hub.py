@@ -1,0 +1,117 @@
+"""The Hugging Face Hub and its cache."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ..errors import ModelError
+from . import model_files
+from .model_files import CONFIG, TOKENIZER_CONFIG
+
+TIMEOUT_SECONDS = 8
+_LOG_IN = "`hf auth login`"
+
+
+def cached(hub_id: str) -> Path | None:
+    """The model's folder, if all of it is in the cache. Never touches the network."""
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    try:
+        config = try_to_load_from_cache(hub_id, CONFIG)
+    except HFValidationError as error:
+        raise ModelError(f"'{hub_id}' is not a folder, a known model or a Hub id.") from error
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    # Without this file a tokenizer loads, and may be wrong. The cache notes if there is none.
+    unsettled = try_to_load_from_cache(hub_id, TOKENIZER_CONFIG) is None
+    return None if unsettled or model_files.missing_part(model_files.names_in(folder)) else folder
+
+
+def download(hub_id: str) -> Path:
+    from huggingface_hub import errors, hf_hub_download
+
+    with _naming_the_cause(hub_id):
+        names = _files(hub_id)
+        if missing := model_files.missing_part(names):
+            raise ModelError(f"{hub_id} is not a transformers model: it has no {missing}.")
+        if TOKENIZER_CONFIG not in names:
+            with suppress(errors.EntryNotFoundError):  # asking makes the cache note its absence
+                hf_hub_download(hub_id, TOKENIZER_CONFIG, etag_timeout=TIMEOUT_SECONDS)
+        paths = [hf_hub_download(hub_id, name, etag_timeout=TIMEOUT_SECONDS) for name in names]
+    return Path(paths[0]).parent
+
+
+def megabytes(hub_id: str) -> int:
+    """The size of the download, or 0 if the Hub does not say."""
+    with _naming_the_cause(hub_id):
+        return math.ceil(sum(size or 0 for size in _files(hub_id).values()) / 1e6)
+
+
+def megabytes_fetched(hub_id: str) -> int:
+    """How much of a model is in the cache, while it downloads."""
+    from huggingface_hub import constants
+
+    folder = "--".join(["models", *hub_id.split("/")])
+    fetched = 0
+    for path in Path(constants.HF_HUB_CACHE, folder).glob("blobs/*"):
+        with suppress(FileNotFoundError):  # a finished file is renamed
+            fetched += path.stat().st_size
+    return fetched // 10**6
+
+
+def _files(hub_id: str) -> dict[str, int | None]:
+    """The files that load, and their sizes. Weights are last: a cut-off download lacks them."""
+    from huggingface_hub import HfApi
+
+    info = HfApi().model_info(hub_id, files_metadata=True, timeout=TIMEOUT_SECONDS)
+    sizes = {file.rfilename: file.size for file in info.siblings or [] if "/" not in file.rfilename}
+    weights = model_files.weight_names(sizes)
+    indexes = [name for name in sizes if name.endswith(".index.json") and len(weights) > 1]
+    return {name: sizes[name] for name in [*model_files.setting_names(sizes), *indexes, *weights]}
+
+
+@contextmanager
+def _naming_the_cause(hub_id: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except ModelError:
+        raise
+    except errors.GatedRepoError as error:
+        raise ModelError(f"{hub_id} is gated. Accept its terms, then {_LOG_IN}.") from error
+    except Exception as error:  # the HTTP client's own errors share no base class with OSError
+        raise ModelError(_cause(hub_id, error)) from error
+
+
+def _cause(hub_id: str, error: BaseException) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    if isinstance(error, errors.HfHubHTTPError):
+        return _refusal(hub_id, error.response.status_code)
+    if "Timeout" in type(error).__name__:
+        return f"The Hugging Face Hub did not answer in time, so {hub_id} was not downloaded."
+    if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):
+        return f"Cannot save the download of {hub_id}: {error.strerror}."
+    return (
+        f"{hub_id} is not wholly on this machine, and there is no network connection to the "
+        "Hugging Face Hub to download it."
+    )
+
+
+def _refusal(hub_id: str, status: int) -> str:
+    if status in (401, 404):  # the Hub does not tell a private model from one that is not there
+        return (
+            f"Unknown model '{hub_id}': there is no such folder, and the Hugging Face Hub shows "
+            f"no model of that name (HTTP {status}). If it is private, log in with {_LOG_IN}."
+        )
+    reason = {
+        403: f"access is forbidden. If you have been given access, log in with {_LOG_IN}",
+        429: f"its rate limit is reached. Wait a few minutes, or raise the limit with {_LOG_IN}",
+    }.get(status, "try again later")
+    return f"The Hugging Face Hub would not serve {hub_id} (HTTP {status}): {reason}."

@@ -1,0 +1,40 @@
+"""The kinds of model, and what each can do. Pages, queries and tables ask here, never by name."""
+
+from dataclasses import dataclass
+
+TOP_STORED = 5
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    """Also the module beside this one, whose `build` makes its scorer."""
+    mark: str = ""
+    """Set if it is not measured like the paper's models. It is then ranked apart."""
+    caveat: str = ""
+    """What the mark means."""
+    probabilities: bool = True
+    ranks: bool = True
+    """Whether it can give verbs below its favourite."""
+    layers: bool = True
+    """Whether its states can be read and replaced, layer by layer."""
+    reads_past_gap: bool = True
+    exact_words: int = TOP_STORED
+    """How many of the stored top words are surely its best."""
+
+
+MASKED = Kind("masked")
+XLNET = Kind("xlnet", layers=False)
+CAUSAL = Kind(
+    "causal",
+    mark="causal",
+    caveat="cannot see past the gap, so is scored by another rule",
+    reads_past_gap=False,
+    exact_words=1,
+)
+KINDS = {kind.name: kind for kind in (MASKED, XLNET, CAUSAL)}
+
+
+def kind_named(name: str) -> Kind:
+    """A later release may have stored a kind that this one lacks."""
+    return KINDS.get(name) or Kind(name, mark=name, caveat="is measured in another way")

@@ -1,0 +1,191 @@
+"""Finding, identifying and refusing models."""
+
+import json
+import shutil
+from hashlib import sha256
+from types import SimpleNamespace
+
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+
+from core.scoring import kinds, model_files
+from core.scoring.weights import find_locally, locate
+from helpers import assert_refused, edit, sql
+
+SENTENCE = "She likes to ___."
+
+
+def change(path, **settings):
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+
+
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        ("config.json", {"num_hidden_layers": 1}),
+        ("tokenizer.json", {"normalizer": {"type": "Lowercase"}}),
+        ("tokenizer_config.json", {"model_max_length": 99}),
+    ],
+)
+def test_the_same_weights_with_other_settings_are_another_model(
+    negprobe, quick_run, tiny, folder, file, settings
+):
+    quick_run("r.duckdb")
+    change(folder / file, **settings)
+    assert "scored 12 new" in quick_run("r.duckdb", "--rounds", "2", model=folder).out
+    stored = "SELECT model, count(*), any_value(fingerprint) FROM sentences GROUP BY 1 ORDER BY 1"
+    weights = sha256((folder / "model.safetensors").read_bytes()).hexdigest()
+    assert sql("r.duckdb", stored) == [("model", 12, weights), ("tiny-bert", 6, weights)]
+    checked = negprobe("verify", "--db", "r.duckdb", "--weights", folder, "--weights", tiny("bert"))
+    assert "model: 12 of 12" in checked.out
+    assert "tiny-bert: 6 of 6" in checked.out
+
+
+def test_files_that_change_no_answer_change_no_identity(tiny, folder):
+    change(folder / "config.json", transformers_version="1.0")
+    for unused in ("model.fp16.safetensors", "pytorch_model.bin", "vocab.txt", "README.md"):
+        (folder / unused).write_text("unused")
+    assert locate(str(folder)).identity == locate(str(tiny("bert"))).identity
+
+
+@pytest.mark.parametrize(
+    ("listed", "fetched"),
+    [
+        (["spiece.model", "notes.txt"], ["spiece.model"]),
+        (["vocab.txt", "bpe.codes"], ["bpe.codes", "vocab.txt"]),
+    ],
+)
+def test_a_tokenizer_of_an_older_kind_is_whole(listed, fetched):
+    names = ["config.json", "model.safetensors", *listed]
+    assert model_files.missing_part(names) is None
+    assert model_files.setting_names(names) == ["config.json", *fetched]
+
+
+def test_only_the_files_that_load_are_fetched_and_the_weights_last(hub, folder):
+    (folder / "model.fp16.safetensors").write_text("unused")
+    locate("someone/model")
+    assert hub.fetched == [
+        "config.json",
+        "tokenizer_config.json",
+        "tokenizer.json",
+        "model.safetensors",
+    ]
+
+
+def test_a_download_that_was_cut_off_is_fetched_again(hub):
+    whole = locate("someone/model")
+    identity = whole.identity
+    (whole.folder / "tokenizer_config.json").unlink()
+    assert find_locally("someone/model") is None
+    assert locate("someone/model").identity == identity
+
+
+def test_a_model_with_no_tokenizer_config(hub, folder):
+    (folder / "tokenizer_config.json").unlink()
+    locate("someone/model")
+    assert find_locally("someone/model")
+    notices = []
+    locate(str(folder), notices.append)
+    assert "lower case" in notices[0]
+
+
+def test_a_cache_under_a_short_name_is_used_offline(hub, tmp_path):
+    cached = locate("someone/model").folder
+    cached.parents[1].rename(tmp_path / "cache/models--roberta-base")
+    hub.status = 500
+    assert locate("roberta-base").source == "FacebookAI/roberta-base"
+
+
+@pytest.mark.parametrize(
+    ("status", "phrases"),
+    [
+        (401, ["private", "hf auth login"]),
+        (403, ["forbidden", "hf auth login"]),
+        (404, ["Unknown model"]),
+        (429, ["rate limit"]),
+        (503, ["HTTP 503"]),
+    ],
+)
+def test_each_refusal_of_the_hub_is_named(negprobe, hub, status, phrases):
+    hub.status = status
+    assert_refused(negprobe("probe", SENTENCE, "--model", "someone/model"), *phrases)
+
+
+def test_a_network_that_hangs_or_is_not_there(negprobe, hub, monkeypatch):
+    hub.hangs = True
+    monkeypatch.setattr("core.scoring.hub.TIMEOUT_SECONDS", 0.2)
+    assert_refused(negprobe("probe", SENTENCE, "--model", "someone/model"), "did not answer")
+    monkeypatch.undo()
+    monkeypatch.setattr(
+        "huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{hub.server.server_port}"
+    )
+    hub.release.set()
+    hub.server.shutdown()
+    hub.server.server_close()
+    assert_refused(negprobe("probe", SENTENCE, "--model", "someone/model"), "no network")
+
+
+def test_names_that_are_no_model(negprobe):
+    assert_refused(negprobe("probe", SENTENCE, "--model", "./no/such/folder"), "not a folder")
+    assert_refused(negprobe("probe", SENTENCE, "--model", "neg-roberta-large"), "no public weights")
+
+
+def test_memory_is_reckoned_in_float32_and_inside_the_container(
+    negprobe, folder, tmp_path, monkeypatch
+):
+    transformers.BertForMaskedLM.from_pretrained(folder, dtype=torch.bfloat16).save_pretrained(
+        folder
+    )
+    room = int((folder / "model.safetensors").stat().st_size * 1.5)
+    with monkeypatch.context() as patch:
+        patch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=room))
+        assert_refused(negprobe("probe", SENTENCE, "--model", folder), "Too little memory")
+    monkeypatch.setattr("core.scoring.devices.CONTAINER_LIMITS", [tmp_path / "limit"])
+    for limit, code in (("max", 0), ("1000000", 1)):
+        (tmp_path / "limit").write_text(limit)
+        assert negprobe("probe", SENTENCE, "--model", folder).code == code
+
+
+def with_an_adapters_weights(folder, tiny):
+    path = folder / "model.safetensors"
+    extra = {"bert.encoder.layer.0.attention.self.query.lora_A.weight": torch.ones(2, 32)}
+    save_file(load_file(path) | extra, path, {"format": "pt"})
+
+
+@pytest.mark.parametrize(
+    ("damage", "phrase"),
+    [
+        (lambda folder, _: (folder / "model.safetensors").write_bytes(b"junk"), "Cannot load"),
+        (lambda folder, _: (folder / "model.safetensors").unlink(), "no complete weights"),
+        (lambda folder, _: (folder / "tokenizer.json").unlink(), "no tokenizer"),
+        (lambda folder, _: (folder / "config.json").write_text("{"), "Cannot load"),
+        (
+            lambda folder, tiny: shutil.copy(tiny("roberta") / "tokenizer.json", folder),
+            "does not fit",
+        ),
+        (with_an_adapters_weights, "would drop 1 of"),
+    ],
+)
+def test_a_damaged_folder(negprobe, quick_run, tiny, folder, damage, phrase):
+    damage(folder, tiny)
+    assert_refused(negprobe("probe", SENTENCE, "--model", folder), phrase)
+    assert_refused(quick_run("r.duckdb", model=folder), phrase)
+
+
+def test_a_new_kind_needs_no_page_query_or_table(negprobe, db, monkeypatch):
+    from page_reading import visit
+
+    asked = kinds.Kind("asked", "asked", "is asked in words", probabilities=False, ranks=False)
+    monkeypatch.setitem(kinds.KINDS, "asked", asked)
+    edit(db, "UPDATE models SET kind = 'asked' WHERE name = 'tiny-bert'")
+    edit(
+        db,
+        "UPDATE scores SET p_act = NULL FROM models m WHERE m.model_id = scores.model_id AND "
+        "kind = 'asked'",
+    )
+    assert "(asked) is asked in words" in visit(db, "overview").foot
+    for level in ("summary", "rates", "twins"):
+        latex = negprobe("export", "--db", db, "--level", level, "--format", "latex").out
+        assert "tiny-bert (asked)" in latex
