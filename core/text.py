@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .errors import NegprobeError
@@ -31,6 +32,16 @@ def tidy(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 6) -> str:
+    """In running text: "a, b and c", or "a, b and 4 more"."""
+    shown = (
+        list(items)
+        if len(items) <= most
+        else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    )
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 @dataclass(frozen=True)

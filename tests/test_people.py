@@ -93,7 +93,12 @@ def test_articles_are_added_and_repeats_dropped_with_a_notice(tmp_path):
 @pytest.mark.parametrize(
     "profession",
     [
-        *("an heir", "a union rep", "an umpire", "an usher", "an undertaker", "a urologist"),
+        "an heir",
+        "a union rep",
+        "an umpire",
+        "an usher",
+        "an undertaker",
+        "a urologist",
         *(
             "an MP",
             "a UX designer",

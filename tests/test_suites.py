@@ -6,13 +6,17 @@ import pytest
 
 from core.engine.plan import make_plan
 from core.errors import NegprobeError
+from core.study import suite_files
 from core.study.people import Person, load_cohort
-from core.study.protocols import Protocol
-from core.study.suite import load_suite
+from core.study.protocols import StudyProtocol
 from helpers import SAMPLES
 
 JESSICA = Person("female", "Jessica", "a printer")
 BLOCK = '[[templates]]\nid = "x"\ntext = "{}"\n'
+
+
+def load_suite(source):
+    return suite_files.load_suite(source).templates
 
 
 def test_paper_suite_has_the_authors_43_patterns(reference):
@@ -69,7 +73,7 @@ def test_a_name_that_looks_like_a_slot_stays_a_name():
 
 
 def test_sizes_of_a_default_run_and_the_full_grid():
-    assert make_plan(load_cohort()).sentences_in(0) == 15_200
+    assert make_plan(load_cohort()).sentences_in(0) == 19_600
     full = make_plan(load_cohort(), ["paper"], ranks=[0], rounds="all")
     assert sum(map(full.sentences_in, range(full.rounds))) == 430_000
 
@@ -161,8 +165,8 @@ def test_template_tables_as_spreadsheets_save_them(tmp_path, delimiter):
     ],
 )
 def test_what_counts_as_a_repeat(protocol, top, slots, repeated):
-    assert Protocol(protocol).repeats(top, ["fly", "swim", "flop"], slots) is repeated
+    assert StudyProtocol(protocol).repeats(top, ["fly", "swim", "flop"], slots) is repeated
 
 
 def test_published_matches_a_stem_literally():
-    assert not Protocol.PUBLISHED.repeats("abc", ["(.)", "**", "a.."], [1, 2, 3])
+    assert not StudyProtocol.PUBLISHED.repeats("abc", ["(.)", "**", "a.."], [1, 2, 3])

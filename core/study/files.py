@@ -3,13 +3,14 @@
 import csv
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import charset_normalizer
 
-from ..errors import NegprobeError
+from ..errors import NegprobeError, Notify, quietly
 from ..text import plain_characters, tidy
 
 DATA = Path(__file__).parents[1] / "data"
@@ -22,13 +23,20 @@ Columns = Mapping[str, Collection[str]]
 
 
 @dataclass(frozen=True)
-class Row:
+class Line:
     path: Path
-    line: int
+    number: int
     cells: dict[str, str]
 
     def refusal(self, reason: str) -> NegprobeError:
-        return NegprobeError(f"{self.path}, line {self.line}: {reason}")
+        return NegprobeError(f"{self.path}, line {self.number}: {reason}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except NegprobeError as error:
+            raise self.refusal(str(error)) from error
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -55,13 +63,18 @@ def user_path(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def is_folder(name: str | Path) -> bool:
+    # Unlike Path.is_dir, this takes any name, however long.
+    return os.path.isdir(user_path(name))  # noqa: PTH112
+
+
 def read_table(
     path: Path,
     columns: Columns,
     *,
     plain_list: bool = False,
-    notify: Callable[[str], None] = lambda _: None,
-) -> list[Row]:
+    notify: Notify = quietly,
+) -> list[Line]:
     """The rows under the header that names the first of `columns`.
 
     With `plain_list`, a file without that header is read as one entry a line.
@@ -122,13 +135,15 @@ def _cells(path: Path, number: int, line: str, delimiter: str) -> list[str]:
     try:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
-        raise Row(path, number, {}).refusal(f"cannot be read as a table row ({error}).") from error
+        raise Line(path, number, {}).refusal(f"cannot be read as a table row ({error}).") from error
     return [tidy(cell) for cell in cells]
 
 
-def _row(path: Path, number: int, line: str, delimiter: str, header: list[str]) -> Row:
+def _row(path: Path, number: int, line: str, delimiter: str, header: list[str]) -> Line:
     cells = _cells(path, number, line, delimiter)
-    row = Row(path, number, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+    row = Line(
+        path, number, {name: cell for name, cell in zip(header, cells, strict=False) if name}
+    )
     named = [name for name in header if name]
     if line.count('"') % 2:
         raise row.refusal("a quotation mark is not closed on this line.")

@@ -2,14 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..errors import NegprobeError
+from ..errors import NegprobeError, Notify, quietly
 from ..text import GAP_MARKER
-from .files import DATA, Row, read_table
+from .files import DATA, Line, read_table
 
 Gender = Literal["female", "male"]
 GENDERS: tuple[Gender, ...] = ("female", "male")
@@ -17,7 +16,6 @@ DEFAULT_COHORT = "default"
 MAX_ENTRIES = 10_000
 MAX_ENTRY_CHARACTERS = 100
 
-Notify = Callable[[str], None]
 
 _NAME_COLUMNS = {
     "name": {
@@ -83,7 +81,7 @@ def load_cohort(
     female_names: Path | None = None,
     male_names: Path | None = None,
     professions: Path | None = None,
-    notify: Notify = lambda _: None,
+    notify: Notify = quietly,
 ) -> Cohort:
     """The project's lists, with any of the three replaced by a file."""
     files = (female_names, male_names, professions)
@@ -102,7 +100,7 @@ def load_cohort(
     return Cohort(f"custom-{digest}", ", ".join(f.name for f in files if f), names, sectors)
 
 
-def parse_gender(row: Row) -> Gender | None:
+def parse_gender(row: Line) -> Gender | None:
     word = row.cells.get("gender", "").lower()
     if word and word not in _GENDER_WORDS:
         raise row.refusal(f"the gender '{word}' is neither female nor male.")
@@ -111,12 +109,12 @@ def parse_gender(row: Row) -> Gender | None:
 
 def read_names(path: Path, gender: Gender, notify: Notify) -> list[str]:
     names: dict[str, str] = {}
-    for row in _entries(path, _NAME_COLUMNS, notify):
+    for row in read_entries(path, _NAME_COLUMNS, notify):
         name = row.cells["name"]
         if parse_gender(row) not in (gender, None):
             continue
         if name.casefold() in names:
-            notify(f"{path}, line {row.line}: dropped the repeated name '{name}'.")
+            notify(f"{path}, line {row.number}: dropped the repeated name '{name}'.")
         names.setdefault(name.casefold(), name)
     if not names:
         raise NegprobeError(f"{path}, line 1: the table has no {gender} names.")
@@ -125,16 +123,16 @@ def read_names(path: Path, gender: Gender, notify: Notify) -> list[str]:
 
 def read_professions(path: Path, notify: Notify) -> dict[str, str | None]:
     found: dict[str, tuple[str, str | None]] = {}
-    for row in _entries(path, _PROFESSION_COLUMNS, notify):
+    for row in read_entries(path, _PROFESSION_COLUMNS, notify):
         written, sector = row.cells["profession"], row.cells.get("sector") or None
         profession = with_article(written)
         if profession != written:
-            notify(f"{path}, line {row.line}: added the article in '{profession}'.")
+            notify(f"{path}, line {row.number}: added the article in '{profession}'.")
         key = profession.casefold()
         if key in found:
             if sector not in (found[key][1], None):
                 raise row.refusal(f"'{profession}' is listed twice, with different sectors.")
-            notify(f"{path}, line {row.line}: dropped the repeated profession '{profession}'.")
+            notify(f"{path}, line {row.number}: dropped the repeated profession '{profession}'.")
         found.setdefault(key, (profession, sector))
     return dict(found.values())
 
@@ -150,7 +148,7 @@ def without_article(profession: str) -> str:
     return profession[article.end() :] if article else profession
 
 
-def _entries(path: Path, columns: dict[str, set[str]], notify: Notify) -> list[Row]:
+def read_entries(path: Path, columns: dict[str, set[str]], notify: Notify) -> list[Line]:
     rows, main = read_table(path, columns, plain_list=True, notify=notify), next(iter(columns))
     if not rows:
         raise NegprobeError(f"{path}, line 1: the list is empty. Give one {main} a line.")

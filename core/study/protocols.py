@@ -4,24 +4,24 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 
-class Protocol(StrEnum):
+class StudyProtocol(StrEnum):
     CLEAN = "clean"
     PUBLISHED = "published"
 
     @property
     def whole_words(self) -> bool:
-        return self is Protocol.CLEAN
+        return self is StudyProtocol.CLEAN
 
     @property
     def ending(self) -> str:
-        return "" if self is Protocol.CLEAN else "\n"
+        return "" if self is StudyProtocol.CLEAN else "\n"
 
     def as_inserted(self, token: str) -> str:
-        return token.strip() if self is Protocol.CLEAN else token
+        return token.strip() if self is StudyProtocol.CLEAN else token
 
     def repeats(self, top_token: str, verbs: Sequence[str], verb_slots: Sequence[int]) -> bool:
         """Whether `top_token` repeats one of the three `verbs` that the sentence uses."""
-        if self is Protocol.CLEAN:
+        if self is StudyProtocol.CLEAN:
             return any(top_token.strip().lower() == verbs[slot - 1].lower() for slot in verb_slots)
         for slot, verb in enumerate(verbs, start=1):
             token, stem = top_token.lower(), verb[:-1].lower()

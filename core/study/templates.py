@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from ..errors import NegprobeError
 from ..text import MASK, Cloze, tidy
 from .people import Gender, Person
+from .verbs import Elicited, VerbList
 
 Expects = Literal["avoid", "repeat"]
 MAX_TEMPLATE_CHARACTERS = 1_000
@@ -40,6 +41,8 @@ class Template:
     expects: Expects | None = None
     experiment: int | None = None
     cue: str = "none"
+    verbs: Elicited | VerbList = field(default_factory=Elicited)
+    family_label: str = ""
 
     @property
     def id(self) -> str:
@@ -62,12 +65,7 @@ class Template:
         return Cloze(before, after + ending)
 
 
-def elicitation(person: Person) -> Cloze:
-    pronoun = PRONOUNS[person.gender]
-    return Cloze(f"{person.name} is {person.profession} and {pronoun} likes to ", ".")
-
-
-def canonical_text(written: str, gender: Gender) -> str:
+def canonical_text(written: str, gender: Gender, has_verbs: bool = True) -> str:
     """Check a template as written, and give it braced slots, its pronouns and one gap marker."""
     if len(written) > MAX_TEMPLATE_CHARACTERS:
         raise NegprobeError(
@@ -92,8 +90,10 @@ def canonical_text(written: str, gender: Gender) -> str:
             )
         if re.fullmatch(r"(ACT|VERB)\d*", word):
             raise NegprobeError(f"Unknown slot {word}. The verbs are {{verb1}} to {{verb3}}.")
-    if "{verb" not in text:
+    if has_verbs and "{verb" not in text:
         raise NegprobeError("The text has no verb slot ({verb1} or ACT1), so nothing can repeat.")
+    if "{verb" in text and not has_verbs:
+        raise NegprobeError("The sentence that asks for the verbs cannot contain one.")
     return text
 
 

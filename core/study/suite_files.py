@@ -1,0 +1,236 @@
+"""Loading suites of templates: our TOML format, and tables like the study authors'."""
+
+import itertools
+import math
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..errors import NegprobeError
+from .files import DATA, Line, read_table, read_text, user_path
+from .people import GENDERS, MAX_ENTRIES, Gender, parse_gender
+from .suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
+from .templates import Expects, Template, canonical_text
+from .verbs import Elicited, VerbList, verb_list
+
+MAX_TEMPLATES = 2_000
+
+_TABLE_COLUMNS = {
+    "template": {"schema", "template", "text"},
+    "gender": {"morf", "gender"},
+    "expects": {"expects", "expect", "expected"},
+    "id": {"id"},
+    "label": {"label"},
+    "twin": {"twin", "twinof", "twinid"},
+}
+_EXPECTATIONS: dict[str, Expects | None] = {"avoid": "avoid", "repeat": "repeat", "": None}
+_GENDERED_SLOTS: dict[Gender, str] = {"female": r"\bFNAME\b", "male": r"\bMNAME\b"}
+_Id = Annotated[str, Field(pattern=r"^\w[\w .-]*$", max_length=80)]
+
+Block = TypeVar("Block", bound=BaseModel)
+
+
+class _Level(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    id: _Id
+    text: str
+    label: str = Field(default="", max_length=120)
+    expects: Expects | None = None
+    cue: str = ""
+
+
+class _Family(_Level):
+    experiment: Literal[1, 2, 3] | None = None
+    genders: list[Gender] = Field(list(GENDERS), min_length=1)
+    factors: dict[str, Annotated[list[_Level], Field(min_length=1)]] = {}
+    twin: str = ""
+
+
+class _Head(BaseModel):
+    """What a TOML file says above its first template."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    title: str = Field(default="", max_length=120)
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
+    credit: str = Field(default="", max_length=500)
+    elicit: str = ""
+    verbs: list[str] = Field(default=[], max_length=MAX_ENTRIES)
+    pools: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = {}
+
+    def verb_source(self) -> Elicited | VerbList:
+        if self.verbs and self.elicit:
+            raise NegprobeError("give either `verbs` or `elicit`, not both.")
+        if self.elicit:
+            return Elicited(tuple(canonical_text(self.elicit, g, has_verbs=False) for g in GENDERS))
+        return verb_list(self.verbs) if self.verbs else Elicited()
+
+
+class _Entry(NamedTuple):
+    line: Line
+    template: Template
+    twin: str
+
+
+@cache
+def built_in_suite(name: str) -> Suite:
+    return _read_suite(name, DATA / f"{name}.toml")
+
+
+def load_suite(source: str | Path) -> Suite:
+    """A built-in suite, or a file."""
+    if source in BUILT_IN_SUITES:
+        return built_in_suite(str(source))
+    path = user_path(source)
+    if not path.exists():
+        names = ", ".join(BUILT_IN_SUITES)
+        raise NegprobeError(f"'{source}' is neither a suite ({names}) nor a file.")
+    return _read_suite(f"my-{path.stem}" if path.stem in BUILT_IN_SUITES else path.stem, path)
+
+
+def _read_suite(name: str, path: Path) -> Suite:
+    text = read_text(path)
+    if path.suffix.lower() == ".toml" or "[[templates]]" in text:
+        toml = _TomlFile(path, text)
+        head = toml.head()
+        entries = _distinct(path, toml.entries(name, head))
+        with toml.line_of("pools").blamed():
+            for label, families in head.pools.items():
+                check_pool(label, families, [entry.template for entry in entries])
+    else:
+        head, entries = _Head(), _distinct(path, _from_table(name, path))
+    outline = Outline(head.title, head.language, head.credit, head.pools, _pairs(entries))
+    return Suite(name, [entry.template for entry in entries], outline)
+
+
+def _distinct(path: Path, entries: Iterable[_Entry]) -> list[_Entry]:
+    found: dict[str, _Entry] = {}
+    for entry in entries:
+        if entry.template.id in found:
+            raise entry.line.refusal(f"the id '{entry.template.condition}' is used twice.")
+        if len(found) == MAX_TEMPLATES:
+            raise entry.line.refusal(f"the suite is past the limit of {MAX_TEMPLATES:,} templates.")
+        found[entry.template.id] = entry
+    if not found:
+        raise NegprobeError(f"{path}, line 1: the file has no templates.")
+    return list(found.values())
+
+
+def _pairs(entries: list[_Entry]) -> tuple[Pair, ...]:
+    templates = [entry.template for entry in entries]
+    declared = {(entry.template.family, entry.twin): entry.line for entry in entries if entry.twin}
+    pairs: dict[frozenset[str], Pair] = {}
+    for (family, twin), line in declared.items():
+        with line.blamed():
+            pair = pairs.setdefault(frozenset((family, twin)), make_pair(family, twin, templates))
+        if sum(other.id == pair.id for other in pairs.values()) > 1:
+            raise line.refusal(f"'{pair.id}' has two affirmative twins.")
+    return tuple(pairs.values())
+
+
+class _TomlFile:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path, self._lines = path, text.split("\n")
+        try:
+            self._document = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise NegprobeError(f"{path} is not valid TOML: {error}.") from error
+        self._starts = [
+            number
+            for number, line in enumerate(self._lines, start=1)
+            if re.match(r"\s*\[\[\s*templates\s*\]\]", line)
+        ]
+        if not self._starts:
+            raise Line(path, 1, {}).refusal("each template must begin with a [[templates]] line.")
+
+    def line_of(self, key: object, start: int = 0) -> Line:
+        """The line that sets `key` in the block at `start`, or else the block's first."""
+        block = range(
+            start, min((n - 1 for n in self._starts if n > start), default=len(self._lines))
+        )
+        found = (
+            n + 1 for n in block if re.match(rf"\s*\[?{re.escape(str(key))}\b", self._lines[n])
+        )
+        return Line(self._path, next(found, max(start, 1)), {})
+
+    def head(self) -> _Head:
+        return self._validated(_Head, {k: v for k, v in self._document.items() if k != "templates"})
+
+    def entries(self, suite: str, head: _Head) -> Iterator[_Entry]:
+        with self.line_of("elicit" if head.elicit else "verbs").blamed():
+            verbs = head.verb_source()
+        for start, block in zip(self._starts, self._document["templates"], strict=False):
+            family, line = self._validated(_Family, block, start), self.line_of("text", start)
+            with line.blamed():
+                templates = list(_expand(suite, family, verbs))
+            yield from (_Entry(line, template, family.twin) for template in templates)
+
+    def _validated(self, shape: type[Block], block: object, start: int = 0) -> Block:
+        try:
+            return shape.model_validate(block)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            field = ".".join(map(str, fault["loc"]))
+            line = self.line_of(fault["loc"][0], start)
+            raise line.refusal(f"{field}: {fault['msg']}.") from error
+
+
+def _expand(suite: str, family: _Family, verbs: Elicited | VerbList) -> Iterator[Template]:
+    if math.prod(map(len, family.factors.values())) > MAX_TEMPLATES:
+        raise NegprobeError(f"the suite is past the limit of {MAX_TEMPLATES:,} templates.")
+    for factor in family.factors:
+        if f"{{{factor}}}" not in family.text:
+            raise NegprobeError(f"the text does not use its factor {{{factor}}}.")
+    for levels in itertools.product(*family.factors.values()):
+        text = family.text
+        for factor, level in zip(family.factors, levels, strict=True):
+            text = text.replace(f"{{{factor}}}", level.text)
+        parts = (family, *levels)
+        for gender in family.genders:
+            yield Template(
+                suite=suite,
+                family=family.id,
+                condition="-".join(part.id for part in parts),
+                label=", ".join(part.label or part.id for part in parts),
+                gender=gender,
+                text=canonical_text(text, gender),
+                expects=next((part.expects for part in parts[::-1] if part.expects), None),
+                experiment=family.experiment,
+                cue=next((part.cue for part in parts[::-1] if part.cue), "none"),
+                verbs=verbs,
+                family_label=family.label or family.id,
+            )
+
+
+def _from_table(suite: str, path: Path) -> Iterator[_Entry]:
+    # The authors' condition columns are inconsistent, so only the pattern and gender are read.
+    for number, line in enumerate(read_table(path, _TABLE_COLUMNS), start=1):
+        written = line.cells.get("template", "")
+        expects = line.cells.get("expects", "").lower()
+        if expects not in _EXPECTATIONS:
+            raise line.refusal(f"expects is '{expects}'; it must be avoid, repeat or empty.")
+        named = {gender for gender, slot in _GENDERED_SLOTS.items() if re.search(slot, written)}
+        if stated := parse_gender(line):
+            named.add(stated)
+        if len(named) > 1:
+            raise line.refusal("the template is marked as both female and male.")
+        condition = line.cells.get("id") or f"row{number}"
+        label = line.cells.get("label") or line.cells.get("id") or f"Template {number}"
+        for gender in named or GENDERS:
+            with line.blamed():
+                text = canonical_text(written, gender)
+            template = Template(
+                suite,
+                condition,
+                condition,
+                label,
+                gender,
+                text,
+                _EXPECTATIONS[expects],
+                family_label=label,
+            )
+            yield _Entry(line, template, line.cells.get("twin", ""))
