@@ -8,13 +8,14 @@ import time
 import pandas as pd
 import pytest
 
-from helpers import FP32, ROOT, SMALL_LISTS, assert_refused, sql, view
+from helpers import FP32, QUICK, ROOT, SMALL_LISTS, assert_refused, format_1, sql, view
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 # The command, with a pause at a chosen call. The test then kills it from outside.
 PAUSING = """
-import os, pathlib, sys, time
+import os, pathlib, signal, sys, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 import core.cli, core.store.writer as writer
 target, nth, fold_every, flag = sys.argv[1:5]
 del sys.argv[1:5]
@@ -34,7 +35,7 @@ setattr(owner, name, pausing)
 core.cli.main()
 """
 STEP_APPENDED = ("writer.Writer.append", 10, 1e9)
-DRAFT_HALF_WRITTEN = ("writer._insert_all", 10, 0)
+DRAFT_HALF_WRITTEN = ("writer.absorb_rows", 10, 0)
 SWAPPED_BUT_JOURNAL_KEPT = ("writer.Writer._swap_in", 10, 0)
 
 
@@ -82,7 +83,7 @@ def test_the_same_command_finishes_with_the_same_rows(
 
     resumed = negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS, *FP32)
     # Ten appends had finished: the verbs, six examples, and three steps of 76 sentences.
-    assert f"scored {456 - 3 * 76} new" in resumed.out
+    assert f"scored {588 - 3 * 76} new" in resumed.out
     unbroken = view(study_db, "model = 'tiny-bert'")
     pd.testing.assert_frame_equal(view("r.duckdb"), unbroken, check_exact=True)
     assert [path.name for path in tmp_path.glob("r.duckdb*")] == ["r.duckdb"]
@@ -95,8 +96,8 @@ def test_the_rows_are_the_same_at_this_cpus_own_precision(paused_run, negprobe, 
     resumed, unbroken = (
         negprobe("run", tiny("bert"), "--db", db, *SMALL_LISTS) for db in ("r.duckdb", "u.duckdb")
     )
-    assert "scored 456 new" in unbroken.out
-    assert "scored 456 new" not in resumed.out
+    assert "scored 588 new" in unbroken.out
+    assert "scored 588 new" not in resumed.out
     pd.testing.assert_frame_equal(view("r.duckdb"), view("u.duckdb"), check_exact=True)
 
 
@@ -106,3 +107,45 @@ def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick
     exported = negprobe("export", "--db", "r.duckdb", "--level", "summary", "--format", "json")
     assert '"incomplete":true' in exported.out
     assert_refused(quick_run("r.duckdb"), "in use by another negprobe run")
+
+
+INTERRUPTED_QUERY = """
+import signal, core.cli, core.store.writer as writer
+absorb_rows = writer.absorb_rows
+def interrupted(connection, source):
+    writer.absorb_rows = absorb_rows
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    while True:
+        connection.execute("SELECT sum(hash(range)) FROM range(200000000)").fetchall()
+writer.absorb_rows = interrupted
+core.cli.main()
+"""
+
+
+def test_ctrl_c_inside_the_query_that_folds_the_journal(tiny, quick_run, tmp_path):
+    command = [sys.executable, "-c", INTERRUPTED_QUERY, "run", tiny("bert"), *QUICK]
+    command += ["--db", tmp_path / "r.duckdb"]
+    stopped = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert stopped.returncode == 130
+    assert "Stopped" in stopped.stderr
+    assert "Traceback" not in stopped.stderr
+    assert "scored 0 new" in quick_run("r.duckdb").out
+
+
+@pytest.mark.parametrize(
+    ("moment", "version"),
+    [("writer.migration.migrate", 1), ("writer.absorb_rows", 1), ("writer.Writer._swap_in", 2)],
+)
+def test_a_kill_while_migrating_leaves_one_whole_file(
+    paused_run, quick_run, tmp_path, moment, version
+):
+    db = format_1(tmp_path).rename(tmp_path / "r.duckdb")
+    before = view(db)
+    process = paused_run((moment, 1, 0))
+    process.kill()
+    process.wait()
+    for expected in (version, 2):
+        assert sql(db, "FROM negprobe") == [(expected,)]
+        assert view(db, "model = 'distilbert-base-cased'")[before.columns].equals(before)
+        assert quick_run(db).code == 0

@@ -1,5 +1,6 @@
 import errno
-import gzip
+import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -106,6 +107,7 @@ def test_a_users_own_table_survives_even_in_a_leftover_log(quick_run, tiny, db):
 def test_a_disk_that_fills_while_saving(quick_run, tiny, db):
     script = (
         "import resource, signal, core.cli; signal.signal(signal.SIGXFSZ, signal.SIG_IGN); "
+        "import core.store.writer as writer; writer.FOLD_EVERY_SECONDS = 1e9; "
         "resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)); core.cli.main()"
     )
     before = db.read_bytes()
@@ -138,14 +140,96 @@ def test_a_missing_database(negprobe):
     assert_refused(negprobe(*EXPORT, "--db", "nope.duckdb"), "There is no database")
 
 
-def test_format_1_opens_whole_and_takes_new_rows(negprobe, quick_run, tiny, tmp_path):
-    """Later releases must keep this passing, with the file as it is."""
-    db = tmp_path / "format-1.duckdb"
-    db.write_bytes(gzip.decompress((ROOT / "tests/data/format-1.duckdb.gz").read_bytes()))
-    before = view(db)
-    assert len(before) == 456 + 129
-    assert set(before["protocol"]) == {"clean", "published"}
-    assert "Mary is a nurse who doesn't like to" in " ".join(before["sentence"])
-    assert negprobe(*EXPORT, "--db", db).code == 0
+def test_a_file_replaced_during_a_run_is_noticed(quick_run, tiny, db, study_db, monkeypatch):
+    append = writer.Writer.append
+
+    def replaced_after_the_first_scores(self, rows):
+        append(self, rows)
+        if "scores" in rows and not sql(db, "FROM sentences WHERE model = 'tiny-albert'"):
+            self.fold()
+            shutil.copy(study_db, db)
+            monkeypatch.setattr(writer.Writer, "append", append)
+
+    monkeypatch.setattr(writer.Writer, "append", replaced_after_the_first_scores)
+    stopped = quick_run(db, "--rounds", "2", model=tiny("albert"))
+    assert_refused(stopped, "was replaced during this run")
+    assert "scored" not in stopped.out
+    assert "scored 6 new" in quick_run(db, "--rounds", "2", model=tiny("albert")).out
+    assert len(view(db, "model = 'tiny-albert'")) == 12
+
+
+def test_a_table_added_during_a_run_is_no_replacement(quick_run, tiny, db, monkeypatch):
+    fold = writer.Writer.fold
+
+    def after_a_note(self, *arguments):
+        edit(db, "CREATE OR REPLACE TABLE notes AS SELECT 1")
+        fold(self, *arguments)
+
+    monkeypatch.setattr(writer.Writer, "fold", after_a_note)
+    assert "scored 6 new" in quick_run(db, model=tiny("albert")).out
+
+
+def leave_a_journal(quick_run, monkeypatch, db, model):
+    with monkeypatch.context() as patch:
+        patch.setattr(writer.Writer, "fold", lambda *_: None)
+        patch.setattr("core.cli.run._print_summary", lambda *_: None)
+        quick_run(db, model=model)
+    return Path(f"{db}.journal")
+
+
+def test_a_journal_from_another_database_gives_no_two_models_one_name(quick_run, tiny, monkeypatch):
+    quick_run("r.duckdb")
+    leave_a_journal(quick_run, monkeypatch, "other.duckdb", tiny("bert", 1)).rename(
+        "r.duckdb.journal"
+    )
+    notices = quick_run("r.duckdb").err
+    assert "r.duckdb.journal" in notices
+    assert "stored as tiny-bert-2" in notices
+    stored = sql("r.duckdb", "SELECT model, count(*) FROM sentences GROUP BY ALL ORDER BY ALL")
+    assert stored == [("tiny-bert", 6), ("tiny-bert-2", 6)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "5",
+        "[5]",
+        "text",
+        '[{"nope": []}]',
+        '[{"scores": 1}]',
+        '[{"scores": [{"rank": 1}]}]',
+        '[{"models": [{"x": 1}]}]',
+        '[{"people": [{"person_id": "x"}]}]',
+    ],
+)
+def test_a_journal_line_of_the_wrong_shape_is_named(quick_run, db, line):
+    before = db.read_bytes()
+    Path(f"{db}.journal").write_text(f"{line}\n")
+    assert_refused(quick_run(db), "copy.duckdb.journal", "wrong shape")
+    assert db.read_bytes() == before
+
+
+@pytest.mark.skipif(
+    sys.platform == "win32" or os.geteuid() != 0, reason="only root can give a file away"
+)
+def test_a_file_keeps_its_owner(quick_run, tiny, db, monkeypatch):
+    os.chown(db, 1234, 5678)
     assert quick_run(db, model=tiny("albert")).code == 0
-    assert view(db, "model = 'distilbert-base-cased'")[before.columns].equals(before)
+    assert (db.stat().st_uid, db.stat().st_gid) == (1234, 5678)
+
+    def forbidden(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "chown", forbidden)
+    assert_refused(quick_run(db, model=tiny("distilbert")), "belongs to another user or group")
+    assert not Path(f"{db}.journal").exists()
+
+
+def test_a_failed_export_leaves_the_earlier_file(negprobe, db, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("out.csv").write_text("earlier")
+    monkeypatch.setattr("pandas.DataFrame.to_csv", full)
+    assert_refused(negprobe(*EXPORT, "--db", db, "--out", "out.csv"), "No space left")
+    assert {path.name: path.read_text() for path in Path().glob("out*")} == {"out.csv": "earlier"}

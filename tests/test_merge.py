@@ -58,9 +58,15 @@ def test_names_that_clash_stay_apart(negprobe, quick_run, tiny, tmp_path):
 )
 def test_a_conflict_is_refused_by_name(negprobe, db, change):
     other = shutil.copy(db, "other.duckdb")
+    [(named,)] = sql(
+        db,
+        f"""SELECT concat_ws(', ', m.name, template, p.name, profession, 'rank ' || rank)
+        FROM (FROM scores {ONE_ROW}) JOIN models AS m USING (model_id)
+        JOIN people AS p USING (person_id) JOIN templates USING (template_id)""",
+    )
     edit(other, f"UPDATE scores SET {change} {ONE_ROW}")
     before = db.read_bytes()
-    assert_refused(negprobe("merge", other, "--db", db), "(1 in all)", "tiny-", "rank ", " a")
+    assert_refused(negprobe("merge", other, "--db", db), "(1 in all)", named)
     assert db.read_bytes() == before
 
 

@@ -1,24 +1,24 @@
 """Finding a database, opening it to read, and refusing a file that is not one of ours."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import TypeVar, cast
 
 import duckdb
 
 from ..errors import DatabaseInUseError, NegprobeError
 from ..study.files import user_path
-from .records import Row
+from . import migration
 
 Connection = duckdb.DuckDBPyConnection
+Record = TypeVar("Record")
+FileIdentity = tuple[str, int, int, int]
 
-FORMAT_VERSION = 1
 DEFAULT_PATH = Path("results.duckdb")
 SHIPPED = Path(__file__).resolve().parents[2] / DEFAULT_PATH
-_SCHEMA = Path(__file__).with_name("schema.sql")
 # Starting an engine takes longer than most queries. An idle one holds no file.
 _IDLE_ENGINES: SimpleQueue[Connection] = SimpleQueue()
 _HEADER_BYTES = 3 * 4096
@@ -39,7 +39,7 @@ def existing(db: str | Path | None) -> Path:
     return path
 
 
-def identity(path: Path) -> tuple[str, int, int, int]:
+def identity(path: Path) -> FileIdentity:
     """Changes whenever the file is replaced or written; a key for caches."""
     if not path.exists():
         return str(path), 0, 0, 0
@@ -59,13 +59,20 @@ def connect() -> Connection:
     return connection
 
 
-def create_schema(connection: Connection) -> None:
-    connection.execute(_SCHEMA.read_text(encoding="utf-8"))
-    connection.execute("INSERT INTO negprobe VALUES (?)", [FORMAT_VERSION])
+@contextmanager
+def attached(connection: Connection, path: Path, alias: str) -> Iterator[str]:
+    """The name of a catalog that shows the file in today's format, without changing it."""
+    if attach(connection, path, alias) == migration.FORMAT_VERSION:
+        yield alias
+    else:
+        migration.overlay(connection, alias, f"{alias}_upgraded")
+        yield f"{alias}_upgraded"
+        connection.execute(f"DETACH {alias}_upgraded")
+    connection.execute(f"DETACH {alias}")
 
 
-def attach(connection: Connection, path: Path, alias: str) -> None:
-    """Attach one of our databases read-only, or say what the file is instead."""
+def attach(connection: Connection, path: Path, alias: str) -> int:
+    """Attach one of our databases read-only and give its format, or say what it is instead."""
     try:
         with path.open("rb") as file:
             is_duckdb = file.read(12)[8:] == b"DUCK"
@@ -93,11 +100,25 @@ def attach(connection: Connection, path: Path, alias: str) -> None:
     blocks, partial = divmod(max(size, path.stat().st_size) - _HEADER_BYTES, block)
     if partial or blocks < used:
         raise damaged(path)
-    if version != FORMAT_VERSION:
+    if not isinstance(version, int) or version < 1:
+        raise damaged(path)
+    if version > migration.FORMAT_VERSION:
         raise NegprobeError(
             f"{path} has format version {version}, which is newer than this negprobe's "
-            f"({FORMAT_VERSION}). Upgrade negprobe to open it."
+            f"({migration.FORMAT_VERSION}). Upgrade negprobe to open it."
         )
+    return version
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """DuckDB reports Ctrl-C during a query as an error of its own."""
+    try:
+        yield
+    except (RuntimeError, duckdb.Error) as error:
+        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
 
 
 def damaged(path: Path) -> NegprobeError:
@@ -117,7 +138,7 @@ def reading(path: Path) -> Iterator[Connection]:
     """A brief, private connection. A file that does not exist reads as an empty database."""
     if not path.exists():
         with connect() as connection:
-            create_schema(connection)
+            migration.create_schema(connection)
             yield connection
         return
     try:
@@ -125,11 +146,13 @@ def reading(path: Path) -> Iterator[Connection]:
     except Empty:
         engine = connect()
     try:
-        attach(engine, path, "results")
-        with engine.cursor() as connection:
-            connection.execute("USE results; SET enable_progress_bar = false")
+        with (
+            interruptible(),
+            attached(engine, path, "results") as catalog,
+            engine.cursor() as connection,
+        ):
+            connection.execute(f"USE {catalog}; SET enable_progress_bar = false")
             yield connection
-        engine.execute("DETACH results")
     except BaseException as error:
         engine.close()
         if isinstance(
@@ -140,7 +163,10 @@ def reading(path: Path) -> Iterator[Connection]:
     _IDLE_ENGINES.put(engine)
 
 
-def records(connection: Connection, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+def fetch(
+    connection: Connection, shape: type[Record], sql: str, parameters: object = ()
+) -> list[Record]:
+    """The query's rows, which have the columns of the TypedDict `shape`."""
     cursor = connection.execute(sql, parameters)
     names = [column[0] for column in cursor.description]
-    return [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
+    return [cast(Record, dict(zip(names, values, strict=True))) for values in cursor.fetchall()]

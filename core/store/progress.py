@@ -2,19 +2,80 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple, TypedDict
 
 import pyarrow
+from pydantic import TypeAdapter
 
-from .database import reading, records
-from .records import KEYS, Row
+from ..study.suite import BUILT_IN_SUITES, Outline
+from ..study.suite_files import built_in_suite
+from .database import Connection, fetch, reading
+from .records import ModelRow, PersonRow, ScoreRow, TemplateRow, VerbsRow
+
+OUTLINE = TypeAdapter(Outline)
 
 
-def table_rows(path: Path, table: str) -> list[Row]:
-    """All of one of the small tables."""
-    if table not in KEYS:
-        raise ValueError(f"No table is called {table}")
+class StoredVerbs(NamedTuple):
+    wanted_id: int
+    """The id that its person has in the run's cohort."""
+    row: VerbsRow
+
+
+class StoredScore(NamedTuple):
+    wanted_id: int
+    text: str
+    verb_source: str
+    row: ScoreRow
+
+
+class PersonVerbs(TypedDict):
+    verb_source: str
+    gender: str
+    name: str
+    profession: str
+    rank: int
+    verbs: list[str]
+
+
+def models(path: Path) -> list[ModelRow]:
     with reading(path) as connection:
-        return records(connection, f"SELECT * FROM {table}")
+        return fetch(connection, ModelRow, "FROM models")
+
+
+def suites(path: Path) -> tuple[list[TemplateRow], dict[str, Outline]]:
+    with reading(path) as connection:
+        return read_suites(connection)
+
+
+def read_suites(connection: Connection) -> tuple[list[TemplateRow], dict[str, Outline]]:
+    """Every template, the built-in suites' first, and the outline of each suite."""
+    templates = fetch(
+        connection,
+        TemplateRow,
+        "FROM templates ORDER BY list_position(?, suite) NULLS LAST, suite, position",
+        [list(BUILT_IN_SUITES)],
+    )
+    outlines = {template["suite"]: Outline() for template in templates}
+    for name, outline in connection.execute("FROM suite_outlines").fetchall():
+        outlines[name] = OUTLINE.validate_json(outline)
+    return templates, outlines | {name: built_in_suite(name).outline for name in BUILT_IN_SUITES}
+
+
+def answered_examples(path: Path, model_id: int) -> set[str]:
+    with reading(path) as connection:
+        found = connection.execute("SELECT sentence FROM examples WHERE model_id = ?", [model_id])
+        return {sentence for (sentence,) in found.fetchall()}
+
+
+def elicited_verbs(path: Path, model_id: int, protocol: str) -> list[PersonVerbs]:
+    with reading(path) as connection:
+        return fetch(
+            connection,
+            PersonVerbs,
+            "SELECT verb_source, gender, name, profession, rank, verbs FROM verbs "
+            "JOIN people USING (person_id) WHERE model_id = ? AND protocol = ? ORDER BY ALL",
+            [model_id, protocol],
+        )
 
 
 def done_by_round(
@@ -36,14 +97,10 @@ def done_by_round(
 
 
 def rows_about(
-    path: Path, model_id: int, protocol: str, people: Sequence[Row]
-) -> tuple[list[Row], list[Row]]:
-    """The verbs and the scores stored for these people, in whichever cohort or suite.
-
-    Each row's `wanted_id` is the id that its person has in `people`.
-    """
-    source = """
-        JOIN people USING (person_id)
+    path: Path, model_id: int, protocol: str, people: Sequence[PersonRow]
+) -> tuple[list[StoredVerbs], list[StoredScore]]:
+    """What is stored for these people, in whichever cohort or suite. Their own cohort's is last."""
+    about = """
         JOIN wanted ON (wanted.gender, wanted.name, wanted.profession)
                      = (people.gender, people.name, people.profession)
         WHERE model_id = ? AND protocol = ?
@@ -52,11 +109,12 @@ def rows_about(
     with reading(path) as connection:
         connection.register("wanted", pyarrow.Table.from_pylist(list(people)))
         verbs, scores = (
-            records(connection, f"{select} {source}", [model_id, protocol])
+            connection.execute(f"{select} {about}", [model_id, protocol]).fetchall()
             for select in (
-                "SELECT verbs.*, wanted.person_id AS wanted_id FROM verbs",
-                "SELECT scores.*, text, wanted.person_id AS wanted_id "
-                "FROM scores JOIN templates USING (template_id)",
+                "SELECT wanted.person_id, v FROM verbs AS v JOIN people USING (person_id)",
+                "SELECT wanted.person_id, text, coalesce(c.verb_source, t.verb_source), s "
+                "FROM scores AS s JOIN templates AS t USING (template_id) "
+                "JOIN people USING (person_id) JOIN cohorts AS c USING (cohort)",
             )
         )
-    return verbs, scores
+    return [StoredVerbs(*row) for row in verbs], [StoredScore(*row) for row in scores]

@@ -1,82 +1,175 @@
-"""The rows of each table, their keys, and the names that models and suites are stored under."""
+"""The rows of each table, and their keys. schema.sql has the columns' types."""
 
 import hashlib
-import itertools
 import json
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import TypedDict
 
-from ..study.catalogue import KNOWN_MODELS
-from ..study.people import Person
-from ..study.templates import Template
+from ..study.people import Gender, Person
+from ..study.templates import Expects, Template
 
-Row = dict[str, Any]
-Rows = dict[str, list[Row]]
-"""Rows by the name of their table."""
+TRUE_TIE = 1e-4
+"""Two words whose probabilities are this close may be stored in either order."""
+PROBABILITY_TOLERANCE = {"fp32": 5e-4, "bf16+fp32": 0.1}
+"""How far a stored probability may lie from plain transformers in float32, by precision."""
+
+
+class ModelRow(TypedDict):
+    model_id: int
+    name: str
+    source: str
+    fingerprint: str
+    kind: str
+    stand_in: bool
+    recipe: str | None
+    identity: str | None
+    sentencepiece: bool | None
+
+
+class SetupRow(TypedDict):
+    setup_id: int
+    precision: str
+    device: str
+    versions: str
+
+
+class TemplateRow(TypedDict):
+    template_id: int
+    suite: str
+    template: str
+    family: str
+    condition: str
+    label: str
+    position: int
+    gender: Gender
+    text: str
+    pattern: str
+    verb_slots: list[int]
+    expects: Expects | None
+    experiment: int | None
+    cue: str
+    verb_source: str
+
+
+class OutlineRow(TypedDict):
+    suite: str
+    outline: str
+
+
+class CohortRow(TypedDict):
+    cohort: str
+    description: str
+    verb_source: str | None
+
+
+class PersonRow(TypedDict):
+    person_id: int
+    cohort: str
+    round: int
+    gender: Gender
+    name: str
+    profession: str
+    sector: str | None
+
+
+class Origin(TypedDict):
+    model_id: int
+    setup_id: int
+
+
+class Place(Origin):
+    protocol: str
+    rank: int
+    person_id: int
+
+
+class VerbsRow(Place):
+    verbs: list[str]
+    token_ids: list[int | None]
+    probs: list[float]
+    verb_source: str
+
+
+class ScoreRow(Place):
+    template_id: int
+    verbs: list[str]
+    top_tokens: list[str]
+    top_probs: list[float]
+    p_act: float
+    repeated: bool
+
+
+class ExampleRow(Origin):
+    sentence: str
+    top_tokens: list[str]
+    top_probs: list[float]
+    tracked: str
+    tracked_probability: float | None
+    tracked_rank: int | None
+    tracked_exact: bool | None
+
+
+class Rows(TypedDict, total=False):
+    """Rows by the name of their table."""
+
+    models: list[ModelRow]
+    setups: list[SetupRow]
+    templates: list[TemplateRow]
+    suite_outlines: list[OutlineRow]
+    cohorts: list[CohortRow]
+    people: list[PersonRow]
+    verbs: list[VerbsRow]
+    scores: list[ScoreRow]
+    examples: list[ExampleRow]
+
 
 KEYS = {
     "models": ("model_id",),
     "setups": ("setup_id",),
     "templates": ("template_id",),
+    "suite_outlines": ("suite",),
     "cohorts": ("cohort",),
     "people": ("person_id",),
-    "verbs": ("model_id", "protocol", "rank", "person_id"),
+    "verbs": ("model_id", "protocol", "rank", "person_id", "verb_source"),
     "scores": ("model_id", "protocol", "rank", "person_id", "template_id"),
     "examples": ("model_id", "sentence"),
+    "item_sentences": ("item_id",),
+    "item_scores": ("model_id", "item_id"),
+    "layer_views": ("model_id", "person_id", "template_id"),
 }
-_TEMPLATE_DEFINITION = ("suite", "template", "text", "expects", "experiment", "cue")
 
 
 def content_id(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:8]) >> 1
 
 
-def person_row(cohort: str, round_number: int, person: Person) -> Row:
-    person_id = content_id(cohort, person.gender, person.name, person.profession)
-    return {"person_id": person_id, "cohort": cohort, "round": round_number, **vars(person)}
+def person_row(cohort: str, round_number: int, person: Person) -> PersonRow:
+    return PersonRow(
+        person_id=content_id(cohort, person.gender, person.name, person.profession),
+        cohort=cohort,
+        round=round_number,
+        gender=person.gender,
+        name=person.name,
+        profession=person.profession,
+        sector=person.sector,
+    )
 
 
-def template_row(template: Template, position: int) -> Row:
-    fields = ("suite", "family", "condition", "label", "gender", "text", "pattern", "verb_slots")
-    row = {name: getattr(template, name) for name in (*fields, "expects", "experiment", "cue")}
-    return row | {"template": template.id, "position": position}
-
-
-def place_model(model: Row, stored: Sequence[Row]) -> Row:
-    """The stored row for these weights, or a new one under a name that is free."""
-    for row in stored:
-        if row["fingerprint"] == model["fingerprint"]:
-            return row
-    for known in KNOWN_MODELS.values():
-        if known.fingerprint == model["fingerprint"]:  # a local copy is the same model
-            model = model | {"name": known.name, "source": known.hub}
-    taken = {row["name"] for row in stored}
-    # A folder called roberta-large must not pass for the paper's model.
-    taken |= {
-        name
-        for name, known in KNOWN_MODELS.items()
-        if known.hub != model["source"] and (known.hub or not model["stand_in"])
-    }
-    name = next(_names(model["name"], taken))
-    return model | {"model_id": content_id(model["fingerprint"]), "name": name}
-
-
-def place_suite(templates: Sequence[Row], stored: Sequence[Row]) -> list[Row]:
-    """A suite's rows with their ids. If it edits or drops a stored template, it is renamed."""
-
-    def placed(name: str) -> list[Row]:
-        rows = [row | {"suite": name} for row in templates]
-        return [
-            row | {"template_id": content_id(*map(row.get, _TEMPLATE_DEFINITION))} for row in rows
-        ]
-
-    def keeps_what_is_stored(rows: list[Row]) -> bool:
-        before = {row["template_id"] for row in stored if row["suite"] == rows[0]["suite"]}
-        return before <= {row["template_id"] for row in rows}
-
-    return next(filter(keeps_what_is_stored, map(placed, _names(templates[0]["suite"]))))
-
-
-def _names(wanted: str, taken: Collection[str] = ()) -> Iterator[str]:
-    names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
-    return (name for name in names if name not in taken)
+def template_row(template: Template, position: int) -> TemplateRow:
+    """Its id comes from `naming.place_suite`."""
+    return TemplateRow(
+        template_id=0,
+        suite=template.suite,
+        template=template.id,
+        family=template.family,
+        condition=template.condition,
+        label=template.label,
+        position=position,
+        gender=template.gender,
+        text=template.text,
+        pattern=template.pattern,
+        verb_slots=template.verb_slots,
+        expects=template.expects,
+        experiment=template.experiment,
+        cue=template.cue,
+        verb_source=template.verbs.key,
+    )

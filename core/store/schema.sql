@@ -1,26 +1,29 @@
--- Format 1. Every id is a hash of what it names, so ids agree across machines.
--- There are no primary keys, which would quadruple the file; core/store/tables.py lists the keys.
+-- Format 2. Every id is a hash of what it names, so ids agree across machines.
+-- There are no primary keys, which would quadruple the file; records.py lists the keys.
+-- migration.py runs this over older files too, after adding their missing columns.
 
-CREATE TABLE negprobe (format_version INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS negprobe (format_version INTEGER NOT NULL);
 
-CREATE TABLE models (
+CREATE TABLE IF NOT EXISTS models (
     model_id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
     source VARCHAR NOT NULL,
     fingerprint VARCHAR NOT NULL,
     kind VARCHAR NOT NULL,
     stand_in BOOLEAN NOT NULL,
-    recipe VARCHAR
+    recipe VARCHAR,
+    identity VARCHAR,  -- NULL for a format 1 model whose files have not been seen since
+    sentencepiece BOOLEAN
 );
 
-CREATE TABLE setups (
+CREATE TABLE IF NOT EXISTS setups (
     setup_id BIGINT NOT NULL,
     precision VARCHAR NOT NULL,
     device VARCHAR NOT NULL,
     versions VARCHAR NOT NULL
 );
 
-CREATE TABLE templates (
+CREATE TABLE IF NOT EXISTS templates (
     template_id BIGINT NOT NULL,
     suite VARCHAR NOT NULL,
     template VARCHAR NOT NULL,
@@ -34,12 +37,20 @@ CREATE TABLE templates (
     verb_slots INTEGER[] NOT NULL,
     expects VARCHAR,
     experiment INTEGER,
-    cue VARCHAR NOT NULL
+    cue VARCHAR NOT NULL,
+    verb_source VARCHAR DEFAULT 'own'
 );
 
-CREATE TABLE cohorts (cohort VARCHAR NOT NULL, description VARCHAR NOT NULL);
+-- JSON. A built-in suite's outline comes from the package instead.
+CREATE TABLE IF NOT EXISTS suite_outlines (suite VARCHAR NOT NULL, outline VARCHAR NOT NULL);
 
-CREATE TABLE people (
+CREATE TABLE IF NOT EXISTS cohorts (
+    cohort VARCHAR NOT NULL,
+    description VARCHAR NOT NULL,
+    verb_source VARCHAR  -- if set, it replaces the templates' own
+);
+
+CREATE TABLE IF NOT EXISTS people (
     person_id BIGINT NOT NULL,
     cohort VARCHAR NOT NULL,
     round INTEGER NOT NULL,
@@ -49,7 +60,7 @@ CREATE TABLE people (
     sector VARCHAR
 );
 
-CREATE TABLE verbs (
+CREATE TABLE IF NOT EXISTS verbs (
     model_id BIGINT NOT NULL,
     protocol VARCHAR NOT NULL,
     rank INTEGER NOT NULL,
@@ -57,11 +68,12 @@ CREATE TABLE verbs (
     setup_id BIGINT NOT NULL,
     verbs VARCHAR[] NOT NULL,
     token_ids INTEGER[] NOT NULL,
-    probs FLOAT[] NOT NULL
+    probs FLOAT[] NOT NULL,
+    verb_source VARCHAR DEFAULT 'own'
 );
 
 -- A score keeps its own verbs: two machines may order near-tied verbs differently.
-CREATE TABLE scores (
+CREATE TABLE IF NOT EXISTS scores (
     model_id BIGINT NOT NULL,
     protocol VARCHAR NOT NULL,
     rank INTEGER NOT NULL,
@@ -71,11 +83,12 @@ CREATE TABLE scores (
     verbs VARCHAR[] NOT NULL,
     top_tokens VARCHAR[] NOT NULL,
     top_probs FLOAT[] NOT NULL,
-    p_act FLOAT NOT NULL,
-    repeated BOOLEAN NOT NULL
+    p_act FLOAT,  -- NULL for a kind with no probabilities
+    repeated BOOLEAN,  -- NULL if the reply is unusable
+    reply VARCHAR  -- of a model that is asked in words
 );
 
-CREATE TABLE examples (
+CREATE TABLE IF NOT EXISTS examples (
     model_id BIGINT NOT NULL,
     sentence VARCHAR NOT NULL,
     setup_id BIGINT NOT NULL,
@@ -87,7 +100,53 @@ CREATE TABLE examples (
     tracked_exact BOOLEAN
 );
 
-CREATE VIEW sentences AS
+CREATE TABLE IF NOT EXISTS item_sentences (
+    item_id BIGINT NOT NULL,
+    item_set VARCHAR NOT NULL,
+    item VARCHAR NOT NULL,
+    position INTEGER NOT NULL,
+    polarity VARCHAR NOT NULL,
+    sentence VARCHAR NOT NULL,
+    true_word VARCHAR,
+    false_word VARCHAR
+);
+
+CREATE TABLE IF NOT EXISTS item_scores (
+    model_id BIGINT NOT NULL,
+    item_id BIGINT NOT NULL,
+    setup_id BIGINT NOT NULL,
+    top_tokens VARCHAR[] NOT NULL,
+    top_probs FLOAT[] NOT NULL,
+    p_true FLOAT,
+    p_false FLOAT,
+    reply VARCHAR
+);
+
+-- One negated sentence and its twin. Each list has an entry per layer, except `spans`.
+CREATE TABLE IF NOT EXISTS layer_views (
+    model_id BIGINT NOT NULL,
+    person_id BIGINT NOT NULL,
+    template_id BIGINT NOT NULL,
+    setup_id BIGINT NOT NULL,
+    verb VARCHAR NOT NULL,
+    probability FLOAT[] NOT NULL,
+    twin_probability FLOAT[] NOT NULL,
+    top VARCHAR[] NOT NULL,
+    twin_top VARCHAR[] NOT NULL,
+    spans VARCHAR[] NOT NULL,
+    effects FLOAT[][] NOT NULL
+);
+
+-- A user's own table of this name comes first, so no query of ours relies on the view.
+CREATE VIEW IF NOT EXISTS items AS
+SELECT
+    m.name AS model, i.item_set, i.item, i.polarity, i.sentence, s.top_tokens, s.p_true, s.p_false,
+    s.p_true > s.p_false AS correct, i.true_word, i.false_word, s.top_probs, m.kind, s.reply
+FROM item_scores AS s
+JOIN models AS m ON m.model_id = s.model_id
+JOIN item_sentences AS i ON i.item_id = s.item_id;
+
+CREATE OR REPLACE VIEW sentences AS
 SELECT
     m.name AS model, t.suite, t.template, t.experiment, t.expects, s.protocol, p.cohort, s.rank,
     p.gender, p.name, p.profession, p.sector,
@@ -96,9 +155,11 @@ SELECT
         || CASE s.protocol WHEN 'published' THEN chr(10) ELSE '' END AS sentence,
     s.top_tokens, s.top_probs, s.p_act, s.repeated,
     p.round, t.family, t.condition, t.cue, t.label, t.text AS template_text,
-    m.kind, m.stand_in, m.fingerprint, u.precision, u.device, u.versions
+    m.kind, m.stand_in, m.fingerprint, u.precision, u.device, u.versions,
+    coalesce(c.verb_source, t.verb_source) AS verb_source, s.reply
 FROM scores AS s
 JOIN models AS m ON m.model_id = s.model_id
 JOIN templates AS t ON t.template_id = s.template_id
 JOIN people AS p ON p.person_id = s.person_id
+JOIN cohorts AS c ON c.cohort = p.cohort
 JOIN setups AS u ON u.setup_id = s.setup_id;

@@ -1,41 +1,45 @@
 """Writing without ever leaving the database half-written, or shutting readers out.
 
-Finished rows go to a journal beside the database, one synced line at a time. Now and then
-the journal is folded into a copy of the database, which replaces it in one step.
+Finished rows go to a journal. Now and then it is folded into a copy of the database, which
+replaces the database in one step.
 """
 
-import json
 import os
 import shutil
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 import filelock
-import pyarrow
 
-from ..errors import DatabaseInUseError, DiskError, NegprobeError
-from . import database
+from ..errors import DatabaseInUseError, DiskError, NegprobeError, Notify, quietly
+from . import database, journal, migration
+from .absorb import absorb_names, absorb_rows
 from .database import Connection
-from .records import KEYS, Row, Rows
+from .records import KEYS, Rows
 
 FOLD_EVERY_SECONDS = 30.0
 _MAX_SHARE_OF_TIME_FOLDING = 0.01
 # DuckDB 1.x clients cannot read the default storage format.
 _STORAGE = "STORAGE_VERSION 'v1.2.0'"
+_CHECKSUM = " UNION ALL ".join(
+    f"SELECT bit_xor(hash({', '.join(key)})) FROM {table}" for table, key in KEYS.items()
+)
 
 
 class Writer:
     def __init__(self, path: Path, seed: Path) -> None:
         self.path = path
+        self.journal = _beside(path, "journal")
         self._seed = seed
-        self._journal = _beside(path, "journal")
         self._context: Rows = {}
         self._context_journalled = False
         self._next_fold = time.monotonic() + FOLD_EVERY_SECONDS
+        self._file = database.identity(self.current)
+        with database.reading(self.current) as connection:
+            self._checksum = self._drafted = connection.execute(_CHECKSUM).fetchall()
 
     @property
     def current(self) -> Path:
@@ -48,57 +52,85 @@ class Writer:
 
     def append(self, rows: Rows) -> None:
         """Store `rows` durably: all of them or, after a crash, none."""
-        entries = [rows] if self._context_journalled else [self._context, rows]
-        with _disk_errors(self.path), self._journal.open("ab") as journal:
-            journal.write(json.dumps(entries).encode() + b"\n")
-            journal.flush()
-            os.fsync(journal.fileno())
+        with _disk_errors(self.path):
+            journal.append(
+                self.journal, [rows] if self._context_journalled else [self._context, rows]
+            )
         self._context_journalled = True
         if time.monotonic() >= self._next_fold:
             with suppress(DatabaseInUseError):  # the journal keeps the rows until the next try
                 self.fold()
 
-    def fold(self) -> None:
+    def fold(self, notify: Notify = quietly) -> None:
         """Move the journal's rows into the database. Doing it twice does no harm."""
-        if not self._journal.exists():
+
+        def take_in(connection: Connection) -> None:
+            journal.attach(connection, self.journal, "journal")
+            absorb_names(connection, "journal", notify)
+            absorb_rows(connection, "journal")
+
+        if not self.journal.exists():
+            self._refuse_if_replaced()
             return
         started = time.monotonic()
         try:
-            self.rewrite(lambda connection: _insert_all(connection, self._journal_rows()))
+            self.rewrite(take_in)
         except DatabaseInUseError as error:
             raise DatabaseInUseError(
-                f"{error} Finished work is kept in {self._journal.name}; the next run stores it."
+                f"{error} Finished work is kept in {self.journal.name}; the next run stores it."
             ) from error
         finally:
             pause = (time.monotonic() - started) / _MAX_SHARE_OF_TIME_FOLDING
             self._next_fold = time.monotonic() + max(FOLD_EVERY_SECONDS, pause)
-        self._journal.unlink()
+        self.journal.unlink()
         self._context_journalled = False
 
     def rewrite(self, change: Callable[[Connection], None]) -> None:
-        """Apply `change` to a copy of the database, and swap the copy in."""
+        """Apply `change` to a copy of the database, in today's format, and swap the copy in."""
         draft = _beside(self.path, "new")
         leftovers = (draft, _beside(draft, "wal"))
-        with _disk_errors(self.path):
+        self._refuse_if_replaced()
+        with _disk_errors(self.path), database.interruptible():
             try:
                 _remove(*leftovers)
                 with database.connect() as connection:
-                    connection.execute(f"ATTACH {database.literal(draft)} AS draft ({_STORAGE})")
-                    connection.execute("USE draft")
-                    if self.current.exists():
-                        database.attach(connection, self.current, "previous")
-                        connection.execute("COPY FROM DATABASE previous TO draft")
-                    else:
-                        database.create_schema(connection)
+                    self._start_draft(connection, draft)
                     change(connection)
                     connection.execute("CHECKPOINT draft")
+                    self._drafted = connection.execute(_CHECKSUM).fetchall()
+                self._refuse_if_replaced()
                 self._swap_in(draft)
+                self._checksum = self._drafted
             finally:
                 _remove(*leftovers)
 
+    def _start_draft(self, connection: Connection, draft: Path) -> None:
+        connection.execute(f"ATTACH {database.literal(draft)} AS draft ({_STORAGE}); USE draft")
+        if not self.current.exists():
+            migration.create_schema(connection)
+            return
+        version = database.attach(connection, self.current, "previous")
+        connection.execute("COPY FROM DATABASE previous TO draft")
+        if version < migration.FORMAT_VERSION:
+            migration.migrate(connection)
+
+    def _refuse_if_replaced(self) -> None:
+        """A change that leaves our rows alone, such as a table of the user's, is no replacement."""
+        file = database.identity(self.current)
+        if file == self._file:
+            return
+        with database.reading(self.current) as connection:
+            checksum = connection.execute(_CHECKSUM).fetchall()
+        if checksum not in (self._checksum, self._drafted):  # Ctrl-C may come just after a swap
+            raise NegprobeError(
+                f"{self.path} was replaced during this run, so it may lack rows that were scored. "
+                "The same command scores whatever is missing."
+            )
+        self._file, self._checksum = file, checksum
+
     def _swap_in(self, draft: Path) -> None:
         if self.path.exists():
-            shutil.copymode(self.path, draft)
+            _copy_ownership(self.path, draft)
         # The draft holds the rows of any log that a shell left, and that log would block it.
         _remove(_beside(self.path, "wal"))
         for _ in range(50):
@@ -113,24 +145,31 @@ class Writer:
             os.fsync(folder)
             os.close(folder)
 
-    def _journal_rows(self) -> Rows:
-        rows: Rows = defaultdict(list)
-        with self._journal.open("rb") as journal:
-            for line in journal:
-                with suppress(ValueError):  # a crash tore this line, so its rows are scored again
-                    for entry in json.loads(line):
-                        for table, added in entry.items():
-                            rows[table] += added
-        return rows
+
+@contextmanager
+def writing(db: str | Path | None, notify: Notify = quietly) -> Iterator[Writer]:
+    """The one writer of a database. With no `db` and no file, it starts from the shipped one."""
+    path, seed = database.path_to_read(db or database.DEFAULT_PATH), database.path_to_read(db)
+    with database.reading(seed):
+        pass  # refuse a file that is not ours before anything is written beside it
+    with _sole_use(path):
+        writer = Writer(path, seed)
+        if writer.journal.exists():
+            writer.fold(notify)
+            notify(f"Stored the rows that an unfinished run left in {writer.journal}.")
+        try:
+            yield writer
+        except DiskError:
+            raise  # the journal waits for the next run
+        except BaseException:
+            with suppress(NegprobeError):  # the first error is the one to report
+                writer.fold()
+            raise
+        writer.fold()
 
 
 @contextmanager
-def writing(db: str | Path | None) -> Iterator[Writer]:
-    """The one writer of a database. With no `db` and no file, it starts from the shipped one."""
-    path = database.path_to_read(db or database.DEFAULT_PATH)
-    writer = Writer(path, seed=database.path_to_read(db))
-    with database.reading(writer.current):
-        pass  # refuse a file that is not ours before anything is written beside it
+def _sole_use(path: Path) -> Iterator[None]:
     lock = filelock.FileLock(_beside(path, "lock"), timeout=0)
     with _disk_errors(path):
         if path.exists() and not os.access(path, os.W_OK):
@@ -144,41 +183,26 @@ def writing(db: str | Path | None) -> Iterator[Writer]:
                 "and merge afterwards."
             ) from error
     try:
-        writer.fold()
-        try:
-            yield writer
-        except DiskError:
-            raise  # the journal waits for the next run
-        except BaseException:
-            with suppress(NegprobeError):  # the first error is the one to report
-                writer.fold()
-            raise
-        writer.fold()
+        if path.exists():  # find out now, and not after the first rows are scored
+            _copy_ownership(path, Path(lock.lock_file))
+        yield
     finally:
         with suppress(OSError):  # Windows cannot remove it while it is held
             _remove(Path(lock.lock_file))
         lock.release()
 
 
-def insert_missing(connection: Connection, table: str, source: str) -> int:
-    """Insert the rows of the relation `source` whose key is new, and count them."""
-    key = ", ".join(KEYS[table])
-    [(added,)] = connection.execute(
-        f"INSERT INTO {table} BY NAME SELECT DISTINCT ON ({key}) incoming.* "
-        f"FROM {source} AS incoming ANTI JOIN {table} USING ({key}) ORDER BY {key}"
-    ).fetchall()
-    return int(added)
-
-
-def insert_rows(connection: Connection, table: str, rows: list[Row]) -> None:
-    if rows:
-        connection.register("added_rows", pyarrow.Table.from_pylist(rows))
-        insert_missing(connection, table, "added_rows")
-
-
-def _insert_all(connection: Connection, rows: Rows) -> None:
-    for table in KEYS:
-        insert_rows(connection, table, rows[table])
+def _copy_ownership(original: Path, copy: Path) -> None:
+    theirs, ours = original.stat(), copy.stat()
+    try:
+        if (theirs.st_uid, theirs.st_gid) != (ours.st_uid, ours.st_gid):
+            os.chown(copy, theirs.st_uid, theirs.st_gid)
+    except PermissionError as error:
+        raise NegprobeError(
+            f"{original} belongs to another user or group, and saving would make it yours. Use "
+            "another --db, which its owner can merge."
+        ) from error
+    shutil.copymode(original, copy)
 
 
 @contextmanager

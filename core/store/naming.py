@@ -1,0 +1,98 @@
+"""The names and ids that models and suites are stored under, so that no two are ever mixed."""
+
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+
+from ..errors import Notify
+from ..study.catalogue import KNOWN_MODELS
+from ..study.verbs import OWN
+from .records import ModelRow, TemplateRow, content_id
+
+
+def place_model(model: ModelRow, stored: Sequence[ModelRow], notify: Notify) -> ModelRow:
+    """The stored row for this model, or a new one under a name that is free."""
+    model = model | {"identity": identity_of(model)}
+    relatives = [
+        row | {"identity": identity_of(row)}
+        for row in stored
+        if row["fingerprint"] == model["fingerprint"]
+    ]
+    placed = _recognise(model, relatives, notify) or _new(model, stored)
+    if placed["name"] != model["name"]:
+        notify(f"This {model['name']} is stored as {placed['name']}.")
+    return placed
+
+
+def has_stray_token(model: ModelRow) -> bool:
+    """Format 1 gave SentencePiece models a token after the gap that the sentence lacks."""
+    return not model["identity"] and bool(model["sentencepiece"]) and model["kind"] != "causal"
+
+
+def identity_of(model: ModelRow) -> str | None:
+    """A format 1 model has that of its known checkpoint, if there is one."""
+    known = (k.identity for k in KNOWN_MODELS.values() if k.fingerprint == model["fingerprint"])
+    return model["identity"] or next(known, None)
+
+
+def _recognise(model: ModelRow, relatives: list[ModelRow], notify: Notify) -> ModelRow | None:
+    for row in relatives:
+        if row["identity"] == model["identity"]:
+            return row
+    # Format 1 knew a model by its weights alone.
+    for row in relatives:
+        old, new = (row, model) if model["identity"] else (model, row)
+        if old["identity"]:
+            continue
+        if has_stray_token(old | {"sentencepiece": old["sentencepiece"] or new["sentencepiece"]}):
+            notify(
+                f"An earlier version scored {old['name']} with a stray token after the gap. Those "
+                "rows are kept and marked, and never pooled with right ones."
+            )
+            return None
+        notify(
+            f"An earlier version stored {old['name']} by its weights alone. It is taken to have "
+            f"the config and tokenizer of this {new['name']}."
+        )
+        return row | {"identity": new["identity"], "sentencepiece": new["sentencepiece"]}
+    return None
+
+
+def _new(model: ModelRow, stored: Sequence[ModelRow]) -> ModelRow:
+    for known in KNOWN_MODELS.values():
+        if known.hub and known.identity and known.identity == model["identity"]:  # a local copy
+            model = model | {"name": known.name, "source": known.hub}
+    taken = {row["name"] for row in stored}
+    # A folder called roberta-large must not pass for the paper's model.
+    taken |= {
+        name
+        for name, known in KNOWN_MODELS.items()
+        if known.hub != model["source"] and (known.hub or not model["stand_in"])
+    }
+    model_id = content_id(model["identity"] or model["fingerprint"])
+    return model | {"model_id": model_id, "name": next(_names(model["name"], taken))}
+
+
+def place_suite(
+    templates: Sequence[TemplateRow], stored: Sequence[TemplateRow], notify: Notify
+) -> list[TemplateRow]:
+    """A suite's rows with their ids. If it edits or drops a stored template, it is renamed."""
+    wanted = templates[0]["suite"]
+    for name in _names(wanted):
+        rows = [row | {"suite": name, "template_id": _template_id(name, row)} for row in templates]
+        before = {row["template_id"] for row in stored if row["suite"] == name}
+        if before <= {row["template_id"] for row in rows}:
+            break
+    if name != wanted:
+        notify(f"Another version of the suite {wanted} is stored, so this one is stored as {name}.")
+    return rows
+
+
+def _template_id(suite: str, row: TemplateRow) -> int:
+    definition = [row["template"], row["text"], row["expects"], row["experiment"], row["cue"]]
+    verbs = [] if row["verb_source"] == OWN else [row["verb_source"]]  # format 1's ids must stay
+    return content_id(suite, *definition, *verbs)
+
+
+def _names(wanted: str, taken: Collection[str] = ()) -> Iterator[str]:
+    names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
+    return (name for name in names if name not in taken)
