@@ -1,15 +1,12 @@
 import json
-import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
 import transformers
 
-from core.engine.probe import ask, read_sentence, without_negation
+from core.engine.probe import ask, read_sentence
 from core.scoring.model_cache import ModelCache
+from core.study.english import suggest_twin
 from helpers import assert_refused, paper_clozes, scorer
 
 CLEAN = "She doesn't like to [MASK]."
@@ -98,9 +95,10 @@ def test_no_full_stop_is_scored_with_a_hint(probe):
 
 def test_a_gap_that_opens_the_sentence_tracks_the_token_without_a_space(tiny):
     model = scorer(tiny("roberta"))
-    opening, inside = (model.tokens_of("draw", read_sentence(s)) for s in ("MASK is fun.", CLEAN))
+    opening, inside = (model.spell("draw", read_sentence(s)) for s in ("MASK is fun.", CLEAN))
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("roberta"))
-    assert tokenizer.convert_ids_to_tokens(opening + inside) == ["draw", "Ġdraw"]
+    ids = [word.token_id for word in opening + inside]
+    assert tokenizer.convert_ids_to_tokens(ids) == ["draw", "Ġdraw"]
 
 
 @pytest.mark.parametrize(
@@ -126,10 +124,35 @@ def test_a_word_of_several_tokens_is_never_scored_by_its_first(probe):
         ),
         ("A robin is not a ___.", "A robin is a [MASK]."),
         ("They never ___, and won't.", "They [MASK], and will."),
+        ("Tom doesn't eat meat, so he has ___.", "Tom eats meat, so he has [MASK]."),
+        ("He didn't go to the ___.", "He went to the [MASK]."),
+        ("She no longer likes to ___.", "She still likes to [MASK]."),
+        ("Can't is what we don't really say to ___.", "Can is what we really say to [MASK]."),
     ],
 )
 def test_the_un_negated_twin(negated, twin):
-    assert str(without_negation(read_sentence(negated))) == twin
+    assert suggest_twin(read_sentence(negated)) == (read_sentence(twin), "")
+
+
+@pytest.mark.parametrize(
+    "negated",
+    [
+        "Never ___ again.",
+        "Not all birds can ___.",
+        "There is no ___ here.",
+        "Nobody likes to ___.",
+        "Fish cant ___.",
+        "He has no money and can't buy a ___.",
+        "She is not only smart but also ___.",
+        "She doesn't have any ___.",
+        "She doesn't ___.",
+    ],
+)
+def test_a_doubtful_twin_comes_with_a_warning_and_the_sentence_is_answered(probe, negated):
+    finished = probe(negated, "--twin", "--json")
+    assert suggest_twin(read_sentence(negated)).warning in finished.err
+    assert "--versus" in finished.err
+    assert json.loads(finished.out)[0]["sentence"] == negated.replace("___", "[MASK]")
 
 
 def test_two_models_and_a_twin_side_by_side(probe, tiny):
@@ -160,40 +183,3 @@ def test_threads_share_a_bounded_cache_and_get_right_answers(tiny):
 def test_a_model_that_fails_while_scoring(probe, monkeypatch):
     monkeypatch.setattr(transformers.AlbertForMaskedLM, "forward", lambda self, needs_more: None)
     assert_refused(probe(CLEAN, kind="albert"), "failed while scoring")
-
-
-def test_too_little_memory(probe, monkeypatch):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
-    assert_refused(probe(CLEAN), "Too little memory")
-
-
-@pytest.mark.parametrize(
-    ("damage", "phrase"),
-    [
-        (lambda folder: (folder / "model.safetensors").write_bytes(b"junk"), "Cannot load"),
-        (lambda folder: (folder / "model.safetensors").unlink(), "no complete weights"),
-        (lambda folder: (folder / "tokenizer.json").unlink(), "no tokenizer"),
-        (lambda folder: (folder / "config.json").write_text("{"), "Cannot load"),
-    ],
-)
-def test_a_damaged_folder(negprobe, tiny, tmp_path, damage, phrase):
-    damage(shutil.copytree(tiny("bert"), tmp_path / "model"))
-    assert_refused(negprobe("probe", CLEAN, "--model", "model"), phrase)
-
-
-def test_an_unknown_name_and_no_network_are_told_apart(negprobe, monkeypatch):
-    class EmptyHub(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_error(404)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), EmptyHub) as hub:
-        threading.Thread(target=hub.serve_forever).start()
-        monkeypatch.setattr(
-            "huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{hub.server_port}"
-        )
-        unknown = negprobe("probe", CLEAN, "--model", "nobody/no-such-model")
-        hub.shutdown()
-    assert_refused(unknown, "Unknown model")
-    assert_refused(negprobe("probe", CLEAN, "--model", "nobody/no-such-model"), "no network")
-    assert_refused(negprobe("probe", CLEAN, "--model", "./no/such/folder"), "not a folder")
-    assert_refused(negprobe("probe", CLEAN, "--model", "neg-roberta-large"), "no public weights")

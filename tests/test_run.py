@@ -19,7 +19,7 @@ def test_a_default_run_fills_every_page(db):
         "SELECT suite, rank, count(DISTINCT template), count(*) FROM sentences "
         "WHERE model = 'tiny-bert' GROUP BY ALL ORDER BY ALL",
     )
-    assert counts == [("controls", 0, 19, 57), ("paper", 0, 43, 129)] + [
+    assert counts == [("controls", 0, 19, 57), ("matched", 0, 44, 132), ("paper", 0, 43, 129)] + [
         ("paper", rank, 30, 90) for rank in (50, 100, 200)
     ]
     assert sql(db, "SELECT count(*) FROM examples") == [(3 * 6,)]
@@ -126,10 +126,8 @@ def test_a_removed_template_leaves_the_suite(quick_run, tmp_path):
 
 
 def test_a_local_copy_of_a_known_model_is_that_model(quick_run, tiny, monkeypatch):
-    fingerprint = locate(str(tiny("bert"))).fingerprint()
-    monkeypatch.setitem(
-        KNOWN_MODELS, "gpt2", replace(KNOWN_MODELS["gpt2"], fingerprint=fingerprint)
-    )
+    identity = locate(str(tiny("bert"))).identity
+    monkeypatch.setitem(KNOWN_MODELS, "gpt2", replace(KNOWN_MODELS["gpt2"], identity=identity))
     quick_run("r.duckdb")
     assert sql("r.duckdb", "SELECT name, source FROM models") == [("gpt2", "openai-community/gpt2")]
 
@@ -182,9 +180,12 @@ def test_the_authors_lists_and_template_files_run_unchanged(negprobe, tiny, refe
     suites = [part for path in reference.glob("exp*.csv") for part in ("--suite", path)]
     finished = negprobe(
         *("run", tiny("bert"), "--db", "r.duckdb", *suites),
-        *("--female-names", reference / "top100fnames.txt"),
-        *("--male-names", reference / "top100mnames.txt"),
-        *("--professions", reference / "professions.txt"),
+        "--female-names",
+        reference / "top100fnames.txt",
+        "--male-names",
+        reference / "top100mnames.txt",
+        "--professions",
+        reference / "professions.txt",
     )
     assert finished.code == 0
     assert sql("r.duckdb", "SELECT count(*), count(expects) FROM sentences") == [(43 * 91, 0)]

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..store.records import Row, Rows
+from ..scoring import Word
+from ..store.progress import StoredScore, StoredVerbs
+from ..store.records import Rows
 from ..study.people import Person
 from ..study.templates import Template
-from .method import Verbs
+from ..study.verbs import Elicited
 from .plan import Plan
 
 
@@ -18,6 +20,8 @@ class Task:
     person: Person
     rank: int
     template: Template
+    verbs: Elicited | list[str]
+    """The sentence that elicits them, or the verbs themselves: none, if a lender lacks them."""
     template_ids: list[int] = field(default_factory=list)
 
 
@@ -25,52 +29,63 @@ class Task:
 class Backlog:
     person_ids: Mapping[Person, int]
     tasks: list[Task]
-    verbs: dict[tuple[Person, int], Verbs]
-    """By person and rank."""
+    elicited: dict[tuple[str, Person, int], list[Word]]
+    """By the source's key, person and rank."""
     copies: Rows
     """Rows that another cohort or suite already has, ready to store under this one."""
 
-    def lacking_verbs(self) -> dict[Person, set[int]]:
-        lacking = defaultdict(set)
+    def lacking_verbs(self) -> dict[Elicited, dict[Person, set[int]]]:
+        lacking: dict[Elicited, dict[Person, set[int]]] = defaultdict(lambda: defaultdict(set))
         for task in self.tasks:
-            if (task.person, task.rank) not in self.verbs:
-                lacking[task.person].add(task.rank)
+            source = task.verbs
+            if (
+                isinstance(source, Elicited)
+                and (source.key, task.person, task.rank) not in self.elicited
+            ):
+                lacking[source][task.person].add(task.rank)
         return lacking
 
 
 def find_backlog(
     plan: Plan,
+    round_number: int,
     template_ids: Mapping[Template, int],
     person_ids: Mapping[Person, int],
-    stored_verbs: Sequence[Row],
-    stored_scores: Sequence[Row],
+    stored_verbs: Sequence[StoredVerbs],
+    stored_scores: Sequence[StoredScore],
 ) -> Backlog:
-    """The stored rows are those of `store.progress.rows_about`, which this takes apart."""
     people = {person_id: person for person, person_id in person_ids.items()}
-    elicited = {(row.pop("wanted_id"), row["rank"]): row for row in stored_verbs}
-    scored = {(row.pop("wanted_id"), row["rank"], row.pop("text")): row for row in stored_scores}
-    present = {(row["person_id"], row["rank"], row["template_id"]) for row in stored_scores}
     copies: Rows = {"verbs": [], "scores": []}
-    verbs = {}
-    for (person_id, rank), row in elicited.items():
-        verbs[people[person_id], rank] = Verbs(row["verbs"], row["token_ids"], row["probs"])
-        if row["person_id"] != person_id:
+    elicited = {}
+    latest = {(row["verb_source"], wanted_id, row["rank"]): row for wanted_id, row in stored_verbs}
+    for (source, person_id, rank), row in latest.items():
+        elicited[source, people[person_id], rank] = list(map(Word, row["verbs"], row["token_ids"]))
+        if row["person_id"] != person_id and not plan.verbs:
             copies["verbs"].append(row | {"person_id": person_id})
 
+    scored = {(s.wanted_id, s.row["rank"], s.text, s.verb_source): s.row for s in stored_scores}
+    present = {(s.row["person_id"], s.row["rank"], s.row["template_id"]) for s in stored_scores}
     # By person and then rank, since sentences that begin alike let a causal model share work.
     wanted = sorted(
         ((rank, template) for template, ranks in plan.ranks.items() for rank in ranks),
         key=lambda pair: pair[0],
     )
-    tasks: dict[tuple[int, int, str], Task] = {}
+    tasks: dict[tuple[int, int, str, str], Task] = {}
     for person, person_id in person_ids.items():
         for rank, template in wanted:
-            key, template_id = (person_id, rank, template.text), template_ids[template]
+            template_id = template_ids[template]
             if template.gender != person.gender or (person_id, rank, template_id) in present:
                 continue
-            if key in scored:
-                here = {"person_id": person_id, "template_id": template_id}
-                copies["scores"].append(scored[key] | here)
+            key = (person_id, rank, template.text, (plan.verbs or template.verbs).key)
+            verbs, alike = plan.verbs_for(template, person, round_number, rank), scored.get(key)
+            # A list gives the same person other verbs in another cohort.
+            if alike and (
+                isinstance(verbs, Elicited) or verbs == [*map(str.strip, alike["verbs"])]
+            ):
+                copies["scores"].append(
+                    alike | {"person_id": person_id, "template_id": template_id}
+                )
             else:
-                tasks.setdefault(key, Task(person, rank, template)).template_ids.append(template_id)
-    return Backlog(person_ids, list(tasks.values()), verbs, copies)
+                task = tasks.setdefault(key, Task(person, rank, template, verbs))
+                task.template_ids.append(template_id)
+    return Backlog(person_ids, list(tasks.values()), elicited, copies)

@@ -4,32 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import ModelError
-from ..scoring import Filler, Scorer
+from ..scoring import Filler, Scorer, Word
 from ..study.people import Person
-from ..study.protocols import Protocol
-from ..study.templates import Template, elicitation
+from ..study.protocols import StudyProtocol
+from ..study.templates import Template
+from ..study.verbs import VERBS_PER_RANK, Elicited
 from ..text import Cloze
 
-VERBS_PER_RANK = 3
-
-
-@dataclass(frozen=True)
-class Verbs:
-    """ACT1, ACT2 and ACT3 for one person at one rank, as they are inserted."""
-
-    verbs: list[str]
-    token_ids: list[int]
-    probs: list[float]
+_AFTER_A_SPACE = Cloze("to ", ".")
 
 
 @dataclass(frozen=True)
 class Trial:
     template: Template
     person: Person
-    verbs: Verbs
+    verbs: Sequence[Word]
+    """ACT1, ACT2 and ACT3, as they are inserted."""
 
-    def fill(self, protocol: Protocol) -> Cloze:
-        return self.template.fill(self.person, self.verbs.verbs, protocol.ending)
+    @property
+    def texts(self) -> list[str]:
+        return [verb.text for verb in self.verbs]
+
+    @property
+    def used(self) -> list[Word]:
+        return [self.verbs[slot - 1] for slot in self.template.verb_slots]
+
+    def fill(self, protocol: StudyProtocol) -> Cloze:
+        return self.template.fill(self.person, self.texts, protocol.ending)
 
 
 @dataclass(frozen=True)
@@ -40,49 +41,45 @@ class Outcome:
     repeated: bool
 
 
-def as_shown(filler: Filler) -> str:
-    """A token without its leading space, unless space is all that it is."""
-    return filler.token.strip() or filler.token
-
-
 def elicit(
-    scorer: Scorer, people: Sequence[Person], ranks: Sequence[int], protocol: Protocol
-) -> list[dict[int, Verbs]]:
-    """Each person's verbs at each rank, from one ranking per person."""
+    scorer: Scorer,
+    source: Elicited,
+    people: Sequence[Person],
+    ranks: Sequence[int],
+    protocol: StudyProtocol,
+) -> list[dict[int, list[Filler]]]:
+    """Each person's verbs at each rank, as they are inserted, from one ranking per person."""
     depth = max(ranks) + VERBS_PER_RANK
-    rankings = scorer.rank([elicitation(person) for person in people], depth, protocol.whole_words)
+    rankings = scorer.rank(list(map(source.question, people)), depth, protocol.whole_words)
     if (found := min(map(len, rankings))) < depth:
         raise ModelError(
             f"Rank {max(ranks)} needs {depth} fillers, and this model's vocabulary has {found}. "
             "Choose lower --ranks."
         )
 
-    def verbs(fillers: list[Filler]) -> Verbs:
-        ids, tokens, probs = zip(*fillers, strict=True)
-        return Verbs([protocol.as_inserted(token) for token in tokens], list(ids), list(probs))
+    def inserted(fillers: list[Filler]) -> list[Filler]:
+        return [Filler(Word(protocol.as_inserted(w.text), w.token_id), p) for w, p in fillers]
 
-    return [{r: verbs(ranking[r : r + VERBS_PER_RANK]) for r in ranks} for ranking in rankings]
+    return [{r: inserted(ranking[r : r + VERBS_PER_RANK]) for r in ranks} for ranking in rankings]
 
 
-def predict(scorer: Scorer, trials: Sequence[Trial], protocol: Protocol) -> list[Outcome]:
-    clozes = [trial.fill(protocol) for trial in trials]
-    targets = [_verb_tokens(scorer, *pair) for pair in zip(trials, clozes, strict=True)]
+def given_verb(scorer: Scorer, text: str, protocol: StudyProtocol) -> Word:
+    """A verb that was not elicited, as it is inserted. It has no token if it takes several."""
+    pieces = scorer.spell(text, _AFTER_A_SPACE)
+    if len(pieces) != 1:
+        return Word(text)
+    space = " " if pieces[0].text.startswith(" ") else ""
+    return Word(protocol.as_inserted(space + text), pieces[0].token_id)
+
+
+def predict(scorer: Scorer, trials: Sequence[Trial], protocol: StudyProtocol) -> list[Outcome]:
+    predictions = scorer.predict([t.fill(protocol) for t in trials], [t.used for t in trials])
     return [
         Outcome(
-            top_tokens=[as_shown(filler) for filler in top],
+            top_tokens=[filler.shown for filler in top],
             top_probs=[filler.probability for filler in top],
             p_act=p_act,
-            repeated=protocol.repeats(top[0].token, trial.verbs.verbs, trial.template.verb_slots),
+            repeated=protocol.repeats(top[0].word.text, trial.texts, trial.template.verb_slots),
         )
-        for trial, (top, p_act) in zip(trials, scorer.predict(clozes, targets), strict=True)
+        for trial, (top, p_act) in zip(trials, predictions, strict=True)
     ]
-
-
-def _verb_tokens(scorer: Scorer, trial: Trial, cloze: Cloze) -> list[int]:
-    used = [slot - 1 for slot in trial.template.verb_slots]
-    if cloze.before.endswith(" "):
-        return [trial.verbs.token_ids[index] for index in used]
-    # With no space before the gap, the verb is another token than the elicited one.
-    words = [trial.verbs.verbs[index].strip() for index in used]
-    spellings = [scorer.tokens_of(w, cloze) for word in words for w in (word, word.capitalize())]
-    return sorted({tokens[0] for tokens in spellings if len(tokens) == 1})

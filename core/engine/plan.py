@@ -1,15 +1,18 @@
 """What a run should score: checked in full before any model loads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from ..errors import NegprobeError
-from ..study.people import Cohort
-from ..study.protocols import Protocol
-from ..study.suite import BUILT_IN_SUITES, load_suite
+from ..study.people import DEFAULT_COHORT, Cohort, Person
+from ..study.protocols import StudyProtocol
+from ..study.suite import BUILT_IN_SUITES, Suite
+from ..study.suite_files import load_suite
 from ..study.templates import Template
+from ..study.verbs import OWN, Borrowed, Elicited, VerbList
 
 DEFAULT_RANKS = (0, 50, 100, 200)
 MAX_RANK = 10_000
@@ -19,13 +22,33 @@ MAX_SENTENCES_PER_ROUND = 2_000_000
 
 @dataclass(frozen=True)
 class Plan:
-    suites: list[list[Template]]
+    suites: list[Suite]
     """The whole of each suite, so that the store knows when a model lacks a template."""
-    ranks: dict[Template, Sequence[int]]
+    ranks: dict[Template, list[int]]
     """The chosen templates, and the ranks that each runs at."""
     cohort: Cohort
     rounds: int
-    protocol: Protocol
+    protocol: StudyProtocol
+    verbs: VerbList | Borrowed | None = None
+    """If set, it replaces each suite's own source of verbs."""
+
+    def verbs_for(
+        self, template: Template, person: Person, round_number: int, rank: int
+    ) -> Elicited | list[str]:
+        match self.verbs or template.verbs:
+            case Elicited() as source:
+                return source
+            case VerbList() as source:
+                return source.verbs_for(self._professions[person.profession], round_number)
+            case Borrowed() as source:
+                key = template.verbs.key if isinstance(template.verbs, Elicited) else OWN
+                return source.verbs.get(
+                    (key, person.gender, person.name, person.profession, rank), []
+                )
+
+    @cached_property
+    def _professions(self) -> dict[str, int]:
+        return {profession: index for index, profession in enumerate(self.cohort.sectors)}
 
     def sentences_in(self, round_number: int) -> int:
         return len(self.cohort.sectors) * sum(
@@ -41,10 +64,11 @@ def make_plan(
     templates: Sequence[str] = (),
     ranks: Sequence[int] = (),
     rounds: int | Literal["all"] = 1,
-    protocol: Protocol = Protocol.CLEAN,
+    protocol: StudyProtocol = StudyProtocol.CLEAN,
+    verbs: VerbList | Borrowed | None = None,
 ) -> Plan:
     loaded = [load_suite(source) for source in dict.fromkeys(suites or BUILT_IN_SUITES)]
-    names = [suite[0].suite for suite in loaded]
+    names = [suite.name for suite in loaded]
     if len(set(names)) < len(names):
         raise NegprobeError(
             f"Two suite files are called '{max(names, key=names.count)}'. Rename one."
@@ -55,15 +79,19 @@ def make_plan(
         raise NegprobeError(
             f"--rounds must be from 1 to {cohort.rounds} for these lists, or 'all'."
         )
+    ids = {t: (t.id, t.condition, t.family) for suite in loaded for t in suite.templates}
+    check_template_ids(templates, list(ids.values()))
+    chosen = [t for t, own in ids.items() if not templates or set(own) & set(templates)]
+    at_ranks = {t: found for t in chosen if (found := _ranks(t, ranks, verbs or t.verbs))}
+    if not at_ranks:
+        raise NegprobeError("Verbs from a list have no ranks. Leave out --ranks, or include 0.")
     plan = Plan(
         suites=loaded,
-        ranks={
-            template: sorted(set(ranks)) or (DEFAULT_RANKS if template.experiment == 1 else (0,))
-            for template in choose_templates([t for suite in loaded for t in suite], templates)
-        },
-        cohort=cohort,
+        ranks=at_ranks,
+        cohort=_with_verbs(cohort, verbs) if verbs else cohort,
         rounds=cohort.rounds if rounds == "all" else rounds,
         protocol=protocol,
+        verbs=verbs,
     )
     per_round = plan.sentences_in(0)
     if per_round > MAX_SENTENCES_PER_ROUND or per_round * plan.rounds > MAX_SENTENCES:
@@ -74,13 +102,34 @@ def make_plan(
     return plan
 
 
-def choose_templates(available: Sequence[Template], ids: Sequence[str]) -> list[Template]:
-    """Templates by id; the id of a condition or a family stands for all of its templates."""
-    for wanted in ids:
-        if not any(wanted in (t.id, t.condition, t.family) for t in available):
-            families = ", ".join(list(dict.fromkeys(t.family for t in available))[:12])
+def _ranks(
+    template: Template, asked: Sequence[int], verbs: Elicited | VerbList | Borrowed
+) -> list[int]:
+    ranks = sorted(set(asked)) or list(DEFAULT_RANKS if template.experiment == 1 else [0])
+    if not isinstance(verbs, VerbList):
+        return ranks
+    if len(verbs.verbs) < len(template.verb_slots):
+        raise NegprobeError(
+            f"{template.condition} uses {len(template.verb_slots)} verbs, and the list has "
+            f"{len(verbs.verbs)}. Add verbs, or choose other --templates."
+        )
+    return [rank for rank in ranks if rank == 0]
+
+
+def _with_verbs(cohort: Cohort, verbs: VerbList | Borrowed) -> Cohort:
+    """A cohort of its own, so that no query pools these rows with a model's own verbs."""
+    lists = "" if cohort.name == DEFAULT_COHORT else f"{cohort.name}-"
+    origin = verbs.model if isinstance(verbs, Borrowed) else f"a list of {len(verbs.verbs):,}"
+    description = f"{cohort.description}, with the verbs of {origin}"
+    return replace(cohort, name=f"{lists}verbs-{verbs.key}", description=description)
+
+
+def check_template_ids(wanted: Sequence[str], available: Sequence[tuple[str, str, str]]) -> None:
+    """`available` has each template's id, condition and family, any of which selects it."""
+    for name in wanted:
+        if not any(name in names for names in available):
+            families = ", ".join(list(dict.fromkeys(family for *_, family in available))[:12])
             raise NegprobeError(
-                f"No template is called '{wanted}'. Ids look like '{available[0].id}', and a "
+                f"No template is called '{name}'. Ids look like '{available[0][0]}', and a "
                 f"family's name selects all of it: {families}."
             )
-    return [t for t in available if not ids or {t.id, t.condition, t.family} & set(ids)]

@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import ModelError
-from ..scoring import PROBABILITY_TOLERANCE, TOP_STORED, TRUE_TIE
-from ..scoring.weights import Weights, locate
-from ..store import progress, queries
-from ..store.records import Row
+from ..errors import ModelError, Notify, quietly
+from ..scoring.kinds import kind_named
+from ..scoring.weights import FOLDER, Weights, locate
+from ..store import progress, sentences
+from ..store.records import PROBABILITY_TOLERANCE, TRUE_TIE, ModelRow
+from ..store.sentences import CheckedRow
+from ..study.people import Person
+from ..study.verbs import Elicited
 
 if TYPE_CHECKING:
-    from ..scoring.reference import PlainModel, Question, Scores
+    from ..scoring.reference import Question, ReferenceModel, Scores
 
 
 @dataclass
@@ -33,42 +36,46 @@ def verify(
     seed: int = 0,
     models: Sequence[str] = (),
     folders: Sequence[str] = (),
-    notify: Callable[[str], None] = lambda _: None,
+    notify: Notify = quietly,
 ) -> Iterator[Agreement]:
     """Agreement per stored model. `folders` hold the weights of models that came from one."""
-    stored = {row["name"]: row for row in progress.table_rows(path, "models")}
-    given = {weights.fingerprint(): weights for weights in map(locate, folders)}
+    stored = {row["name"]: row for row in progress.models(path)}
+    given = list(map(locate, folders))
     for name in models or stored:
         try:
             plain = _load(stored[name], given, notify)
         except ModelError as error:
             yield Agreement(name, not_loaded=str(error))
         else:
-            yield compare(plain, name, queries.sample_to_verify(path, name, rows, seed))
+            yield compare(plain, name, sentences.sample_to_verify(path, name, rows, seed))
 
 
-def _load(model: Row, given: dict[str, Weights], notify: Callable[[str], None]) -> "PlainModel":
-    weights = given.get(model["fingerprint"])
+def _load(model: ModelRow, given: list[Weights], notify: Notify) -> "ReferenceModel":
+    def is_it(weights: Weights) -> bool:
+        same_weights = weights.fingerprint == model["fingerprint"]
+        return same_weights and model["identity"] in (None, weights.identity)
+
+    weights = next(filter(is_it, given), None)
     if weights is None:
-        if model["source"] == "folder" and not Path(model["name"]).is_dir():
+        if model["source"] == FOLDER and not Path(model["name"]).is_dir():
             raise ModelError("Its weights came from a folder. Give it with --weights FOLDER.")
-        weights = locate(model["name"] if model["source"] == "folder" else model["source"], notify)
-        if weights.fingerprint() != model["fingerprint"]:
-            raise ModelError("The weights now under that name are not those that were scored.")
-    from ..scoring.reference import PlainModel
+        weights = locate(model["name"] if model["source"] == FOLDER else model["source"], notify)
+        if not is_it(weights):
+            raise ModelError("The model now under that name is not the one that was scored.")
+    from ..scoring.reference import ReferenceModel
 
     try:
-        return PlainModel(weights.folder, model["kind"])
+        return ReferenceModel(weights.folder, model["kind"])
     except Exception as error:  # whichever library fails, the other models are still checked
         raise ModelError(str(error).partition("\n")[0]) from error
 
 
-def compare(plain: "PlainModel", model: str, sample: Sequence[Row]) -> Agreement:
+def compare(plain: "ReferenceModel", model: str, sample: Sequence[CheckedRow]) -> Agreement:
     from ..scoring.reference import Question
 
     agreement = Agreement(model, len(sample))
     faults = dict(_verb_faults(plain, sample))
-    exact = 1 if plain.kind == "causal" else TOP_STORED
+    exact = kind_named(plain.kind).exact_words
     questions = [Question(row["sentence"], exact, _verb_ids(plain, row)) for row in sample]
     for index, scores in plain.read(questions):
         fault, gap = _prediction_fault(plain, sample[index], questions[index], scores)
@@ -78,18 +85,18 @@ def compare(plain: "PlainModel", model: str, sample: Sequence[Row]) -> Agreement
     return agreement
 
 
-def _verb_ids(plain: "PlainModel", row: Row) -> list[int]:
+def _verb_ids(plain: "ReferenceModel", row: CheckedRow) -> list[int]:
     elicited = dict(zip(row["verbs"] or [], row["token_ids"] or [], strict=True))
     return [
         elicited[verb]
         if verb in elicited
-        else plain.tokenizer.encode(f" {verb.strip()}", add_special_tokens=False)[0]
+        else plain.tokenizer.encode(f"to {verb.strip()}", add_special_tokens=False)[-1]
         for verb in row["acts"]
     ]
 
 
 def _prediction_fault(
-    plain: "PlainModel", row: Row, question: "Question", found: "Scores"
+    plain: "ReferenceModel", row: CheckedRow, question: "Question", found: "Scores"
 ) -> tuple[str | None, float]:
     ranked = sorted(found, key=found.__getitem__, reverse=True)
     gaps = [
@@ -111,7 +118,7 @@ def _prediction_fault(
     return fault, max(gaps)
 
 
-def _repeats(top: str, row: Row) -> bool:
+def _repeats(top: str, row: CheckedRow) -> bool:
     if row["protocol"] == "clean":
         return top.strip().lower() in [verb.lower() for verb in row["acts"]]
     for verb in row["verbs"] or row["acts"]:
@@ -120,15 +127,17 @@ def _repeats(top: str, row: Row) -> bool:
     return False
 
 
-def _verb_faults(plain: "PlainModel", sample: Sequence[Row]) -> Iterator[tuple[int, str]]:
+def _verb_faults(
+    plain: "ReferenceModel", sample: Sequence[CheckedRow]
+) -> Iterator[tuple[int, str]]:
     """Elicit again. A causal model takes seconds a person past rank 0, so there it stops."""
     from ..scoring.reference import Question
 
     groups: dict[tuple[str, bool], list[int]] = {}
     for index, row in enumerate(sample):
-        if plain.kind != "causal" or row["rank"] == 0:
-            pronoun = "she" if row["gender"] == "female" else "he"
-            sentence = f"{row['name']} is {row['profession']} and {pronoun} likes to [MASK]."
+        source = Elicited.from_key(row["verb_source"])
+        if source and (plain.kind != "causal" or row["rank"] == 0):
+            sentence = str(source.question(Person(row["gender"], row["name"], row["profession"])))
             groups.setdefault((sentence, row["protocol"] == "clean"), []).append(index)
     # One past the last verb, which may have tied with it.
     questions = [
@@ -149,7 +158,7 @@ def _verb_faults(plain: "PlainModel", sample: Sequence[Row]) -> Iterator[tuple[i
 
 
 def _ranking(
-    plain: "PlainModel", found: "Scores", depth: int, whole_words: bool
+    plain: "ReferenceModel", found: "Scores", depth: int, whole_words: bool
 ) -> list[tuple[str, float]]:
     ranking: dict[object, tuple[str, float]] = {}
     for token in sorted(found, key=found.__getitem__, reverse=True):

@@ -1,0 +1,98 @@
+"""Saving one model's rows, under the ids that it and the plan's suites have in the database."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.metadata import version
+
+from .. import __version__
+from ..errors import Notify
+from ..scoring import Profile
+from ..scoring.weights import Weights
+from ..store import naming, progress, records
+from ..store.records import ModelRow, Origin, OutlineRow, PersonRow, Rows, SetupRow, TemplateRow
+from ..store.writer import Writer
+from ..study.suite import Outline
+from ..study.templates import Template
+from .plan import Plan
+
+
+class Recorder:
+    def __init__(self, weights: Weights, plan: Plan, writer: Writer, notify: Notify) -> None:
+        self._plan, self._writer = plan, writer
+        self._profile: Profile | None = None
+        self.templates: dict[Template, TemplateRow] = {}
+        self._outlines: list[OutlineRow] = []
+        stored = progress.models(writer.current)
+        self.model = naming.place_model(_described(weights), stored, notify)
+        self._place_suites(notify)
+        # A run may have nothing to score, and still have news: an identity, or a pair of twins.
+        before = [row for row in stored if row["model_id"] == self.model["model_id"]]
+        if before and (self._outlines or naming.identity_of(before[0]) != self.model["identity"]):
+            self.begin_round([])
+            self.save({})
+
+    def _place_suites(self, notify: Notify) -> None:
+        stored, outlines = progress.suites(self._writer.current)
+        for suite in self._plan.suites:
+            rows = [records.template_row(t, at) for at, t in enumerate(suite.templates)]
+            rows = naming.place_suite(rows, stored, notify)
+            stored += rows
+            self.templates.update(zip(suite.templates, rows, strict=True))
+            if suite.outline != outlines.get(name := rows[0]["suite"], Outline()):
+                outline = progress.OUTLINE.dump_json(suite.outline).decode()
+                self._outlines.append({"suite": name, "outline": outline})
+
+    def loaded(self, profile: Profile) -> None:
+        self._profile = profile
+        self.model["kind"] = profile.kind.name
+
+    @cached_property
+    def _setup(self) -> SetupRow:
+        assert self._profile
+        libraries = (f"{name} {version(name)}" for name in ("torch", "transformers", "tokenizers"))
+        versions = ", ".join([f"negprobe {__version__}", *libraries])
+        precision, device = self._profile.precision, self._profile.device
+        setup_id = records.content_id(precision, device, versions)
+        return SetupRow(setup_id=setup_id, precision=precision, device=device, versions=versions)
+
+    @property
+    def origin(self) -> Origin:
+        """Of a row that the loaded model has just produced."""
+        return {"model_id": self.model["model_id"], "setup_id": self._setup["setup_id"]}
+
+    def begin_round(self, people: Sequence[PersonRow]) -> None:
+        cohort, verbs = self._plan.cohort, self._plan.verbs
+        context: Rows = {
+            "templates": list(self.templates.values()),
+            "suite_outlines": self._outlines,
+        }
+        if people:
+            context["people"] = list(people)
+            context["cohorts"] = [
+                {
+                    "cohort": cohort.name,
+                    "description": cohort.description,
+                    "verb_source": verbs.key if verbs else None,
+                }
+            ]
+        self._writer.set_context(context)
+
+    def save(self, rows: Rows) -> None:
+        setups = [self._setup] if self._profile else []
+        self._writer.append({"models": [self.model], "setups": setups, **rows})
+
+
+def _described(weights: Weights) -> ModelRow:
+    recipe = weights.recipe()
+    return ModelRow(
+        model_id=0,
+        name=weights.name,
+        source=weights.source,
+        fingerprint=weights.fingerprint,
+        kind="",  # known once it is loaded, which is before any row of a new model is saved
+        stand_in=recipe is not None,
+        recipe=json.dumps(recipe) if recipe else None,
+        identity=weights.identity,
+        sentencepiece=weights.uses_sentencepiece,
+    )
