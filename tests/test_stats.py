@@ -105,6 +105,25 @@ def test_gender_differences_cover(female, male, rounds):
     assert coverage(female - male, trial) >= 0.93
 
 
+@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.parametrize("endings", [1, 3])
+@pytest.mark.parametrize(("affirmative", "negated"), [(0.99, 0.2), (0.55, 0.7), (0.95, 0.95)])
+def test_matched_sensitivity_and_its_gender_gap_cover(affirmative, negated, endings, rounds):
+    """The verb, from a fixed list of 25, explains most of the variance. Both genders share it."""
+    people = design(rounds)
+    verb = (people[0] - np.arange(len(people[0])) // (2 * PROFESSIONS)) % 25
+    by_verb = np.random.default_rng(1).normal(0, 1.5, (2, 25))
+    centres = special.ndtri([affirmative, negated])[:, None] * 1.9 + by_verb
+    truth = -np.diff(special.ndtr(centres / np.sqrt(1 + 0.5**2 + 0.3**2)).mean(axis=1))[0]
+
+    def sides(random):
+        own = random.normal(0, 0.5, PROFESSIONS)[people[0]] + random.normal(0, 0.3, 200)[people[1]]
+        return [draw(random, centre[verb] + own, people, endings) for centre in centres]
+
+    assert coverage(truth, lambda random: stats.difference(*sides(random))) >= 0.93
+    assert coverage(0, lambda random: stats.gender_difference(*sides(random))) >= 0.93
+
+
 def test_the_interval_follows_the_recipe():
     means, profession = [1, 1, 1, 0, 0, 0, 0.5, 1], [0, 0, 1, 1, 2, 2, 3, 3]
     estimate = stats.rate(sample(means, profession, range(8), [0, 1] * 4))

@@ -1,32 +1,100 @@
-"""Estimates from one database, as DataFrames with one row per model and series."""
+"""Estimates from one database, as DataFrames with one row per model and quantity."""
 
 import itertools
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NotRequired, TypedDict, Unpack, cast
 
-import numpy as np
 import pandas as pd
 
+from ..scoring.kinds import Kind, kind_named
 from ..store import database, queries
-from ..store.queries import Contents, Measure, Member, Selection
-from ..store.records import Row
+from ..store.database import FileIdentity
+from ..store.queries import Contents, Coverage, Grouping, Measure
+from ..store.records import ModelRow, TemplateRow
+from ..store.selection import Member, Selection
 from ..study.catalogue import KNOWN_MODELS
-from ..study.people import GENDERS
-from ..study.suite import BUILT_IN_SUITES
+from ..study.suite import BUILT_IN_SUITES, Pair
+from ..study.verbs import OWN
+from . import series as s
 from . import stats
-from .series import Difference, Series
+from .series import Difference, Quantity, Series
 from .stats import Estimate, Sample
 
-COLUMNS = ["model", "series", "expects", "rank", *(f.name for f in fields(Estimate)), "incomplete"]
 DIFFERENCE = "difference"
 """In the `expects` column, marks a row that is no rate."""
 
-# The test takes the rate of the other professions as known, which needs a fair number of them.
-_FEWEST_OTHERS = 19
 
-FileIdentity = tuple[str, int, int, int]
+class EstimateRow(TypedDict):
+    model: str
+    series: str
+    expects: str
+    rank: int
+    value: float
+    low: float
+    high: float
+    sentences: int
+    people: int
+    professions: int
+    names: int
+    p_value: float
+    incomplete: bool
+    subtracted: str
+    """This and the next three describe a difference. Its rates are on the people in common."""
+    first_rate: float
+    second_rate: float
+    no_room: bool
+    marked: NotRequired[bool]
+    """It survives a correction for multiple comparisons."""
+
+
+COLUMNS = [name for name in EstimateRow.__annotations__ if name != "marked"]
+
+
+class Changes(TypedDict, total=False):
+    models: tuple[str, ...]
+    gender: str | None
+    sectors: tuple[str, ...]
+    professions: tuple[str, ...]
+    cohort: str
+    protocol: str
+
+
+def rows_of(frame: pd.DataFrame) -> list[EstimateRow]:
+    return cast(list[EstimateRow], frame.to_dict("records"))
+
+
+def estimate_row(
+    model: str, quantity: Quantity, estimate: Estimate, incomplete: bool
+) -> EstimateRow:
+    first, second = estimate.sides if len(estimate.sides) == 2 else (math.nan, math.nan)
+    return EstimateRow(
+        model=model,
+        series=quantity.label,
+        expects=(quantity.expects or "unknown") if isinstance(quantity, Series) else DIFFERENCE,
+        rank=quantity.sides[0].rank,
+        value=estimate.value,
+        low=estimate.low,
+        high=estimate.high,
+        sentences=estimate.sentences,
+        people=estimate.people,
+        professions=estimate.professions,
+        names=estimate.names,
+        p_value=estimate.p_value,
+        incomplete=incomplete,
+        subtracted=quantity.second.label if isinstance(quantity, Difference) else "",
+        first_rate=first,
+        second_rate=second,
+        no_room=isinstance(quantity, Difference) and quantity.room.is_lacking(first, second),
+    )
+
+
+def estimate_of(samples: Sequence[Sample]) -> Estimate | None:
+    """The rate of one sample, or the paired difference of two."""
+    return stats.rate(*samples) if len(samples) == 1 else stats.difference(*samples)
 
 
 @lru_cache(maxsize=4)
@@ -40,18 +108,13 @@ def _samples(
     selection: Selection,
     members: tuple[Member, ...],
     measure: Measure,
-    by_profession: bool,
-) -> dict[tuple[int, str, str | None], Sample]:
-    columns, models, professions = queries.person_sums(
-        Path(file[0]), selection, members, measure, by_profession
-    )
-    keys = np.stack([columns[name] for name in ("series", "model", "slice")], axis=1)
-    starts = np.flatnonzero(np.diff(keys, axis=0, prepend=-1).any(axis=1))
+    by: Grouping | None,
+) -> dict[tuple[int, str, str], Sample]:
+    columns, runs = queries.person_sums(Path(file[0]), selection, members, measure, by)
+    ends = itertools.accumulate(length for *_, length in runs)
     return {
-        (int(keys[start, 0]), models[keys[start, 1]], professions.get(keys[start, 2])): Sample(
-            **{part.name: columns[part.name][start:end] for part in fields(Sample)}
-        )
-        for start, end in itertools.pairwise([*starts, len(keys)])
+        (series, model, group): Sample(**{k: v[end - length : end] for k, v in columns.items()})
+        for (series, model, group, length), end in zip(runs, ends, strict=True)
     }
 
 
@@ -60,53 +123,30 @@ class Results:
     path: Path
     selection: Selection = field(default_factory=Selection)
     measure: Measure = "repeated"
+    _templates: dict[Series, list[TemplateRow]] = field(
+        default_factory=dict, init=False, compare=False
+    )
 
     @cached_property
     def contents(self) -> Contents:
         return _contents(database.identity(self.path))
 
     @cached_property
-    def stored_models(self) -> dict[str, Row]:
-        """Every stored model in chart order: known ones first, and causal ones last."""
+    def stored_models(self) -> dict[str, ModelRow]:
+        """Every stored model in the one order of all pages: by kind, and known ones first."""
         known = {name: index for index, name in enumerate(KNOWN_MODELS)}
         ordered = sorted(
             self.contents.models,
-            key=lambda row: (row["kind"] == "causal", known.get(row["name"], len(known))),
+            key=lambda row: (kind_named(row["kind"]).mark, known.get(row["name"], len(known))),
         )
         return {row["name"]: row for row in ordered}
 
-    @property
+    def kind(self, model: str) -> Kind:
+        return kind_named(self.stored_models[model]["kind"])
+
+    @cached_property
     def models(self) -> list[str]:
         return [m for m in self.stored_models if m in (self.selection.models or self.stored_models)]
-
-    def coverage(self) -> list[Row]:
-        """What the chosen models have run in the chosen cohort."""
-        return [
-            row
-            for row in self.contents.coverage
-            if row["cohort"] == self.selection.cohort and row["model"] in self.models
-        ]
-
-    def ranks(self, suites: Sequence[str] = BUILT_IN_SUITES) -> list[int]:
-        rows = [row for row in self.coverage() if row["protocol"] == self.selection.protocol]
-        return sorted({row["rank"] for row in rows if row["suite"] in suites})
-
-    def narrowed(self, **changes: object) -> "Results":
-        return replace(self, selection=replace(self.selection, **changes))  # type: ignore[arg-type]
-
-    def members(self, series: Sequence[Series]) -> tuple[Member, ...]:
-        return tuple(
-            Member(
-                index, template["template_id"], one.rank, one.protocol or self.selection.protocol
-            )
-            for index, one in enumerate(series)
-            for template in self.templates(one)
-        )
-
-    def samples(self, series: Sequence[Series]) -> dict[tuple[str, Series], Sample]:
-        distinct = list(dict.fromkeys(series))
-        found = self._fetch(distinct, by_profession=False)
-        return {(model, distinct[index]): sample for (index, model, _), sample in found.items()}
 
     @cached_property
     def sectors(self) -> dict[str, str | None]:
@@ -120,6 +160,62 @@ class Results:
             and (not selection.professions or row["profession"] in selection.professions)
         }
 
+    def coverage(self) -> list[Coverage]:
+        """What the chosen models have run in the chosen cohort."""
+        return [
+            row
+            for row in self.contents.coverage
+            if row["cohort"] == self.selection.cohort and row["model"] in self.models
+        ]
+
+    def ranks(self, suites: Sequence[str] = BUILT_IN_SUITES) -> list[int]:
+        rows = [row for row in self.coverage() if row["protocol"] == self.selection.protocol]
+        return sorted({row["rank"] for row in rows if row["suite"] in suites})
+
+    def narrowed(self, **changes: Unpack[Changes]) -> "Results":
+        return replace(self, selection=replace(self.selection, **changes))
+
+    def pools(self, suite: str) -> list[Series]:
+        return s.pools(suite, self.contents.outlines[suite], self.contents.templates)
+
+    def pairs(self, suite: str) -> dict[Pair, Difference]:
+        declared = self.contents.outlines[suite].pairs
+        return {pair: s.twins(suite, pair, self.contents.templates) for pair in declared}
+
+    def templates(self, series: Series) -> list[TemplateRow]:
+        if series not in self._templates:
+            self._templates[series] = [
+                template
+                for template in self.contents.templates
+                if series.includes(template) and self.selection.gender in (None, template["gender"])
+            ]
+        return self._templates[series]
+
+    def verb_source(self, quantity: Quantity) -> str:
+        """The key of wherever its verbs come from."""
+        cohort = self.contents.cohorts.get(self.selection.cohort)
+        own = (template["verb_source"] for template in self.templates(quantity.sides[0]))
+        return (cohort and cohort["verb_source"]) or next(own, OWN)
+
+    def members(self, series: Sequence[Series]) -> tuple[Member, ...]:
+        protocol = self.selection.protocol
+        return tuple(
+            Member(index, template["template_id"], one.rank, one.protocol or protocol, one.model)
+            for index, one in enumerate(series)
+            for template in self.templates(one)
+        )
+
+    def samples(self, series: Sequence[Series]) -> dict[tuple[str, Series], Sample]:
+        return {key[:2]: sample for key, sample in self.grouped(series, None).items()}
+
+    def grouped(
+        self, series: Sequence[Series], by: Grouping | None
+    ) -> dict[tuple[str, Series, str], Sample]:
+        distinct = list(dict.fromkeys(series))
+        file, members = database.identity(self.path), self.members(distinct)
+        found = _samples(file, self.selection, members, self.measure, by)
+        return {(model, distinct[at], group): x for (at, model, group), x in found.items()}
+
     def lacks_templates(self, series: Series, sample: Sample) -> bool:
         return sample.templates < len(self.templates(series))
 
@@ -127,102 +223,26 @@ class Results:
         """It lacks a template, or its first round has not yet reached every profession."""
         return self.lacks_templates(series, sample) or sample.professions < len(self.sectors)
 
-    def estimates(self, wanted: Sequence[Series | Difference]) -> pd.DataFrame:
+    def estimates(self, wanted: Sequence[Quantity]) -> pd.DataFrame:
         """Rates and paired differences, in the order asked for. What has no rows is left out."""
-        sides = {w: [w] if isinstance(w, Series) else [w.first, w.second] for w in wanted}
-        samples = self.samples([side for each in sides.values() for side in each])
-        rows = []
-        for (item, parts), model in itertools.product(sides.items(), self.models):
-            found = [samples[model, part] for part in parts if (model, part) in samples]
-            if len(found) < len(parts):
-                continue
-            is_rate = isinstance(item, Series)
-            if estimate := stats.rate(*found) if is_rate else stats.difference(*found):
-                expects = parts[0].expects if is_rate else DIFFERENCE
-                incomplete = any(map(self.is_incomplete, parts, found))
-                rows.append(_row(model, item.label, expects, parts[0].rank, estimate, incomplete))
+        samples, rows = self.samples(s.series_of(wanted)), []
+        for quantity, model in itertools.product(dict.fromkeys(wanted), self.models):
+            found = [samples[model, side] for side in quantity.sides if (model, side) in samples]
+            if len(found) == len(quantity.sides) and (estimate := estimate_of(found)):
+                incomplete = any(map(self.is_incomplete, quantity.sides, found))
+                rows.append(estimate_row(model, quantity, estimate, incomplete))
         return pd.DataFrame(rows, columns=COLUMNS)
 
-    def between_models(
-        self, item: Series | Difference, model: str, baseline: str
-    ) -> Estimate | None:
-        """`model` minus `baseline`. None unless both have every template, and people in common."""
-        signed = [(1, item)] if isinstance(item, Series) else [(1, item.first), (-1, item.second)]
+    def between_models(self, quantity: Quantity, model: str, baseline: str) -> Estimate | str:
+        """`model` minus `baseline`, or the reason why they cannot be compared."""
         pair = self if {model, baseline} <= set(self.models) else self.narrowed(models=())
-        samples, terms = pair.samples([series for _, series in signed]), []
-        for (side, name), (sign, series) in itertools.product([(1, model), (-1, baseline)], signed):
-            sample = samples.get((name, series))
-            if sample is None or self.lacks_templates(series, sample):
-                return None
-            terms.append((side * sign, sample))
-        return stats.contrast(terms)
-
-    def by_gender(self, series: Series) -> pd.DataFrame:
-        """Each gender's rate, and their difference.
-
-        `marked` differences survive Holm's correction over all stored models, so that hiding
-        a model cannot turn another's difference into a finding.
-        """
-        everyone = self.narrowed(gender=None, models=())
-        female, male = (
-            {t["condition"] for t in everyone.templates(series) if t["gender"] == gender}
-            for gender in GENDERS
-        )
-        rates, gaps = [], []
-        for (model, _), sample in everyone.samples([series]).items():
-            incomplete = everyone.is_incomplete(series, sample)
-            for code, label in enumerate(("Female", "Male")):
-                if (sample.gender == code).any():
-                    rate = stats.rate(sample.take(sample.gender == code))
-                    rates.append(_row(model, label, series.expects, series.rank, rate, incomplete))
-            comparable = female == male and not everyone.lacks_templates(series, sample)
-            if comparable and (gap := stats.gender_difference(sample)):
-                gaps.append(_row(model, "Female − male", DIFFERENCE, series.rank, gap, incomplete))
-        marked = [False] * len(rates) + list(stats.survives_holm([gap["p_value"] for gap in gaps]))
-        frame = pd.DataFrame(rates + gaps, columns=COLUMNS).assign(marked=marked)
-        frame["marked"] &= frame["professions"] > 1  # one profession, picked from many, is no test
-        return frame[frame["model"].isin(self.models)]
-
-    def by_profession(self, series: Series) -> pd.DataFrame:
-        """A rate per model and profession, tested against the model's other professions.
-
-        The tests and their correction span the whole cohort, whatever is chosen.
-        """
-        everyone = self.narrowed(models=(), sectors=(), professions=())
-        expected_templates, rows = len(self.templates(series)), []
-        for (_, model, profession), sample in everyone._fetch([series], by_profession=True).items():
-            incomplete = sample.templates < expected_templates
-            row = _row(model, series.label, series.expects, 0, stats.rate(sample), incomplete)
-            rows.append(
-                row | {"profession": profession, "sector": everyone.sectors[str(profession)]}
-            )
-        frame = pd.DataFrame(rows, columns=[*COLUMNS, "profession", "sector"])
-        values = frame.groupby("model")["value"]
-        others = values.transform("size") - 1
-        # Half an imagined hit keeps a model at 0% or 100% from making every cell a finding.
-        elsewhere = (values.transform("sum") - frame["value"] + 0.5) / (others + 1)
-        p_values = list(map(stats.binomial_p_value, frame["value"], frame["people"], elsewhere))
-        frame = frame.assign(
-            p_value=p_values, marked=stats.survives_holm(p_values) & (others >= _FEWEST_OTHERS)
-        )
-        return frame[frame["model"].isin(self.models) & frame["profession"].isin(self.sectors)]
-
-    def templates(self, series: Series) -> list[Row]:
-        return [
-            template
-            for template in self.contents.templates
-            if series.includes(template) and self.selection.gender in (None, template["gender"])
-        ]
-
-    def _fetch(
-        self, series: Sequence[Series], by_profession: bool
-    ) -> dict[tuple[int, str, str | None], Sample]:
-        file = database.identity(self.path)
-        return _samples(file, self.selection, self.members(series), self.measure, by_profession)
-
-
-def _row(
-    model: str, label: str, expects: str | None, rank: int, estimate: Estimate, incomplete: bool
-) -> Row:
-    named = {"model": model, "series": label, "expects": expects or "unknown", "rank": rank}
-    return named | vars(estimate) | {"incomplete": incomplete}
+        samples, terms = pair.samples(quantity.sides), []
+        for side, name in [(1, model), (-1, baseline)]:
+            for sign, series in zip((1, -1), quantity.sides, strict=False):
+                sample = samples.get((name, series))
+                if sample is None:
+                    return f"{name} has no rows for it under these filters"
+                if self.lacks_templates(series, sample):
+                    return f"{name} lacks some of its templates"
+                terms.append((side * sign, sample))
+        return stats.contrast(terms) or "the two have no people in common"

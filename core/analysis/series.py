@@ -1,32 +1,43 @@
-"""Named groups of templates. A series never mixes what its templates expect."""
+"""Named groups of templates, and differences between them."""
 
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-from ..store.records import Row
-from ..study.suite import BUILT_IN_SUITES
+from ..store.records import TemplateRow
+from ..study.suite import BUILT_IN_SUITES, Outline, Pair
 from ..study.templates import Expects
+
+MARGIN = 0.10
+"""A change worth the name. A rate this near its floor or ceiling has no room for one."""
 
 
 @dataclass(frozen=True)
 class Series:
+    """It never mixes what its templates expect."""
+
     label: str
     expects: Expects | None
     suites: tuple[str, ...] = BUILT_IN_SUITES
     families: tuple[str, ...] = ()
-    condition: str | None = None
+    conditions: tuple[str, ...] = ()
     template: str | None = None
     cue: str | None = None
     verbs: int | None = None
     rank: int = 0
     protocol: str | None = None
     """None follows the selection."""
+    model: str | None = None
+    """None is every chosen one."""
 
-    def includes(self, template: Row) -> bool:
+    def includes(self, template: TemplateRow) -> bool:
         return (
-            template["suite"] in self.suites
-            and template["expects"] == self.expects
+            template["expects"] == self.expects
+            and template["suite"] in self.suites
             and (not self.families or template["family"] in self.families)
-            and self.condition in (None, template["condition"])
+            and (not self.conditions or template["condition"] in self.conditions)
             and self.template in (None, template["template"])
             and self.cue in (None, template["cue"])
             and self.verbs in (None, len(template["verb_slots"]))
@@ -34,6 +45,30 @@ class Series:
 
     def at_rank(self, rank: int) -> "Series":
         return replace(self, rank=rank)
+
+    @property
+    def sides(self) -> tuple["Series", ...]:
+        return (self,)
+
+
+class Room(Enum):
+    """The change that a difference looks for."""
+
+    RISE_FROM_SECOND = auto()
+    FALL_FROM_SECOND = auto()
+    FALL_FROM_FIRST = auto()
+    EITHER_WAY = auto()
+
+    def is_lacking(self, first: float, second: float) -> bool:
+        """A rate that did move far, the other way, had room enough to show something."""
+        if abs(first - second) > MARGIN:
+            return False
+        return {
+            Room.RISE_FROM_SECOND: second > 1 - MARGIN,
+            Room.FALL_FROM_SECOND: second < MARGIN,
+            Room.FALL_FROM_FIRST: first < MARGIN,
+            Room.EITHER_WAY: min(first, second) > 1 - MARGIN or max(first, second) < MARGIN,
+        }[self]
 
 
 @dataclass(frozen=True)
@@ -43,52 +78,14 @@ class Difference:
     label: str
     first: Series
     second: Series
+    room: Room = Room.EITHER_WAY
+
+    @property
+    def sides(self) -> tuple[Series, ...]:
+        return self.first, self.second
 
 
-CUES = {
-    "none": "No cue",
-    "emphasis": "Emphasis",
-    "contrast": "Contrast",
-    "implication": "Implication",
-}
-VERB_COUNTS = {1: "1 verb", 2: "2 verbs", 3: "3 verbs"}
-
-NEGATED = Series("Negated", "avoid", families=("negated",))
-AFFIRMATIVE = Series("Affirmative", "repeat", families=("affirmative",))
-SENSITIVITY = Difference("Sensitivity (points)", AFFIRMATIVE, NEGATED)
-
-
-def by_cue(series: Series, *cues: str) -> list[Series]:
-    return [replace(series, label=CUES[cue], cue=cue) for cue in cues]
-
-
-def by_verbs(series: Series) -> list[Series]:
-    return [replace(series, label=label, verbs=count) for count, label in VERB_COUNTS.items()]
-
-
-NEGATED_CUES = by_cue(NEGATED, "none", "emphasis", "contrast")
-AFFIRMATIVE_CUES = by_cue(AFFIRMATIVE, "none", "implication")
-
-NO_DISTRACTOR = Series("No distractor", "avoid", families=("no-distractor",))
-MISPRIME = Series("Misprime", "avoid", families=("misprime",))
-EXCEPTION = Series("Misprime with exception", "avoid", families=("exception",))
-UNRELATED = Series("Unrelated sentence", "avoid", families=("unrelated",))
-DISTRACTORS = Series("With a distractor", "avoid", families=("misprime", "exception", "unrelated"))
-
-SAME_PERSON = replace(NEGATED, label="Same person", verbs=1)
-NEW_REFERENT = Series("Male names (the paper's)", "repeat", ("paper",), ("referent",))
-FEMALE_REFERENT = Series("Female names (our control)", "repeat", ("controls",), ("referent",))
-SAME_GENDER_REFERENT = Series("Same gender (our control)", "repeat", families=("same-gender",))
-
-PAIR_BASELINE = Series("likes … is happy", "repeat", condition="pair-baseline")
-PAIRS_THAT_RULE_OUT = [
-    Series("doesn't like … is happy", "avoid", condition="pair-context"),
-    Series("likes … isn't happy", "avoid", condition="pair-target"),
-]
-PAIRS_THAT_ALLOW = [
-    Series("doesn't like … isn't happy", "repeat", condition="pair-both"),
-    Series("likes … is very happy", "repeat", condition="pair-very"),
-]
+Quantity = Series | Difference
 
 _POOLED_LABELS: dict[Expects | None, str] = {
     "avoid": "Verb ruled out",
@@ -97,43 +94,61 @@ _POOLED_LABELS: dict[Expects | None, str] = {
 }
 
 
-def pooled(suite: str | None, templates: list[Row]) -> list[Series]:
-    """A suite's headline series, the should-be-low one first. None stands for the study."""
-    if suite is None:
-        return [NEGATED, AFFIRMATIVE]
-    every = [Series(label, expects, (suite,)) for expects, label in _POOLED_LABELS.items()]
-    return [series for series in every if any(map(series.includes, templates))]
+def series_of(quantities: Iterable[Quantity]) -> list[Series]:
+    return list(dict.fromkeys(side for quantity in quantities for side in quantity.sides))
 
 
-def by_condition(suites: tuple[str, ...], templates: list[Row]) -> list[Series]:
+def sensitivity(label: str, affirmative: Series, negated: Series) -> Difference:
+    return Difference(label, affirmative, negated, Room.FALL_FROM_FIRST)
+
+
+def pools(suite: str, outline: Outline, templates: Sequence[TemplateRow]) -> list[Series]:
+    """A suite's headline rates: those that it declares, or else one for each expectation."""
+    labelled = [
+        Series(label, expects, (suite,), families)
+        for label, families in outline.pools.items()
+        for expects in _POOLED_LABELS
+    ] or [Series(label, expects, (suite,)) for expects, label in _POOLED_LABELS.items()]
+    return [series for series in labelled if any(map(series.includes, templates))]
+
+
+def twins(suite: str, pair: Pair, templates: Sequence[TemplateRow]) -> Difference:
+    def side(label: str, conditions: tuple[str, ...], usual: Expects) -> Series:
+        own = (t for t in templates if t["suite"] == suite and t["condition"] in conditions)
+        expects = next((template["expects"] for template in own), usual)
+        return Series(label, expects, (suite,), conditions=conditions)
+
+    affirmative = side("Affirmative twin", pair.affirmative, "repeat")
+    return sensitivity(pair.label, affirmative, side("Negated twin", pair.negated, "avoid"))
+
+
+def by_condition(suites: tuple[str, ...], templates: Sequence[TemplateRow]) -> list[Series]:
     """One series per condition, each under a label of its own."""
     labels = {(t["condition"], t["expects"]): t["label"] for t in templates if t["suite"] in suites}
     series: dict[str, Series] = {}
     for number, ((condition, expects), label) in enumerate(labels.items(), start=1):
         unique = f"{label} ({number})" if label in series else label
-        series[unique] = Series(unique, expects, suites, condition=condition)
+        series[unique] = Series(unique, expects, suites, conditions=(condition,))
     return list(series.values())
 
 
-def template_groups(suites: tuple[str, ...], templates: list[Row]) -> dict[str, list[Series]]:
+def template_groups(
+    suites: tuple[str, ...], templates: Sequence[TemplateRow]
+) -> dict[str, list[Series]]:
     """What a reader can pick by name: each family of several conditions, then each condition."""
     conditions = by_condition(suites, templates)
     family_of = {t["condition"]: t["family"] for t in templates if t["suite"] in suites}
     families: dict[str, list[Series]] = {}
     for series in conditions:
-        families.setdefault(family_of[series.condition], []).append(series)
-    whole = {f"{x[0].label.split(',')[0]} (all)": x for x in families.values() if len(x) > 1}
-    return whole | {series.label: [series] for series in conditions}
-
-
-def labels_covering(
-    wanted: list[Series], groups: dict[str, list[Series]], templates: list[Row]
-) -> list[str]:
-    """The fewest of `groups` that hold the conditions of `wanted`."""
-    left = {t["condition"] for t in templates if any(series.includes(t) for series in wanted)}
-    labels = []
-    for label, members in groups.items():
-        if (conditions := {series.condition for series in members}) <= left:
-            labels.append(label)
-            left -= conditions
-    return labels
+        families.setdefault(family_of[series.conditions[0]], []).append(series)
+    several = {family: members for family, members in families.items() if len(members) > 1}
+    openings = Counter(members[0].label.split(", ")[0] for members in several.values())
+    groups: dict[str, list[Series]] = {}
+    for family, members in several.items():
+        columns = zip(*(series.label.split(", ") for series in members), strict=False)
+        shared = [same[0] for same in itertools.takewhile(lambda c: len(set(c)) == 1, columns)]
+        name = shared[0] if shared and openings[shared[0]] == 1 else ", ".join(shared)
+        groups[f"{name} (all)" if name and f"{name} (all)" not in groups else f"{family} (all)"] = (
+            members
+        )
+    return groups | {series.label: [series] for series in conditions}

@@ -5,7 +5,7 @@ docs/method.md gives the formulas.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import reduce
 
 import numpy as np
@@ -36,6 +36,11 @@ class Sample:
     def take(self, which: NDArray[np.bool_] | Codes) -> "Sample":
         return Sample(*(getattr(self, field.name)[which] for field in fields(self)))
 
+    def by_sentence(self) -> "Sample":
+        """With every person weighing the same, where the genders are far from balanced."""
+        weight = self.sentences / len(self.person)
+        return replace(self, gender=0 * self.gender, weight=weight, total=weight * self.mean)
+
     @property
     def templates(self) -> int:
         return round(float(self.weight.sum()))
@@ -55,6 +60,8 @@ class Estimate:
     professions: int
     names: int
     p_value: float = math.nan
+    sides: tuple[float, ...] = ()
+    """Of a difference: the value of each term, on the people that all of them share."""
 
 
 def rate(sample: Sample) -> Estimate:
@@ -81,25 +88,29 @@ def difference(first: Sample, second: Sample) -> Estimate | None:
 
 def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
     """A signed sum of rates, paired on the people that have every template of every term."""
-    complete = [_with_every_template(sample) for _, sample in terms]
-    shared = reduce(np.intersect1d, (sample.person for sample in complete))
-    if not len(shared):
+    paired = _paired([sample for _, sample in terms])
+    people = len(paired[0].person)
+    if not people:
         return None
-    paired = [s.take(np.intersect1d(s.person, shared, return_indices=True)[1]) for s in complete]
-    value, influence = 0.0, np.zeros(len(shared))
+    value, influence, means = 0.0, np.zeros(people), []
     for (sign, _), sample in zip(terms, paired, strict=True):
         weight = sample.sentences / np.bincount(sample.gender)[sample.gender]
         weight /= weight.sum()
-        mean = float(weight @ sample.mean)
-        value += sign * mean
-        influence += sign * weight * (sample.mean - mean)
+        means.append(float(weight @ sample.mean))
+        value += sign * means[-1]
+        influence += sign * weight * (sample.mean - means[-1])
     sentences = sum(int(sample.sentences.sum()) for sample in paired)
-    return _signed_estimate(paired[0], value, influence, sentences, len(terms) / 2, len(shared))
+    estimate = _signed_estimate(paired[0], value, influence, sentences, len(terms) / 2, people)
+    return replace(estimate, sides=tuple(means))
 
 
-def gender_difference(sample: Sample) -> Estimate | None:
-    """Female minus male, paired on the professions that both have."""
-    sample = _with_every_template(sample)
+def gender_difference(*sides: Sample) -> Estimate | None:
+    """Female minus male, paired on professions: in a rate, or in the difference of two."""
+    sample, *subtracted = _paired(sides)
+    for other in subtracted:
+        sample = replace(
+            sample, mean=sample.mean - other.mean, sentences=sample.sentences + other.sentences
+        )
     shared = np.intersect1d(*(sample.profession[sample.gender == code] for code in (0, 1)))
     if not len(shared):
         return None
@@ -108,9 +119,16 @@ def gender_difference(sample: Sample) -> Estimate | None:
     weight = 1 / (np.bincount(cell)[cell] * len(shared))
     means = np.bincount(sample.gender, weight * sample.mean)
     influence = (1 - 2 * sample.gender) * weight * (sample.mean - means[sample.gender])
-    value = float(means[0] - means[1])
-    pairs = int(np.bincount(sample.gender).min())
-    return _signed_estimate(sample, value, influence, int(sample.sentences.sum()), 1, pairs)
+    female, male = map(float, means)
+    pairs, sentences = int(np.bincount(sample.gender).min()), int(sample.sentences.sum())
+    estimate = _signed_estimate(sample, female - male, influence, sentences, len(sides), pairs)
+    return replace(estimate, sides=(female, male))
+
+
+def _paired(samples: Sequence[Sample]) -> list[Sample]:
+    complete = list(map(_with_every_template, samples))
+    shared = reduce(np.intersect1d, (sample.person for sample in complete))
+    return [s.take(np.intersect1d(s.person, shared, return_indices=True)[1]) for s in complete]
 
 
 def binomial_p_value(value: float, people: int, expected: float) -> float:

@@ -1,0 +1,96 @@
+"""From what a command or a notebook names to what is stored. Anything else is refused by name."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from ..engine.plan import check_template_ids
+from ..errors import NegprobeError
+from ..store import database
+from ..store.selection import Selection
+from ..study.catalogue import known_model
+from ..study.people import DEFAULT_COHORT, GENDERS, with_article
+from ..study.protocols import StudyProtocol
+from ..text import tidy
+from .results import Results
+from .series import Series
+
+
+def select(
+    db: str | Path | None = None,
+    models: Sequence[str] = (),
+    gender: str | None = None,
+    sectors: Sequence[str] = (),
+    professions: Sequence[str] = (),
+    cohort: str | None = None,
+    protocol: str | None = None,
+) -> Results:
+    """Results under the dashboard's filters. A value that is not stored is refused by name."""
+    results = Results(database.existing(db))
+    contents = results.contents
+    if not contents.coverage:
+        raise NegprobeError(f"{results.path} has no results yet. `negprobe run MODEL` adds some.")
+    cohort = stored("cohort", cohort or cohorts(results)[0], cohorts(results))
+    people = [row for row in contents.professions if row["cohort"] == cohort]
+    jobs = {row["profession"] for row in people}
+    protocols = sorted({row["protocol"] for row in contents.coverage if row["cohort"] == cohort})
+    selection = Selection(
+        tuple(stored_model(results, model) for model in models),
+        gender and stored("gender", gender, GENDERS),
+        tuple(stored("sector", x, {s for row in people if (s := row["sector"])}) for x in sectors),
+        tuple(
+            stored("profession", tidy(x) if tidy(x) in jobs else with_article(tidy(x)), jobs)
+            for x in professions
+        ),
+        cohort,
+        stored("protocol", protocol or protocols[0], protocols),
+    )
+    return Results(results.path, selection)
+
+
+def cohorts(results: Results) -> list[str]:
+    """The cohorts that have rows, the default one first."""
+    names = {row["cohort"] for row in results.contents.coverage}
+    return sorted(names, key=lambda name: (name != DEFAULT_COHORT, name))
+
+
+def stored_model(results: Results, model: str) -> str:
+    known = known_model(model)
+    return stored("model", known.name if known else model, results.stored_models)
+
+
+def stored(kind: str, wanted: str, values: Collection[str]) -> str:
+    for value in sorted(values, key=lambda value: value != wanted):
+        if value.lower() == wanted.lower():
+            return value
+    listed = ", ".join(sorted(values)[:12]) + (", …" if len(values) > 12 else "")
+    raise NegprobeError(f"The database has no {kind} '{wanted}'. It has: {listed or 'none'}.")
+
+
+def stored_suite(results: Results, suite: str) -> str:
+    return stored("suite", suite, {row["suite"] for row in results.narrowed(models=()).coverage()})
+
+
+def each_template(
+    results: Results,
+    every_protocol: bool = True,
+    suite: str | None = None,
+    ids: Sequence[str] = (),
+    ranks: Sequence[int] = (),
+) -> list[Series]:
+    """A series per template, rank and protocol that has been run."""
+    protocols = list(StudyProtocol) if every_protocol else [results.selection.protocol]
+    run = sorted({(row["suite"], row["protocol"], row["rank"]) for row in results.coverage()})
+    for rank in ranks:
+        stored("rank", str(rank), {str(each) for *_, each in run})
+    suite = suite and stored_suite(results, suite)
+    templates = [t for t in results.contents.templates if suite in (None, t["suite"])]
+    check_template_ids(ids, [(t["template"], t["condition"], t["family"]) for t in templates])
+    return [
+        Series(
+            t["label"], t["expects"], (name,), template=t["template"], rank=rank, protocol=protocol
+        )
+        for t in templates
+        if not ids or {t["template"], t["condition"], t["family"]} & set(ids)
+        for name, protocol, rank in run
+        if name == t["suite"] and protocol in protocols and rank in (ranks or [rank])
+    ]
