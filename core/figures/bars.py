@@ -1,186 +1,171 @@
-"""The main chart: a row per model, and a panel per series.
-
-A rate that should be low is a solid bar, one that should be high is hatched, and one with no
-expectation is dotted. A difference is a diamond beside a zero line.
-"""
+"""The main chart: a row per model, and a panel per series. Panels stack where they do not fit."""
 
 import itertools
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis import wording
-from ..analysis.results import DIFFERENCE
-from .style import NEUTRAL, SLIDE_WIDTH, Look, hover, lines, plain, row_positions, whiskers
+from ..analysis.results import DIFFERENCE, EstimateRow, rows_of
+from ..scoring.kinds import kind_named
+from . import marks
+from .style import NEUTRAL, Look, Spec, axes_of, lines, placed, plain, shares
 
-Records = list[dict[Any, Any]]
-_PATTERNS = {"avoid": "", "repeat": "/", "unknown": "."}
-_GAP_PIXELS = 14
-_TALLEST_ROW = 72
+
+@dataclass(frozen=True)
+class _Panel:
+    title: str
+    heading: str
+    rows: list[EstimateRow]
+    alike: list[EstimateRow]
+    """The rows that share its scale."""
+    least_width: float
+
+
+class _Band:
+    """Panels side by side, under their titles. A run of them may share a heading."""
+
+    def __init__(self, panels: Sequence[_Panel], scale: float, look: Look) -> None:
+        ends = list(itertools.accumulate((p.least_width * scale for p in panels), initial=0.0))
+        self.panels, self.look = panels, look
+        self.spans = [(start, end - look.font * 0.6) for start, end in itertools.pairwise(ends)]
+        self.titles = [
+            look.wrap(panel.title, end - start)
+            for panel, (start, end) in zip(panels, self.spans, strict=True)
+        ]
+        self.headings = []
+        for heading, run in itertools.groupby(
+            zip(panels, self.spans, strict=True), lambda x: x[0].heading
+        ):
+            spans = [span for _, span in run]
+            start, end = spans[0][0], spans[-1][1]
+            self.headings.append((look.wrap(heading, (end - start) / 1.06), start, end))
+        self.rule = max(map(len, self.titles)) * look.line + 6
+        self.top = self.rule + max(len(parts) for parts, *_ in self.headings) * look.line + 6
+
+    def notes(self, y: float, width: float) -> list[Spec]:
+        look = self.look
+        titles = zip(self.titles, self.spans, strict=True)
+        return [look.note(lines(parts), start / width, y) for parts, (start, _) in titles] + [
+            look.note(f"<b>{lines(parts)}</b>", start / width, y) | {"yshift": self.rule + 1}
+            for parts, start, _ in self.headings
+        ]
+
+    def rules(self, y: float, width: float) -> list[Spec]:
+        level = {
+            "yref": "paper",
+            "ysizemode": "pixel",
+            "yanchor": y,
+            "y0": self.rule,
+            "y1": self.rule,
+        }
+        return [_rule(start / width, end / width) | level for _, start, end in self.headings]
 
 
 def panels(
     frame: pd.DataFrame,
     look: Look,
     *,
-    order: Sequence[str] = (),
     headings: Mapping[str, str] | None = None,
-    hollow: Collection[str] = (),
     baseline: str | None = None,
+    key: Sequence[str] = (),
+    link: marks.Link | None = None,
 ) -> go.Figure:
     """`headings` replace those of some series; `baseline`'s rate is ticked in the other panels."""
-    labels = look.labels(frame)
-    y = row_positions(order or list(labels), look)
-    by_panel: dict[tuple[str, str], Records] = {}
-    for row in frame.to_dict("records"):
-        by_panel.setdefault((row["series"], row["expects"]), []).append(row)
-    left = max(map(look.pixels, labels.values())) + 16
-    share = 1 / len(by_panel)
-    pitch = (SLIDE_WIDTH - left) * share
-    gap = _GAP_PIXELS / (SLIDE_WIDTH - left)
-    differences = frame[frame["expects"] == DIFFERENCE]
-    span = (min(-0.02, differences["low"].min()), max(0.02, differences["high"].max()))
+    labels, rows = look.labels(frame), rows_of(frame)
+    y = _positions(list(labels), look)
+    left = min(max(map(look.pixels, labels.values())) + look.font, look.width * 0.55)
+    width = look.width - left
+    bands = _bands(_panels(rows, look, headings or {}), width, look)
+    ticked = [row for row in rows if row["series"] == baseline]
+    key = [*marks.key(rows), *[f"▲ the model's rate under “{baseline}”"] * bool(ticked), *key]
+    key += look.model_key(frame)
 
-    traces, axes = [], {}
-    for index, ((series, expects), rows) in enumerate(by_panel.items()):
-        suffix = str(index + 1) if index else ""
-        added = _panel(rows, y, look, series in hollow)
-        if baseline not in (None, series):
-            added.append(_ticks(frame[frame["series"] == baseline], y, look))
-        traces += [trace | {"xaxis": f"x{suffix}"} for trace in added]
-        axes[f"xaxis{suffix}"] = _axis(look, expects, span, pitch - _GAP_PIXELS) | {
-            "domain": [index * share, (index + 1) * share - gap],
-            "anchor": "y",
-        }
-    titles = [
-        ((headings or {}).get(series) or look.heading(kind), series) for series, kind in by_panel
-    ]
-    notes, rules, top = _titles(titles, look, pitch, gap)
-    bottom = look.font + 16
-    return look.figure(
-        traces,
-        **axes,
-        yaxis=look.axis(
-            tickvals=list(y.values()),
-            ticktext=[plain(labels[model]) for model in y],
-            range=[max(y.values()) + 0.6, -0.6],
-            automargin=True,
-            ticklabelstandoff=6,
-        ),
-        annotations=notes,
-        shapes=rules + _causal_divider(y),
-        margin={"l": left, "r": 4, "t": top, "b": bottom},
-        height=min(look.height, top + bottom + _TALLEST_ROW * len(y) + 10),
-    )
+    depth, ticks = max(y.values()) + 1.1, look.small * 1.9
+    fixed = sum(band.top + ticks for band in bands)
+    pitch = (look.height - look.foot_height(key) - fixed) / len(bands) / depth
+    body = min(max(pitch, look.font * 1.35), look.font * 4.5) * depth
+    height, top = fixed + body * len(bands), 0.0
+    traces: list[Spec] = []
+    layout: Spec = {"annotations": [], "shapes": []}
+    numbers = itertools.count()
+    for band in bands:
+        domain = shares(top + band.top, top + band.top + body, height, downwards=True)
+        for panel, (start, end) in zip(band.panels, band.spans, strict=True):
+            number = next(numbers)
+            axes, suffix = axes_of(number)
+            drawn = _traces(panel, y, look, link, ticked if panel.title != baseline else [])
+            traces += [trace | axes for trace in drawn]
+            names = {at: plain(labels[model]) for model, at in y.items()}
+            layout |= placed(
+                number,
+                marks.value_axis(panel.alike, look, end - start)
+                | {"domain": shares(start, end, width)},
+                look.rows_axis(names, domain=domain, showticklabels=not start),
+            )
+        layout["annotations"] += band.notes(domain[1], width)
+        layout["shapes"] += band.rules(domain[1], width) + _dividers(y, suffix)
+        top += band.top + body + ticks
+    return look.figure(traces, layout, key, left, height)
 
 
-def _panel(rows: Records, y: dict[str, float], look: Look, hollow: bool) -> list[dict[str, Any]]:
-    expects, colours = rows[0]["expects"], [look.colour(row["model"]) for row in rows]
-    positions = [y[row["model"]] for row in rows]
-    marks: dict[str, Any] = {
-        "name": rows[0]["series"],
-        "x": [row["value"] for row in rows],
-        "y": positions,
-        "customdata": [row["model"] for row in rows],
-        "hovertext": [hover(row, row["series"], look) for row in rows],
-        "hoverinfo": "text",
-    }
-    if expects == DIFFERENCE:
-        # Where tests were corrected, only a finding is filled in.
-        filled = [row.get("marked", not hollow) for row in rows]
-        symbols = ["diamond" if solid else "diamond-open" for solid in filled]
-        marker = {"color": colours, "symbol": symbols, "size": look.font - 5}
-        marker["line"] = {"width": 2, "color": colours}
-        marks |= {"type": "scatter", "mode": "markers", "marker": marker}
-        texts = [wording.points(r["value"]) + (" ✱" if r.get("marked") else "") for r in rows]
-    else:
-        pattern = {"shape": _PATTERNS[expects], "bgcolor": "rgba(0,0,0,0)", "fgcolor": colours}
-        marker = {"color": colours, "line": {"color": colours, "width": 1.5}}
-        if pattern["shape"]:
-            marker["pattern"] = pattern | {"size": 7, "solidity": 0.3}
-        marks |= {"type": "bar", "orientation": "h", "width": 0.62, "marker": marker}
-        texts = [wording.percent(row["value"]) for row in rows]
-    values = {
-        **{"type": "scatter", "mode": "text", "hoverinfo": "skip", "cliponaxis": False},
-        "x": [max(row["high"], 0) if expects == DIFFERENCE else row["high"] for row in rows],
-        "y": positions,
-        "text": ["\u00a0" * (3 if expects == DIFFERENCE else 2) + plain(text) for text in texts],
-        "textposition": "middle right",
-        "textfont": {"size": look.font},
-    }
-    # A trace of their own, so that a diamond cannot hide a short interval.
-    intervals = {"type": "scatter", "mode": "none", "hoverinfo": "skip", "error_x": whiskers(rows)}
-    return [marks, intervals | {"x": marks["x"], "y": positions}, values]
-
-
-def _ticks(baseline: pd.DataFrame, y: dict[str, float], look: Look) -> dict[str, Any]:
-    return {
-        **{"type": "scatter", "mode": "markers", "hoverinfo": "skip", "cliponaxis": False},
-        "x": baseline["value"].tolist(),
-        "y": [y[model] + 0.36 for model in baseline["model"]],
-        "marker": {"symbol": "triangle-up", "size": look.font - 4, "color": NEUTRAL},
-    }
-
-
-def _axis(look: Look, expects: str, span: tuple[float, float], pixels: float) -> dict[str, Any]:
-    low, high = span if expects == DIFFERENCE else (0, 1)
-    usable = max(pixels - look.pixels(">100% "), pixels / 3)  # the rest holds the value's label
-    per_pixel = (high - low) / usable
-    if expects == DIFFERENCE:
-        step = next(
-            (s for s in (5, 10, 20, 25, 50) if s / 100 / per_pixel > look.pixels("+100 ")), 100
+def _panels(rows: list[EstimateRow], look: Look, headings: Mapping[str, str]) -> list[_Panel]:
+    found = []
+    for series, expects in dict.fromkeys((row["series"], row["expects"]) for row in rows):
+        own = [row for row in rows if (row["series"], row["expects"]) == (series, expects)]
+        alike = [row for row in rows if (row["expects"] == DIFFERENCE) == (expects == DIFFERENCE)]
+        least = marks.label_pixels(alike, look) + look.font * 3.4
+        found.append(
+            _Panel(series, headings.get(series) or look.heading(expects), own, alike, least)
         )
-        ticks = [tick / 100 for tick in range(-200, 201, step) if low <= tick / 100 <= high]
-        texts = [wording.points(tick) for tick in ticks]
-        low -= per_pixel * 8
-    else:
-        ticks = [0, 0.5, 1] if usable > look.pixels("0  50  100%  ") else [0, 1]
-        texts = [f"{tick * 100:.0f}{'%' if tick == 1 else ''}" for tick in ticks]
-    return look.axis(
-        range=[low, high + per_pixel * (pixels - usable)],
-        tickvals=ticks,
-        ticktext=texts,
-        tickfont={"size": look.font - 2},
-        showgrid=True,
-        zeroline=True,
-        zerolinecolor=NEUTRAL,
-    )
+    return found
 
 
-def _titles(
-    titles: list[tuple[str, str]], look: Look, pitch: float, gap: float
-) -> tuple[Records, Records, float]:
-    """Each panel's title and, above a run of them, the heading that they share."""
-    line, share = look.font * 1.3, 1 / len(titles)
-    wrapped = [look.wrap(series, pitch - 6) for _, series in titles]
-    level = max(map(len, wrapped)) * line + 8
-    notes = [
-        look.note(lines(parts), index * share, 2, "left") | {"align": "left"}
-        for index, parts in enumerate(wrapped)
-    ]
-    rules, start, tallest = [], 0, 1
-    for heading, run in itertools.groupby(heading for heading, _ in titles):
-        end = start + len(list(run))
-        parts = look.wrap(heading, (end - start) * pitch - _GAP_PIXELS)
-        notes.append(
-            look.note(f"<b>{lines(parts)}</b>", start * share, level, "left") | {"align": "left"}
+def _bands(panels: list[_Panel], width: float, look: Look) -> list[_Band]:
+    for count in range(1, len(panels) + 1):
+        size = math.ceil(len(panels) / count)
+        groups = [panels[start : start + size] for start in range(0, len(panels), size)]
+        widest = max(sum(panel.least_width for panel in group) for group in groups)
+        if widest <= width:
+            break
+    return [_Band(g, width / (widest if size > 1 else g[0].least_width), look) for g in groups]
+
+
+def _traces(
+    panel: _Panel,
+    y: dict[str, float],
+    look: Look,
+    link: marks.Link | None,
+    ticked: list[EstimateRow],
+) -> list[Spec]:
+    drawn = marks.traces(panel.rows, [y[row["model"]] for row in panel.rows], look, link)
+    present = {row["model"] for row in panel.rows}
+    if absent := [at for model, at in y.items() if model not in present]:
+        texts = ["\u00a0<i>not run</i>"] * len(absent)
+        drawn.append(marks.text_trace([0] * len(absent), absent, texts, look.small))
+    if ticked:
+        places = [row["value"] for row in ticked], [y[row["model"]] + 0.38 for row in ticked]
+        marker = {"symbol": "triangle-up", "size": look.font * 0.7, "color": NEUTRAL}
+        drawn.append(
+            marks.text_trace(*places, [], look.font) | {"mode": "markers", "marker": marker}
         )
-        rules.append(
-            {
-                **{"type": "line", "xref": "paper", "x0": start * share, "x1": end * share - gap},
-                **{"yref": "paper", "ysizemode": "pixel", "yanchor": 1, "y0": level, "y1": level},
-                "line": {"color": NEUTRAL, "width": 1},
-            }
-        )
-        start, tallest = end, max(tallest, len(parts))
-    return notes, rules, level + tallest * line + 8
+    return drawn
 
 
-def _causal_divider(y: dict[str, float]) -> Records:
-    return [
-        {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": at - 0.75, "y1": at - 0.75}
-        | {"line": {"color": NEUTRAL, "width": 1, "dash": "dot"}}
-        for at in [position for position in y.values() if position % 1][:1]
-    ]
+def _positions(models: Sequence[str], look: Look) -> dict[str, float]:
+    """Top to bottom, with half a row between kinds that are ranked apart."""
+    kinds = {model: kind_named(look.models[model]["kind"]).mark for model in models}
+    groups = list(dict.fromkeys(kinds.values()))
+    return {model: index + groups.index(kinds[model]) / 2 for index, model in enumerate(models)}
+
+
+def _dividers(y: dict[str, float], suffix: str) -> list[Spec]:
+    gaps = [(a + b) / 2 for a, b in itertools.pairwise(y.values()) if b - a > 1]
+    return [_rule(0, 1, "dot") | {"yref": f"y{suffix}", "y0": at, "y1": at} for at in gaps]
+
+
+def _rule(start: float, end: float, dash: str = "solid") -> Spec:
+    line = {"color": NEUTRAL, "width": 1, "dash": dash}
+    return {"type": "line", "xref": "paper", "x0": start, "x1": end, "line": line}

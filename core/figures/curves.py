@@ -1,68 +1,87 @@
-"""Rates against the rank of the verb: a line per model, and a panel per series."""
+"""Rates against the rank of the verb. Each model has a panel, so that any number stay readable."""
+
+import math
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from .style import Look, hover, plain, whiskers
+from ..analysis.results import EstimateRow, rows_of
+from .style import Look, Spec, axes_of, hover, lines, placed, shares, whiskers
 
-_DASHES = {"avoid": "solid", "repeat": "dash", "unknown": "dot"}
-_PANEL_GAP = 0.05
+# By what a series expects: its dash, its marker, and the two as text for the key.
+_LINES = {
+    "avoid": ("solid", "circle", "━●━"),
+    "repeat": ("dash", "square-open", "╌□╌"),
+    "unknown": ("dot", "diamond-open", "┈◇┈"),
+}
 
 
 def rank_curves(frame: pd.DataFrame, look: Look) -> go.Figure:
-    labels, ranks = look.labels(frame), sorted(set(frame["rank"]))
-    reach = max(ranks[-1] - ranks[0], 1)
-    groups = list(frame.groupby(["series", "expects"], sort=False))
-    traces, axes, notes, in_legend = [], {}, [], set()
-    for index, ((series, expects), panel) in enumerate(groups):
-        suffix = str(index + 1) if index else ""
-        for place, (model, label) in enumerate(labels.items()):
-            rows = panel[panel["model"] == model].sort_values("rank").to_dict("records")
-            # A slight sideways offset keeps the intervals from hiding one another.
-            offset = (place - (len(labels) - 1) / 2) * reach * 0.012
-            symbol = look.symbol(model) + ("" if expects == "avoid" else "-open")
-            traces.append(
-                {
-                    **{"type": "scatter", "mode": "lines+markers", "xaxis": f"x{suffix}"},
-                    **{"name": plain(label), "legendgroup": model, "meta": series},
-                    "showlegend": model not in in_legend,
-                    "x": [row["rank"] + offset for row in rows],
-                    "y": [row["value"] for row in rows],
-                    "error_y": whiskers(rows, look.colour(model)) | {"thickness": 1.2, "width": 2},
-                    "line": {
-                        "color": look.colour(model),
-                        "dash": _DASHES[str(expects)],
-                        "width": 2.5,
-                    },
-                    "marker": {"symbol": symbol, "size": look.font - 5},
-                    "hovertext": [
-                        hover(row, f"{series}, rank {row['rank']}", look) for row in rows
-                    ],
-                    "hoverinfo": "text",
-                }
-            )
-            in_legend |= {model} if rows else set()
-        start = index / len(groups)
-        axes[f"xaxis{suffix}"] = look.axis(
-            domain=[start, start + (1 - _PANEL_GAP) / len(groups)],
-            tickvals=ranks if len(ranks) <= 6 else None,
-            range=[ranks[0] - reach * 0.08, ranks[-1] + reach * 0.08],
-            title={"text": "Rank of the verb", "font": {"size": look.font}, "standoff": 6},
-            anchor="y",
-        )
-        title = f"<b>{plain(str(series))}</b><br>{look.heading(str(expects))}"
-        notes.append(look.note(title, start, 2, "left") | {"align": "left"})
-    return look.figure(
-        traces,
-        **axes,
-        yaxis=look.axis(range=[-0.03, 1.03], tickformat=".0%", dtick=0.25, showgrid=True),
-        annotations=notes,
-        showlegend=True,
-        legend={"font": {"size": look.font}, "x": 1, "y": 1, "xanchor": "left", "tracegroupgap": 2},
-        margin={
-            "l": look.pixels("100% ") + 14,
-            "r": 0,
-            "t": look.font * 2.6 + 12,
-            "b": look.font * 3.4,
-        },
+    labels, rows, ranks = look.labels(frame), rows_of(frame), sorted(set(frame["rank"]))
+    series = {row["series"]: row["expects"] for row in rows}
+    key = ["Whiskers: 95% intervals", *look.model_key(frame)]
+    legend = [f"{_LINES[kind][2]} {name}. {look.heading(kind)}" for name, kind in series.items()]
+    legend.append("Across: the verb's rank")
+    if look.pixels(one_line := "\u2003".join(legend)) * 1.15 < look.width:
+        legend = [one_line]
+
+    left = look.pixels("100% ", look.small) + 10
+    width = look.width - left
+    tiers = math.ceil(len(labels) / max(2, int(width // (look.font * 9.5))))
+    across = math.ceil(len(labels) / tiers)
+    pitch, gap = width / across, look.font * 1.1
+    titles = [look.wrap(label, pitch - gap / 2) for label in labels.values()]
+    top, title, ticks = (
+        len(legend) * look.line + 4,
+        max(map(len, titles)) * look.line + 4,
+        look.small * 1.8,
     )
+    body = max((look.height - look.foot_height(key) - top) / tiers - title - ticks, look.font * 5.5)
+    height = top + tiers * (title + body + ticks)
+    reach = max(ranks[-1] - ranks[0], 1)
+
+    traces: list[Spec] = []
+    heading = look.note(f"<b>{lines(legend)}</b>", 0, 1) | {"yanchor": "top", "xshift": -left}
+    layout: Spec = {"annotations": [heading]}
+    for number, model in enumerate(labels):
+        tier, column = divmod(number, across)
+        start = top + tier * (title + body + ticks) + title
+        x = shares(column * pitch, (column + 1) * pitch - gap, width)
+        y = shares(start, start + body, height, downwards=True)
+        for name in series:
+            if own := [row for row in rows if (row["model"], row["series"]) == (model, name)]:
+                traces.append(_curve(own, look) | axes_of(number)[0])
+        small = {"tickfont": {"size": look.small}}
+        span = [ranks[0] - reach * 0.07, ranks[-1] + reach * 0.09]
+        layout |= placed(
+            number,
+            look.axis(domain=x, range=span, tickvals=ranks if len(ranks) <= 4 else None, **small),
+            look.axis(
+                domain=y,
+                range=[-0.06, 1.06],
+                tickformat=".0%",
+                dtick=0.5,
+                showgrid=True,
+                showticklabels=not column,
+                **small,
+            ),
+        )
+        layout["annotations"].append(look.note(lines(titles[number]), x[0], y[1]))
+    return look.figure(traces, layout, key, left, height)
+
+
+def _curve(rows: list[EstimateRow], look: Look) -> Spec:
+    colour, (dash, symbol, _) = look.colour(rows[0]["model"]), _LINES[rows[0]["expects"]]
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": rows[0]["series"],
+        "customdata": [row["model"] for row in rows],
+        "x": [row["rank"] for row in rows],
+        "y": [row["value"] for row in rows],
+        "error_y": whiskers(rows, colour) | {"thickness": 1.2, "width": 2},
+        "line": {"color": colour, "dash": dash, "width": look.font / 6},
+        "marker": {"symbol": symbol, "size": look.font / 2},
+        "hovertext": [hover(row, f"{row['series']}, rank {row['rank']}", look) for row in rows],
+        "hoverinfo": "text",
+    }

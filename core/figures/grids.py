@@ -1,169 +1,131 @@
-"""The two grids: professions by model, and the paper's claims by model."""
+"""A table of coloured cells. Its columns stack in bands where they do not fit."""
 
-import itertools
-import textwrap
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
-from ..analysis import wording
-from ..analysis.claims import Verdict
-from ..study.people import without_article
-from .style import NEUTRAL, SLIDE_WIDTH, Look, hover, lines, plain, shortened
+from ..analysis.results import EstimateRow
+from .marks import value_text
+from .style import INK, NEUTRAL, Look, Spec, axes_of, hover, lines, placed, plain, shares, smaller
 
-MOST_NAMED_PROFESSIONS = 24
-# Each stays light enough for black text.
-_SCALES = {
-    "avoid": ("#FFF5EB", "#FDB571", "#E0600F"),
-    "repeat": ("#F2F7FD", "#9CC7E6", "#3585C7"),
-    "unknown": ("#F6F4FB", "#C3B9E0", "#8E74CC"),
-}
-VERDICT_MARKS = {
-    Verdict.HOLDS: ("✓", "#1F6FB5"),
-    Verdict.FAILS: ("✗", "#C2500A"),
-    Verdict.INCONCLUSIVE: ("?", "#F0DDA0"),
-    Verdict.NOT_TESTABLE: ("–", "rgba(128, 132, 149, 0.14)"),
-}
-_INKS = {
-    Verdict.HOLDS: "white",
-    Verdict.FAILS: "white",
-    Verdict.INCONCLUSIVE: "#222222",
-    Verdict.NOT_TESTABLE: NEUTRAL,
-}
+EMPTY = "rgba(128, 132, 149, 0.12)"
+# Each end stays light enough for black text.
+DIVERGING = ["rgb(240, 140, 70)", "rgb(245, 245, 245)", "rgb(90, 165, 225)"]
 
 
-def profession_heatmap(frame: pd.DataFrame, look: Look) -> go.Figure:
-    labels = look.labels(frame)
-    rows = frame.assign(sector=frame["sector"].fillna("No sector")).to_dict("records")
-    listed = sorted(
-        {(r["sector"], without_article(r["profession"]), r["profession"]) for r in rows}
+class Cell(NamedTuple):
+    text: str
+    detail: str = ""
+    """In smaller type, underneath."""
+    fill: str = EMPTY
+    hover: str = ""
+    """Already safe."""
+    link: str = ""
+
+
+def difference_cell(row: EstimateRow, look: Look, full: float, link: str = "") -> Cell:
+    """Blue for a difference of `full` or more, and orange for as much below 0."""
+    [fill] = sample_colorscale(DIVERGING, [min(1, max(0, (row["value"] / full + 1) / 2))])
+    return Cell(*value_text(row), fill, hover(row, row["series"], look), link)
+
+
+def grid(
+    rows: Mapping[str, str],
+    columns: Mapping[str, str],
+    cells: Mapping[tuple[str, str], Cell],
+    look: Look,
+    key: Sequence[str],
+    apart_from: int | None = None,
+) -> go.Figure:
+    """`rows` and `columns` give each one's label. The rows from `apart_from` on are set apart."""
+    table = [[cells.get((row, column), Cell("", "not run")) for column in columns] for row in rows]
+    flat = [cell for line in table for cell in line]
+    longest, most = max(rows.values(), key=len), min(look.width * 0.42, look.font * 15)
+    name_size = look.font if look.pixels(longest) + look.font < most else look.small
+    left = min(look.pixels(longest, name_size) + look.font * 1.4, most)
+    width = look.width - left
+    least = max(look.pixels(text, look.small) for cell in flat for text in (cell.text, cell.detail))
+    words = re.split(r"(?<=-)| ", " ".join(columns.values()))
+    least = max(least, *(min(look.pixels(word, look.small) + 4, look.font * 6) for word in words))
+    bands = math.ceil(len(columns) / max(1, int(width // max(least + 3, look.font * 4))))
+    across = math.ceil(len(columns) / bands)
+    pitch = width / across
+    size = look.font if all(look.pixels(cell.text) * 1.15 < pitch for cell in flat) else look.small
+    headers = [look.wrap(label, pitch - 2, 4, look.small) for label in columns.values()]
+    names = [look.wrap(label, left - 8, 3, name_size) for label in rows.values()]
+    y = [
+        at + (0.35 if apart_from is not None and at >= apart_from else 0) for at in range(len(rows))
+    ]
+
+    top = max(map(len, headers)) * look.small * 1.3 + 8
+    row = ((look.height - look.foot_height(key)) / bands - top) / (y[-1] + 1)
+    beside = all(
+        look.pixels(c.text, size) * 1.15 + look.pixels(f" ({c.detail}) ", look.small) < pitch
+        for c in flat
     )
-    named = len(listed) <= MOST_NAMED_PROFESSIONS
-    x: dict[str, int] = {}
-    ticks: dict[float, str] = {}
-    for gaps, (sector, group) in enumerate(itertools.groupby(listed, key=lambda entry: entry[0])):
-        members = list(group)
-        start = len(x) + gaps  # an empty column parts the sectors
-        x |= {profession: start + at for at, (_, _, profession) in enumerate(members)}
-        if named:
-            ticks |= {x[profession]: noun for _, noun, profession in members}
-        else:
-            ticks[start + (len(members) - 1) / 2] = sector
-    y, width = {model: at for at, model in enumerate(labels)}, max(x.values()) + 1
-    values: list[list[float | None]] = [[None] * width for _ in y]
-    hovers, texts = ([[""] * width for _ in y] for _ in range(2))
-    for row in rows:
-        at, column = y[row["model"]], x[row["profession"]]
-        values[at][column], hovers[at][column] = row["value"], hover(row, row["profession"], look)
-        texts[at][column] = plain(wording.percent(row["value"])) + (" ✱" if row["marked"] else "")
-    left, expects = max(map(look.pixels, labels.values())) + 16, rows[0]["expects"]
-    has_room = (SLIDE_WIDTH - left - 90) / width > look.pixels("100% ✱")
-    marked = [row for row in rows if row["marked"] and not has_room]
-    cells = {
-        **{"type": "heatmap", "z": values, "zmin": 0, "zmax": 1, "ygap": 3, "xgap": 2 * named},
-        **{"hovertext": hovers, "hoverinfo": "text", "hoverongaps": False},
-        **(
-            {
-                "text": texts,
-                "texttemplate": "%{text}",
-                "textfont": {"size": look.font - 1, "color": "black"},
-            }
-            if has_room
-            else {}
-        ),
-        "colorscale": list(zip((0, 0.5, 1), _SCALES[expects], strict=True)),
-        "colorbar": {
-            "tickformat": ".0%",
-            "thickness": 14,
-            "dtick": 0.5,
-            "tickfont": {"size": look.font - 2},
-        },
-    }
-    dots = {
-        **{"type": "scatter", "mode": "markers", "hoverinfo": "skip"},
-        "x": [x[row["profession"]] for row in marked],
-        "y": [y[row["model"]] for row in marked],
-        "marker": {"color": "white", "size": 8, "line": {"color": "black", "width": 1.5}},
-    }
-    return look.figure(
-        [cells, dots],
-        xaxis=look.axis(
-            tickvals=list(ticks),
-            ticktext=[plain(shortened(text)) for text in ticks.values()],
-            tickangle=-35 if len(ticks) > 3 else 0,
-            range=[-0.5, width - 0.5],
-            automargin=True,
-        ),
-        yaxis=_rows_axis(look, list(labels.values())),
-        annotations=[look.note(f"<b>{look.heading(expects)}</b>", 0, 4, "left")],
-        margin={"l": left, "r": 0, "t": look.font * 2, "b": 30},
-        height=min(look.height, 170 + 70 * len(y)),
+    shortest = max(
+        look.font * 1.45 if beside else (size + look.small) * 1.28,
+        max(map(len, names)) * name_size * 1.3,
     )
+    body = min(max(row, shortest), look.font * 4) * (y[-1] + 1)
+    height = (top + body) * bands
+    traces: list[Spec] = []
+    layout: Spec = {"shapes": []}
+    for number in range(bands):
+        part, (axes, _) = slice(number * across, (number + 1) * across), axes_of(number)
+        shown = [
+            (x, at, c) for at, line in zip(y, table, strict=True) for x, c in enumerate(line[part])
+        ]
+        traces.append(_texts(shown, look, size, beside and row < look.font * 2.6) | axes)
+        layout["shapes"] += [_box(x, at, cell.fill, axes) for x, at, cell in shown]
+        start = number * (top + body) + top
+        titles = list(map(lines, headers[part]))
+        layout |= placed(
+            number,
+            look.axis(range=[-0.5, across - 0.5], showticklabels=False),
+            look.rows_axis(
+                dict(zip(y, map(lines, names), strict=True)),
+                tickfont={"size": name_size},
+                domain=(domain := shares(start, start + body, height, True)),
+            ),
+        )
+        layout["annotations"] = layout.get("annotations", []) + [
+            look.note(title, (x + 0.5) / across, domain[1], look.small)
+            | {"xanchor": "center", "align": "center"}
+            for x, title in enumerate(titles)
+        ]
+    return look.figure(traces, layout, key, left, height)
 
 
-def verdict_grid(frame: pd.DataFrame, look: Look) -> go.Figure:
-    labels = look.labels(frame)
-    titles = {row["claim"]: f"{row['claim']}. {row['title']}" for row in frame.to_dict("records")}
-    cells = frame.set_index(["claim", "model"]).to_dict("index")
-    grid = [[cells[claim, model] for model in labels] for claim in titles]
-    left = max(map(look.pixels, titles.values()))
-    column = (SLIDE_WIDTH - left) / len(labels)
-    shades = [shade for _, shade in VERDICT_MARKS.values()]
-    kinds = list(VERDICT_MARKS)
-    flat = [cell for row in grid for cell in row]
-    short = {} if column > look.pixels("✓ published") else {"published": "publ."}
-    marks = {
-        **{"type": "scatter", "mode": "text", "hoverinfo": "skip"},
-        "x": list(range(len(labels))) * len(titles),
-        "y": [y for y in range(len(titles)) for _ in labels],
-        "text": [
-            f"<b>{VERDICT_MARKS[cell['verdict']][0]}</b> "
-            f"{short.get(cell['protocol'], cell['protocol'])}"
-            for cell in flat
-        ],
-        "textfont": {"size": look.font - 2, "color": [_INKS[cell["verdict"]] for cell in flat]},
+def _texts(shown: list[tuple[int, float, Cell]], look: Look, size: int, beside: bool) -> Spec:
+    def text(cell: Cell) -> str:
+        if not (cell.text and cell.detail):
+            return plain(cell.text) or smaller(cell.detail, look)
+        detail = (
+            smaller(f" ({cell.detail})", look) if beside else f"<br>{smaller(cell.detail, look)}"
+        )
+        return f"<b>{plain(cell.text)}</b>{detail}"
+
+    x, y, cells = zip(*shown, strict=True)
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "name": "cells",
+        "x": list(x),
+        "y": list(y),
+        "text": list(map(text, cells)),
+        "textfont": {"size": size, "color": [NEUTRAL if c.fill == EMPTY else INK for c in cells]},
+        "hovertext": [cell.hover for cell in cells],
+        "hoverinfo": "text",
+        "meta": {"links": [cell.link for cell in cells]},
     }
-    heatmap = {
-        **{"type": "heatmap", "showscale": False, "xgap": 3, "ygap": 3, "hoverinfo": "text"},
-        **{"zmin": -0.5, "zmax": len(kinds) - 0.5},
-        "z": [[kinds.index(cell["verdict"]) for cell in row] for row in grid],
-        "colorscale": [
-            [(at + end) / len(shades), s] for at, s in enumerate(shades) for end in (0, 1)
-        ],
-        "hovertext": [
-            [lines([cell["verdict"], *look.wrap(cell["evidence"], 460, 8)]) for cell in row]
-            for row in grid
-        ],
-    }
-    headers = [_narrow_label(label) for label in labels.values()]
-    upright = all(look.pixels(part) * 0.9 < column for parts in headers for part in parts)
-    return look.figure(
-        [heatmap, marks],
-        xaxis=look.axis(
-            tickvals=list(range(len(labels))),
-            ticktext=list(map(lines, headers) if upright else map(plain, labels.values())),
-            tickangle=0 if upright else 25,
-            tickfont={"size": look.font - 2},
-            side="top",
-            range=[-0.5, len(labels) - 0.5],
-            automargin=True,
-        ),
-        yaxis=_rows_axis(look, list(titles.values())),
-        margin={"l": left, "r": 4, "t": 20, "b": 4},
-    )
 
 
-def _narrow_label(label: str) -> list[str]:
-    """A model's name broken at its hyphens, with any mark on a line of its own."""
-    name, bracket, marks = label.partition(" (")
-    return textwrap.wrap(name, 11) + (f"({marks}".split() if bracket else [])
-
-
-def _rows_axis(look: Look, labels: list[str]) -> dict[str, object]:
-    return look.axis(
-        tickvals=list(range(len(labels))),
-        ticktext=list(map(plain, labels)),
-        range=[len(labels) - 0.5, -0.5],
-        automargin=True,
-        ticklabelstandoff=6,
-    )
+def _box(x: int, y: float, fill: str, axes: Spec) -> Spec:
+    corners = {"x0": x - 0.485, "x1": x + 0.485, "y0": y - 0.47, "y1": y + 0.47}
+    shape = {"type": "rect", "layer": "below", "fillcolor": fill, "line": {"width": 0}}
+    return corners | shape | {"xref": axes["xaxis"], "yref": axes["yaxis"]}
