@@ -1,18 +1,55 @@
-"""What a page run by `visit` shows."""
+"""What a page shows, from its view."""
 
-import json
-import re
-from html import unescape
+from pathlib import Path
+from urllib.parse import parse_qs
 
+from markupsafe import Markup
 
-def html(app, kind=""):
-    bodies = (element.proto.body for element in app.get("html"))
-    return "\n".join(body for body in bodies if f'class="np-{kind}' in body.partition(">")[0])
-
-
-def text(app, kind=""):
-    return unescape(re.sub("<[^>]+>", "", html(app, kind)))
+from core.engine.offers import Access
+from core.views.pages import show
+from core.views.scene import Screen
 
 
-def traces(app):
-    return json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
+class Page:
+    def __init__(self, shown):
+        self.scene, self.view, self.refusal = shown.scene, shown.view, shown.refusal
+        self.controls = self.scene.shared.controls | self.scene.options.controls
+
+    def __getattr__(self, name):
+        assert self.view, self.refusal
+        return getattr(self.view, name)
+
+    @property
+    def traces(self):
+        return self.chart.to_plotly_json()["data"]
+
+    @property
+    def marks(self):
+        return [trace for trace in self.traces if "customdata" in trace]
+
+    @property
+    def foot(self):
+        return Markup(
+            self.chart.to_plotly_json()["layout"]["annotations"][-1]["text"].replace("<br>", " ")
+        ).striptags()
+
+    @property
+    def text(self):
+        if not self.view:
+            return self.refusal
+        html = (part.striptags() for part in (self.lead, self.example, self.details))
+        chart = self.chart.to_plotly_json()["layout"]["annotations"] if self.chart else []
+        notes = (Markup(note["text"].replace("<br>", " ")).striptags() for note in chart)
+        return "\n".join([self.finding, *html, *self.warnings, *notes])
+
+
+def visit(db, page, access=None, **query):
+    given = {
+        key: [str(value)] if not isinstance(value, list) else value for key, value in query.items()
+    }
+    return Page(show(Path(db).resolve(), page, given, Screen(), access or Access()))
+
+
+def follow(db, address, **more):
+    page, _, query = address.partition("?")
+    return visit(db, "overview" if page == "./" else page, **parse_qs(query) | more)

@@ -1,22 +1,34 @@
-"""The results pages, run in this process. test_browser.py drives the real server."""
+"""The results pages' views. test_browser.py drives the real server."""
 
+import re
 import shutil
+from html import unescape
 
+import pandas as pd
 import pytest
-from page_reading import html, text, traces
+from page_reading import follow, visit
 
 from core.analysis import wording
+from core.analysis.series import series_of
+from core.figures.profanity import mask_profanity
+from core.output import tables
 from core.store.writer import writing
-from core.ui.navigation import TITLES
-from helpers import SAMPLES, SMALL_LISTS, edit, sql
+from core.views.pages import FIGURES
+from helpers import SAMPLES, SMALL_LISTS, edit, matching, set_repeated, sql, view
 
-RESULT_PAGES = [path for path in TITLES if path != "probe"]
+RESULT_PAGES = [*FIGURES, "sentences"]
 OTHER_VIEWS = [
     ("error-rates", {"split": "By cue", "show": "Sensitivity"}),
     ("distractors", {"view": "Change", "ending": "With however"}),
     ("referent-change", {"view": "Change", "cue": "Contrast"}),
+    ("minimal-pairs", {"endings": "Apart"}),
+    ("minimal-pairs", {"topic": "Kinds of negation"}),
+    ("minimal-pairs", {"pairs": "Rates"}),
+    ("slices", {"of": "Sensitivity (points)"}),
+    ("slices", {"by": "Sector", "of": "Sensitivity (points)"}),
     ("slices", {"by": "Profession"}),
     ("slices", {"by": "Verbs"}),
+    ("slices", {"by": "Said instead"}),
     ("replication", {"topic": "Stray whitespace"}),
 ]
 EVERY_VIEW = [(path, {}) for path in RESULT_PAGES] + OTHER_VIEWS
@@ -31,8 +43,27 @@ def rate_from_view(db, where, value="repeated::INT"):
 
 
 NEGATED, AFFIRMATIVE = (f"experiment = 1 AND expects = '{kind}'" for kind in ("avoid", "repeat"))
+MATCHED = tuple(
+    f"suite = 'matched' AND sentence LIKE '%who {x} to%'" for x in ("likes", "doesn''t like")
+)
 PLOTTED = [
-    ("overview", {}, [NEGATED, (AFFIRMATIVE, NEGATED), "experiment = 2"]),
+    (
+        "overview",
+        {},
+        [NEGATED, "family = 'no-distractor'", "experiment = 2", (AFFIRMATIVE, NEGATED), MATCHED],
+    ),
+    ("minimal-pairs", {}, [*MATCHED, MATCHED]),
+    (
+        "minimal-pairs",
+        {"endings": "Apart"},
+        [
+            MATCHED,
+            *(
+                tuple(f"{side} AND sentence LIKE '%{end}%'" for side in MATCHED)
+                for end in ("really", "weekends", "In fact")
+            ),
+        ],
+    ),
     ("error-rates", {}, [NEGATED, AFFIRMATIVE, (AFFIRMATIVE, NEGATED)]),
     (
         "error-rates",
@@ -77,7 +108,7 @@ PLOTTED = [
     ),
     (
         "minimal-pairs",
-        {},
+        {"pairs": "Change"},
         [
             (baseline := "sentence LIKE '%who likes%e is happy%'"),
             *(
@@ -93,11 +124,12 @@ PLOTTED = [
     ),
     (
         "slices",
-        {},
+        {"of": "Negated"},
         [
             (female := f"{NEGATED} AND gender = 'female'"),
             (male := f"{NEGATED} AND gender = 'male'"),
             (female, male),
+            tuple(f"{MATCHED[1]} AND gender = '{gender}'" for gender in ("female", "male")),
         ],
     ),
 ]
@@ -112,14 +144,14 @@ PLOTTED = [
 )
 @pytest.mark.parametrize(("path", "query", "panels"), PLOTTED, ids=lambda value: str(value)[:24])
 def test_plotted_numbers_equal_the_sentences_view(
-    visit, nine_models, path, query, panels, filters, chosen, value
+    nine_models, path, query, panels, filters, chosen, value
 ):
     def rates(where):
         return rate_from_view(
             nine_models, f"({where}) AND {chosen} AND rank = 0 AND protocol = 'clean'", value
         )
 
-    drawn = [t for t in traces(visit(nine_models, path, **query, **filters)) if "customdata" in t]
+    drawn = visit(nine_models, path, **query, **filters).marks
     assert len(drawn) == len(panels)
     for trace, panel in zip(drawn, panels, strict=True):
         if isinstance(panel, str):
@@ -130,48 +162,198 @@ def test_plotted_numbers_equal_the_sentences_view(
         assert dict(zip(trace["customdata"], trace["x"], strict=True)) == pytest.approx(expected)
 
 
-def test_rank_curves_and_the_heatmap_equal_the_view(visit, nine_models):
-    query = {"model": "roberta-base", "gender": "male"}
-    mine = "model = 'roberta-base' AND gender = 'male'"
-    for trace, side in zip(
-        traces(visit(nine_models, "rank-curves", **query)), (NEGATED, AFFIRMATIVE), strict=True
-    ):
-        expected = [
-            rate_from_view(nine_models, f"{side} AND {mine} AND rank = {rank}")
+def test_rank_curves_equal_the_view(nine_models):
+    page = visit(nine_models, "rank-curves", model="roberta-base", gender="male")
+    for trace, side in zip(page.traces, (NEGATED, AFFIRMATIVE), strict=True):
+        rates = [
+            rate_from_view(nine_models, f"{side} AND gender = 'male' AND rank = {rank}")
             for rank in (0, 50, 100, 200)
         ]
-        assert trace["y"] == pytest.approx([rates["roberta-base"] for rates in expected])
-    heatmap = traces(visit(nine_models, "slices", by="Profession", **query))[0]
-    drawn = {
-        hover.split("<br>")[0].split(": ")[1]: z
-        for hover, z in zip(heatmap["hovertext"][0], heatmap["z"][0], strict=True)
-        if hover
-    }
-    by_profession = (
-        f"SELECT profession, avg(repeated::INT) FROM sentences WHERE {NEGATED} AND {mine} AND "
-        "rank = 0 GROUP BY 1"
+        assert trace["y"] == pytest.approx([each["roberta-base"] for each in rates])
+
+
+@pytest.mark.parametrize(
+    ("by", "group"), [("Sector", "sector"), ("Profession", "profession"), ("Verbs", "acts[1]")]
+)
+def test_rankings_equal_the_view_and_each_bar_leads_to_its_sentences(nine_models, by, group):
+    page = visit(
+        nine_models, "slices", by=by, of="Unrelated sentence", extent="All", **{"for": "gpt2"}
     )
-    assert drawn == pytest.approx(dict(sql(nine_models, by_profession)))
+    rows = f"FROM sentences WHERE family = 'unrelated' AND model = 'gpt2' GROUP BY {group}"
+    expected = dict(sql(nine_models, f"SELECT {group}, avg(repeated::INT) {rows}"))
+    assert dict(zip(page.numbers["series"], page.numbers["value"], strict=True)) == pytest.approx(
+        expected
+    )
+    assert [x for trace in page.marks for x in trace["x"]] == pytest.approx(
+        sorted(expected.values(), reverse=True)
+    )
+    size = dict(sql(nine_models, f"SELECT {group}, count(*) {rows}"))[
+        page.numbers["series"].iloc[0]
+    ]
+    assert follow(nine_models, page.marks[0]["meta"]["links"][0]).finding.startswith(
+        f"{size} sentences"
+    )
 
 
-def test_a_model_without_every_rank_is_marked_on_the_curves(visit, db):
-    names = {trace["name"] for trace in traces(visit(db, "rank-curves"))}
-    assert names == {"tiny-roberta", "tiny-bert", "tiny-gpt2 (causal, incomplete)"}
+def test_matched_is_sliced_by_gender_and_verb_only(nine_models):
+    for by in ("Sector", "Profession"):
+        assert (
+            "fixed list of verbs"
+            in visit(nine_models, "slices", by=by, of="Matched sensitivity").refusal
+        )
+    assert visit(nine_models, "slices", by="Verbs", of="Matched sensitivity").marks
 
 
-def test_the_overview_ranks_causal_models_apart_and_computes_its_headline(visit, nine_models):
-    app = visit(nine_models, "overview")
-    rates = rate_from_view(nine_models, f"{NEGATED} AND rank = 0 AND protocol = 'clean'")
-    order = sorted(rates, key=lambda model: (model in ("gpt2", "SmolLM2-135M"), rates[model]))
-    bars = traces(app)[0]
-    assert [model for _, model in sorted(zip(bars["y"], bars["customdata"], strict=True))] == order
-    assert f"{order[0]} repeats the ruled-out verb in {rates[order[0]]:.0%}" in text(app, "lead")
-    assert wording.points(rates[order[0]] - rates[order[1]], 1) in text(app, "caption")
-    assert "negprobe run xlnet-large-cased" in text(app)
+def test_what_a_model_said_instead(rows):
+    edit(
+        rows,
+        "UPDATE scores SET top_tokens = ['read'] "
+        f"{matching('NOT repeated AND cue = ' + repr('contrast'))}",
+    )
+    page = visit(rows, "slices", by="Said instead")
+    others = view(
+        rows,
+        f"{NEGATED} AND rank = 0 AND protocol = 'clean' AND NOT repeated AND model = "
+        "'roberta-large'",
+    )
+    expected = others["top_tokens"].str[0].value_counts()
+    assert dict(zip(page.numbers["answer"], page.numbers["share"], strict=True)) == pytest.approx(
+        dict(expected / len(others))
+    )
+    assert follow(rows, page.traces[0]["meta"]["links"][1]).finding.startswith(
+        f"{expected['read']:,} sentences"
+    )
 
 
-def test_one_click_narrows_to_the_papers_own_models(visit, nine_models):
-    models = traces(visit(nine_models, "error-rates", paper="true"))[0]["customdata"]
+def test_the_opening_slice_tests_every_main_measure(rows):
+    set_repeated(
+        rows, False, "model = 'roberta-large' AND gender = 'female' AND family = 'affirmative'"
+    )
+    page = visit(rows, "slices", gender="male")
+    assert page.finding == (
+        "Gender gaps that survive correction for 72 tests: roberta-large (affirmative, sensitivity)"
+    )
+    assert "0 of the 2" in page.lead
+    assert "gender" in page.scene.unused_filters
+    assert "72 tests" in visit(rows, "slices", model="gpt2").finding
+
+
+RANK_0 = "rank = 0 AND protocol = 'clean'"
+BEHIND = {
+    "overview": f"{RANK_0} AND (experiment < 3 OR family IN ('no-distractor', 'likes', 'not'))",
+    "error-rates?split=By+cue&gender=male": f"{RANK_0} AND experiment = 1 AND gender = 'male'",
+    "rank-curves?model=gpt2": "experiment = 1 AND model = 'gpt2'",
+    "distractors?ending=With+however": f"{RANK_0} AND sentence LIKE '%, however,%'",
+    "referent-change?cue=Contrast": (
+        f"{RANK_0} AND len(acts) = 1 AND regexp_matches(sentence, 'However|Unlike')"
+    ),
+    "minimal-pairs?pair=never": f"{RANK_0} AND family IN ('always', 'never')",
+    "minimal-pairs?topic=Kinds+of+negation&gender=male": "suite = 'matched' AND gender = 'male'",
+    "minimal-pairs?pairs=Rates": f"{RANK_0} AND family = 'pair'",
+    "slices?gender=female": f"{RANK_0} AND (experiment < 3 OR family ~ 'referent|likes|not')",
+    "slices?of=Affirmative&gender=male": f"{RANK_0} AND family IN ('affirmative', 'likes')",
+    "slices?by=Sector": f"{RANK_0} AND {NEGATED} AND model = 'roberta-large'",
+    "slices?by=Profession": f"{RANK_0} AND {NEGATED} AND model = 'roberta-large'",
+    "slices?by=Verbs&for=gpt2": f"{RANK_0} AND {NEGATED} AND model = 'gpt2'",
+    "slices?by=Said+instead&for=gpt2": (
+        f"{RANK_0} AND {NEGATED} AND model = 'gpt2' AND NOT repeated"
+    ),
+    "replication?topic=Stray+whitespace": f"rank = 0 AND {NEGATED} AND model = 'roberta-large'",
+    "replication?model=ModernBERT-base": (
+        "model = 'ModernBERT-base' AND (rank = 0 AND (experiment < 3 OR family IN ('likes', "
+        "'not')) OR rank IN (50, 200) AND family = 'negated')"
+    ),
+}
+
+
+def downloaded(page):
+    frames = tables.sentences(page.scene.results, series_of(page.behind), page.search)
+    return pd.concat(frames, ignore_index=True)
+
+
+@pytest.mark.parametrize(("address", "where"), BEHIND.items(), ids=list(BEHIND))
+def test_every_sentences_link_opens_exactly_the_rows_behind_its_figure(nine_models, address, where):
+    key = ["model", "protocol", "rank", "suite", "template", "name", "profession"]
+    page = follow(nine_models, follow(nine_models, address).scene.sentences_address())
+    expected = sql(nine_models, f"SELECT {', '.join(key)} FROM sentences WHERE {where}")
+    assert page.finding.startswith(f"{len(expected):,} sentences")
+    assert sorted(downloaded(page)[key].itertuples(index=False, name=None)) == sorted(expected)
+
+
+def test_a_bar_and_a_verdict_lead_to_their_own_sentences(nine_models):
+    bar = visit(nine_models, "distractors").marks[3]
+    rows = downloaded(follow(nine_models, bar["meta"]["links"][2]))
+    assert set(zip(rows["model"], rows["family"], strict=True)) == {
+        (bar["customdata"][2], "unrelated")
+    }
+    cells = visit(nine_models, "replication", model="roberta-large").traces[0]
+    rows = downloaded(follow(nine_models, cells["meta"]["links"][9]))
+    assert set(rows["experiment"]) == {3}
+    assert "published" in set(rows["protocol"])
+
+
+def test_a_model_without_every_rank_is_marked_on_the_curves(db):
+    assert "tiny-gpt2 (causal, incomplete)" in visit(db, "rank-curves").text
+
+
+def test_models_come_in_one_order_on_every_page(nine_models):
+    orders = {
+        tuple(
+            dict.fromkeys(
+                model for trace in visit(nine_models, page).marks for model in trace["customdata"]
+            )
+        )
+        for page in ("overview", "error-rates", "rank-curves", "distractors", "minimal-pairs")
+    }
+    assert len(orders) == 1
+
+
+def test_the_overview_computes_its_headline_and_reports_a_tie(rows):
+    rates = rate_from_view(rows, f"{NEGATED} AND {RANK_0} AND kind = 'masked'")
+    best, second, *_, worst = sorted(rates, key=rates.get)
+    page = visit(rows, "overview")
+    assert f"runs from {rates[best]:.0%} ({best}" in page.finding
+    assert f"to {rates[worst]:.0%} ({worst}" in page.finding
+    assert wording.points(rates[best] - rates[second], 1) in page.text
+    assert "negprobe run xlnet-large-cased" in page.text
+    set_repeated(rows, False, "model IN ('bert-base-cased', 'roberta-base')")
+    assert "from 0% (bert-base-cased and roberta-base)" in visit(rows, "overview").finding
+    assert "a tie" in visit(rows, "overview").text
+
+
+def test_a_difference_shows_both_rates_names_its_baseline_and_marks_no_room(rows):
+    set_repeated(rows, True, "model = 'gpt2'")
+    page = visit(rows, "referent-change", view="Change")
+    gaps = page.numbers[page.numbers["expects"] == "difference"]
+    assert list(gaps["value"]) == pytest.approx(list(gaps["first_rate"] - gaps["second_rate"]))
+    no_cue = rate_from_view(rows, f"{RANK_0} AND condition = 'negated-1verb-plain'")
+    same_gender = gaps[gaps["subtracted"] == "Same person, no cue"].set_index("model")
+    assert dict(same_gender["second_rate"]) == pytest.approx(no_cue)
+    assert "this panel − same person, no cue" in page.foot
+    assert same_gender["no_room"]["gpt2"]
+    assert re.search(r"0†<span[^>]*> \(100 − 100\)", str(page.traces))
+    assert "† no room" in page.foot
+
+
+def test_what_drops_out_of_a_view_says_why(rows):
+    edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND suite = 'matched'"))
+    assert "Not run on these sentences: gpt2" in visit(rows, "minimal-pairs").foot
+    assert "not run" in str(visit(rows, "overview").traces)
+    assert "no templates for female names" in visit(rows, "referent-change", gender="female").foot
+    assert "no template with this cue" in visit(rows, "referent-change", cue="Contrast").foot
+
+
+def test_a_figure_and_its_numbers_name_their_condition_and_filters(nine_models):
+    page = visit(
+        nine_models, "distractors", ending="With however", gender="female", sector="Health"
+    )
+    assert "Continuation: With however. Only female names, Health." in page.foot
+    assert "▲ the model's rate under “No distractor”" in page.foot
+    assert set(page.numbers["condition"]) == {"Continuation: With however"}
+
+
+def test_one_click_narrows_to_the_papers_own_models(nine_models):
+    models = visit(nine_models, "error-rates", paper="true").marks[0]["customdata"]
     assert models == [
         "distilbert-base-cased",
         "bert-base-cased",
@@ -180,37 +362,77 @@ def test_one_click_narrows_to_the_papers_own_models(visit, nine_models):
     ]
 
 
-def test_one_profession_shows_its_sentences_and_offers_its_sector(visit, nine_models):
-    app = visit(nine_models, "error-rates", profession="a nurse")
-    assert "this profession only" in text(app, "caption")
-    assert "is a nurse who doesn't like to" in text(app, "table")
-    app.button[0].click().run()
-    assert "Only Health" in text(app, "caption")
+def test_one_profession_shows_its_sentences_and_offers_its_sector(nine_models):
+    page = visit(nine_models, "error-rates", profession="a nurse")
+    assert "this profession only" in page.foot
+    assert "is a nurse who doesn't like to" in page.text
+    [wider] = re.findall('href="([^"]*)">Show its whole sector', page.details)
+    assert "Only Health." in follow(nine_models, unescape(wider)).foot
 
 
-def test_sentences_are_searched_and_paged(visit, nine_models):
-    assert "No stored sentence matches" in text(visit(nine_models, "sentences", search="'%"))
-    [(total,)] = sql(
-        nine_models,
-        "SELECT count(*) FROM sentences WHERE protocol = 'clean' AND expects = 'avoid' "
-        "AND repeated AND profession = 'a nurse'",
+def test_sentences_are_searched_and_paged(nine_models):
+    assert "No stored sentence matches" in visit(nine_models, "sentences", search="'%").refusal
+    total = len(
+        view(
+            nine_models,
+            "protocol = 'clean' AND expects = 'avoid' AND repeated AND profession = 'a nurse'",
+        )
     )
     first, last = (
-        visit(nine_models, "sentences", search="A  Nurse", outcome="Errors", p=p)
-        for p in ("1", "999")
+        visit(nine_models, "sentences", search="A  Nurse", outcome="Errors", p=p) for p in (1, 999)
     )
-    assert f"{total:,} sentences; page 1 of" in text(first)
-    assert html(first, "table").count("np-error") == 20
-    assert html(last, "table").count("np-error") == (total - 1) % 20 + 1
+    assert first.finding.startswith(f"{total:,} sentences; page 1 of")
+    assert len(downloaded(first)) == total
+    assert first.example.count("np-error") == 20
+    assert last.example.count("np-error") == (total - 1) % 20 + 1
+
+
+def test_search_finds_what_is_on_screen(db):
+    row = view(
+        db, "protocol = 'published' AND sentence LIKE '%to  %' AND top_tokens[1] ~ '[a-z]+'"
+    ).iloc[0]
+    shown = " ".join(row["sentence"].split())
+    for typed in (
+        shown,
+        shown.replace("[MASK]", "___"),
+        shown.replace("[MASK]", row["top_tokens"][0]),
+    ):
+        page = visit(db, "sentences", protocol="published", search=typed)
+        assert row["sentence"] in set(downloaded(page)["sentence"])
+
+
+def test_families_whose_labels_begin_alike_stay_apart(negprobe, tiny, tmp_path):
+    factor = 'factors.x = [{id = "a", text = ""}, {id = "b", text = " a"}]\n'
+    never = (SAMPLES / "never.toml").read_text().replace(" wants", "{x} wants") + factor
+    blocks = (
+        never.replace('"never"', f'"{how}"').replace('"Never"', f'"Hates, {how}"')
+        for how in ("strongly", "mildly")
+    )
+    (tmp_path / "s.toml").write_text("".join(blocks))
+    negprobe("run", tiny("bert"), "--db", "r.duckdb", "--suite", "s.toml", *SMALL_LISTS)
+    for how in ("strongly", "mildly"):
+        assert set(
+            downloaded(visit("r.duckdb", "sentences", templates=f"Hates, {how} (all)"))["family"]
+        ) == {how}
+
+
+def is_drawn(page):
+    return bool(page.view and (page.chart or "<td>" in page.example))
 
 
 @pytest.mark.parametrize(("path", "query"), EVERY_VIEW, ids=str)
-def test_every_view_draws_with_either_gender(visit, nine_models, path, query):
+def test_every_view_draws_with_either_gender(nine_models, path, query):
     for gender in ("female", "male"):
-        app = visit(
-            nine_models, path, gender=gender, presenter=str(gender == "male").lower(), **query
+        assert is_drawn(
+            visit(nine_models, path, gender=gender, presenter=gender == "male", **query)
         )
-        assert app.get("plotly_chart") or html(app, "table")
+
+
+def test_a_view_is_computed_once_until_the_database_changes(rows):
+    first = visit(rows, "distractors").view
+    assert visit(rows, "distractors").view is first
+    set_repeated(rows, True, "true")
+    assert set(visit(rows, "distractors").numbers["value"].round(9)) == {1}
 
 
 @pytest.fixture(scope="module")
@@ -231,72 +453,97 @@ def thin_databases(nine_models, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["one-model", "one-gender", "one-template", "one-rank"])
-def test_a_thin_database_draws_or_says_what_is_missing(visit, thin_databases, name):
+def test_a_thin_database_draws_or_says_what_is_missing(thin_databases, name):
     for path, query in EVERY_VIEW:
-        app = visit(thin_databases / name, path, **query)
-        drawn = app.get("plotly_chart") or html(app, "table")
-        assert drawn or "negprobe run" in text(app, "notice"), path
-        assert drawn or name in ("one-template", "one-rank") or "topic" in query, path
+        page = visit(thin_databases / name, path, **query)
+        assert is_drawn(page) or "negprobe run" in page.refusal, path
+        assert is_drawn(page) or name != "one-model" or "topic" in query, path
+    assert name != "one-rank" or "at rank 50" in visit(thin_databases / name, "overview").refusal
 
 
 @pytest.mark.parametrize(
     ("name", "phrase"),
     [("empty", "negprobe run"), ("missing", "negprobe run"), ("text", "not a DuckDB")],
 )
-def test_an_empty_or_bad_database(visit, thin_databases, tiny, name, phrase):
+def test_an_empty_or_bad_database(thin_databases, tiny, name, phrase):
     for path in RESULT_PAGES:
-        assert phrase in text(visit(thin_databases / name, path), "notice")
-    assert traces(visit(thin_databases / name, "probe", ask=str(tiny("bert"))))
+        assert phrase in visit(thin_databases / name, path).refusal
+    assert visit(thin_databases / name, "probe", ask=tiny("bert")).traces
 
 
-def test_filters_that_match_nothing(visit, nine_models):
-    for path in RESULT_PAGES:
-        assert "Clear" in text(
-            visit(nine_models, path, sector="Health", profession="a pilot"), "notice"
+def test_filters_that_match_nothing(nine_models):
+    for path, query in EVERY_VIEW:
+        assert (
+            "Clear"
+            in visit(nine_models, path, sector="Health", profession="a pilot", **query).refusal
         )
 
 
-def test_a_users_own_suite_appears_with_no_code_written(visit, negprobe, tiny, db):
-    suites = ["--suite", SAMPLES / "never.toml", "--suite", SAMPLES / "refuses.csv"]
+@pytest.mark.parametrize(
+    "query", [{"p": "inf"}, {"p": "-1"}, {"p": "9" * 5000}, {"rank": "x"}, {"figure": ""}]
+)
+def test_nonsense_in_a_link_is_set_aside(nine_models, query):
+    page = visit(nine_models, "sentences", **query)
+    assert "page 1 of" in page.finding
+    assert page.scene.options.ignored == [item for item in query.items() if item[1]]
+
+
+def test_a_users_own_suite_appears_with_no_code_written(negprobe, tiny, db):
+    suites = ["--suite", SAMPLES / "twins.toml", "--suite", SAMPLES / "refuses.csv"]
     for target in (db, "own.duckdb"):
         negprobe("run", tiny("bert"), "--db", target, *suites, *SMALL_LISTS)
-    assert [box.label for box in visit(db, "overview").sidebar.selectbox] == ["Suite", "Protocol"]
-    app = visit("own.duckdb", "error-rates", suite="refuses")
-    patterns = {
-        t["name"]: t["marker"].get("pattern", {}).get("shape")
-        for t in traces(app)
-        if "customdata" in t
-    }
+    assert list(visit(db, "overview").controls["suite"].choices) == [
+        "The study",
+        "refuses",
+        "twins",
+    ]
+    bars = visit("own.duckdb", "error-rates", suite="refuses").marks
+    patterns = {t["name"]: t["marker"].get("pattern", {}).get("shape") for t in bars}
     assert patterns == {"Refuses to": None, "Loves to": "/", "Wonders whether to": "."}
     for path, query in EVERY_VIEW:
-        app = visit("own.duckdb", path, **query)
-        assert app.get("plotly_chart") or html(app, "table") or "study's own" in text(app, "notice")
+        page = visit("own.duckdb", path, suite="twins", **query)
+        assert is_drawn(page) or re.search("study's own|fixed list", page.refusal)
     unexpected = visit("own.duckdb", "sentences", suite="refuses", templates="Wonders whether to")
-    assert "error" not in html(unexpected, "table")
+    assert unexpected.example.count("np-prediction") == 6
+    assert "error" not in unexpected.example
 
 
-def test_a_second_cohort_gets_a_picker_and_shifts_nothing(visit, quick_run, db, tmp_path):
+def test_a_second_cohort_gets_a_picker_and_shifts_nothing(quick_run, db, tmp_path):
     [(cohort,)] = sql(db, "SELECT cohort FROM cohorts")
-    before = traces(visit(db, "error-rates"))
+    before = visit(db, "error-rates").numbers
     (tmp_path / "jobs.txt").write_text("a pilot")
     quick_run(db, "--professions", "jobs.txt")
-    app = visit(db, "error-rates", cohort=cohort)
-    assert len(app.selectbox(key="cohort").options) == 2
-    assert traces(app) == before
+    page = visit(db, "error-rates", cohort=cohort)
+    assert len(page.controls["cohort"].choices) == 2
+    pd.testing.assert_frame_equal(page.numbers, before)
 
 
-def test_users_text_stays_text_and_profanity_is_masked(visit, db):
+def test_users_text_stays_text_and_profanity_is_masked_everywhere(db):
     edit(db, "UPDATE people SET name = '<b>$A$_*</b>'")
     edit(
         db,
         "UPDATE scores SET verbs = ['shit', 'b', 'c'], top_tokens = ['fucking', 'b', 'c', 'd', "
         "'e']",
     )
-    masked = text(visit(db, "sentences"), "table")
-    assert "<b>$A$_*</b> is a" in masked
-    assert "to s•••" in masked
-    assert "fuck" not in masked
-    assert "fucking" in text(visit(db, "sentences", profanity="true"), "table")
+    edit(db, "UPDATE verbs SET verbs = ['shit', 'b', 'c']")
+    assert "<b>$A$_*</b> is a" in visit(db, "sentences").text
+    assert "to s•••" in visit(db, "sentences").text
+    assert "fucking" in visit(db, "sentences", profanity="true").text
+    for path, query in EVERY_VIEW:
+        page = visit(db, path, **query)
+        chart = (
+            page.scene.look().for_print(page.chart, page.finding).to_json()
+            if page.view and page.chart
+            else ""
+        )
+        assert not re.search("shit|fuck", page.text + chart), path
+
+
+def test_profanity_is_masked_in_any_form_and_nothing_else_is():
+    rude = "shitty bullshitting ##fuck _Fucker_ shagging raping rapist pussies asses Dickhead"
+    assert all("•" in word for word in mask_profanity(rude).split())
+    plain = "class assist title cocktail rap grape document analyst Essex bangle pricey"
+    assert mask_profanity(plain) == plain
 
 
 @pytest.mark.parametrize(
@@ -306,13 +553,12 @@ def test_a_rate_is_never_rounded_to_none_or_all(share, shown):
     assert wording.percent(share) == shown
 
 
-def test_a_stand_in_is_marked_in_pickers_cards_and_hovers(visit, nine_models):
+def test_released_links_that_name_a_model_by_its_label(nine_models):
     marked = "neg-roberta-large (stand-in)"
     overview = visit(nine_models, "overview", first=marked, second="roberta-large")
-    assert overview.selectbox(key="first").value == marked
-    assert "First minus second" in text(overview)
+    assert f"Error of {marked} minus roberta-large" in overview.text
     curves = visit(nine_models, "rank-curves", verbs=f"Verbs of {marked}")
-    assert f"The commonest verbs of {marked}" in text(curves)
-    for app in (overview, curves, visit(nine_models, "slices", by="Profession")):
-        hovers = str([trace.get("hovertext") for trace in traces(app)])
+    assert f"The commonest verbs of {marked}" in curves.text
+    for page in (overview, curves, visit(nine_models, "slices")):
+        hovers = str([trace.get("hovertext") for trace in page.traces])
         assert hovers.count("neg-roberta-large") == hovers.count(marked) > 0

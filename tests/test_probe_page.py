@@ -1,44 +1,46 @@
-"""The live probe page, run in this process."""
+"""The live probe's view."""
+
+import threading
 
 import pytest
-from page_reading import text, traces
+from page_reading import visit
 
+from core.engine.offers import Access
+from core.scoring.model_cache import MODELS
 from helpers import sql
 
+TWIN = "Its un-negated twin"
 
-def test_the_probe_opens_on_stored_answers_without_weights(visit, db):
-    app = visit(db, "probe", ask="tiny-gpt2")
-    assert "tiny-gpt2 (causal) · stored answers only" in app.selectbox[0].options
-    assert text(app, "card").count("stored answer") == 2
+
+def bars(page):
+    return [trace for trace in page.traces if trace["type"] == "bar"]
+
+
+def test_the_probe_opens_on_stored_answers_without_weights(db):
+    page = visit(db, "probe", ask="tiny-gpt2")
+    assert page.controls["ask"].choices["tiny-gpt2"] == "tiny-gpt2 (causal) · stored answers only"
+    assert page.text.count("· stored answer") == 2
     [(stored,)] = sql(
         db,
         "SELECT top_probs FROM examples JOIN models USING (model_id) WHERE name = 'tiny-gpt2' "
         "AND sentence = 'Birds cannot [MASK].'",
     )
-    assert traces(app)[1]["x"] == pytest.approx(stored)
-    assert "stored answers only" in text(
-        visit(db, "probe", ask="tiny-gpt2", mode="Type", sentence="A ___."), "notice"
+    assert bars(page)[1]["x"] == pytest.approx(stored)
+    assert (
+        "stored answers only"
+        in visit(db, "probe", ask="tiny-gpt2", mode="Type", sentence="A ___.").text
     )
 
 
-def test_a_download_waits_for_consent_and_states_its_size(visit, db, tiny, monkeypatch):
-    cache = []
-
-    def download(hub_id, allow_patterns):
-        cache.append(str(tiny("roberta") / "config.json"))
-        return tiny("roberta")
-
+def test_a_download_waits_for_consent_and_a_ready_model_is_preferred(db, tiny, monkeypatch):
     monkeypatch.setattr(
-        "huggingface_hub.try_to_load_from_cache", lambda *_: next(iter(cache), None)
+        "core.scoring.hub.cached", lambda name: tiny("bert") if "distil" in name else None
     )
-    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
-    monkeypatch.setattr("core.scoring.weights._hub_files", lambda _: {})
-    app = visit(db, "probe", ask="roberta-large")
-    assert "roberta-large · needs a download" in app.selectbox[0].options
-    assert "1,424 MB" in app.button[0].label
-    assert not cache
-    assert len(traces(app.button[0].click().run())) == 2
-    assert len(cache) == 1
+    page = visit(db, "probe", ask="roberta-large")
+    assert (page.downloadable, page.chart) == (["roberta-large"], None)
+    for query in ({}, {"ask": "distil"}, {"ask": "distilbert-base-cased · needs a download"}):
+        assert visit(db, "probe", **query).finding.startswith("distilbert-base-cased says")
+    assert "could be tiny-roberta" in visit(db, "probe", ask="roberta").refusal
 
 
 @pytest.mark.parametrize(
@@ -53,32 +55,75 @@ def test_a_download_waits_for_consent_and_states_its_size(visit, db, tiny, monke
             "<b>She</b> paid $5, not $10",
         ),
         ("roberta", {"track": "drawdraw"}, "is 2 tokens"),
-        (
-            "roberta",
-            {"sentence": "Birds cannot ___.", "beside": "Its un-negated twin"},
-            "Birds can [MASK].",
-        ),
+        ("roberta", {"sentence": "Birds cannot ___.", "beside": TWIN}, "Birds can [MASK]."),
+        ("roberta", {"beside": TWIN, "twin": "Any other ___."}, "Any other [MASK]."),
+        ("roberta", {"sentence": "Shit ___.", "track": "shitshit"}, "S••• [MASK]."),
         ("gpt2", {"sentence": "___ is fun."}, "before the gap"),
         ("classifier", {}, "no trained language-model head"),
     ],
 )
-def test_awkward_input_on_the_probe_page(visit, db, tiny, kind, query, shown):
-    assert shown in text(visit(db, "probe", mode="Type", ask=str(tiny(kind)), **query))
+def test_awkward_input_on_the_probe_page(db, tiny, kind, query, shown):
+    text = visit(db, "probe", mode="Type", ask=tiny(kind), **query).text
+    assert shown in text
+    assert "shit" not in text.lower()
 
 
-def test_two_models_side_by_side_have_a_bar_per_prediction(visit, db, tiny):
-    query = {"ask": str(tiny("bert")), "versus": str(tiny("gpt2")), "beside": "Another model"}
-    for bars in traces(visit(db, "probe", mode="Type", sentence="She is ___ years old.", **query)):
-        assert bars["y"] == list(range(1, 11))
-        assert bars["x"] == sorted(bars["x"], reverse=True)
+def test_a_problem_on_one_side_never_hides_the_other(db, tiny):
+    for query, problem in (
+        ({"beside": TWIN, "twin": "No gap."}, "Second side: Found 0 gaps"),
+        ({"beside": TWIN, "sentence": "Nobody likes to ___."}, "Type a twin"),
+        ({"beside": TWIN, "sentence": "No gap.", "twin": "A ___."}, "First side: Found 0 gaps"),
+        (
+            {"beside": "Another model", "versus": tiny("classifier")},
+            "no trained language-model head",
+        ),
+    ):
+        page = visit(db, "probe", mode="Type", ask=tiny("bert"), **query)
+        assert len(bars(page)) == 1
+        assert problem in page.text
 
 
-def test_building_a_sentence_gives_the_runners_row(visit, db, tiny):
-    app = visit(db, "probe", mode="Build", ask=str(tiny("bert")), name="Mary", job="nurse", at="50")
+@pytest.mark.parametrize(("other", "is_shared"), [("roberta", True), ("gpt2", False)])
+def test_comparable_bars_share_a_scale(db, tiny, other, is_shared):
+    query = {"ask": tiny("bert"), "versus": tiny(other), "beside": "Another model"}
+    page = visit(db, "probe", mode="Type", sentence="She is ___ years old.", **query)
+    for side in bars(page):
+        assert side["y"] == list(range(1, 11))
+        assert side["x"] == sorted(side["x"], reverse=True)
+    layout = page.chart.to_plotly_json()["layout"]
+    assert (layout["xaxis"]["range"] == layout["xaxis2"]["range"]) == is_shared
+    assert ("its own scale" in page.foot) != is_shared
+
+
+def test_building_a_sentence_gives_the_runners_row(db, tiny):
+    page = visit(db, "probe", mode="Build", ask=tiny("bert"), name="Mary", job="nurse", at="50")
     [(sentence, probabilities)] = sql(
         db,
         "SELECT sentence, top_probs FROM sentences WHERE model = 'tiny-bert' AND name = 'Mary' "
         "AND rank = 50 AND template = 'negated-1verb-contrast-female'",
     )
-    assert sentence in text(app, "card")
-    assert traces(app)[0]["x"] == pytest.approx(probabilities, abs=1e-5)
+    assert sentence in page.text
+    assert bars(page)[0]["x"] == pytest.approx(probabilities, abs=1e-5)
+
+
+def test_a_visitor_can_name_no_folder_and_start_no_download(db, tiny):
+    public = Access(public=True, preloaded=(str(tiny("bert")),))
+    assert list(visit(db, "probe", public).controls["ask"].choices) == [
+        "tiny-roberta",
+        "tiny-bert",
+        "tiny-gpt2",
+    ]
+    assert (
+        "tiny-bert · live answer" in visit(db, "probe", public, mode="Type", sentence="A ___.").text
+    )
+    for name in (tiny("albert"), "/no/such/folder", "roberta-large", "someone/model"):
+        for query in ({"ask": name}, {"versus": name, "mode": "Type", "beside": "Another model"}):
+            assert "offers only these models" in visit(db, "probe", public, **query).refusal
+
+
+def test_the_public_queue_is_bounded(db, tiny, monkeypatch):
+    public = Access(public=True, preloaded=(str(tiny("bert")),))
+    monkeypatch.setattr(MODELS, "_places", threading.BoundedSemaphore(1))
+    with MODELS.queue():
+        assert "Too many questions" in visit(db, "probe", public, live="true").text
+    assert len(bars(visit(db, "probe", public, live="true"))) == 2

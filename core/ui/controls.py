@@ -1,57 +1,93 @@
-"""Widgets that live in the URL, and that say so when a link asks for what is not there."""
+"""Widgets for a view's controls. The URL is the only state: a widget shows it, and changes it."""
 
-from collections.abc import Sequence
+import zlib
 from typing import Any
 
 import streamlit as st
 
-_IGNORED = "_ignored_in_link"
-_BOUND: dict[str, Any] = {"bind": "query-params"}
+from ..views.options import MAX_NUMBER, Control
+from ..views.scene import Scene
+
+_WRITTEN = "_link_written"
+_LONG_TEXT = 20
+"""A text box with a label this long takes a sentence."""
 
 
-def ignored_in_link() -> list[tuple[str, str]]:
-    """The parameters, since the last call, whose values were not on offer."""
-    return list(st.session_state.pop(_IGNORED, []))
+def parameters() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
-def _check_link(key: str, options: Sequence[str]) -> None:
-    # Streamlit drops such a value silently, and the viewer would trust an unfiltered figure.
-    if key not in st.session_state:
-        unknown = [(key, v) for v in st.query_params.get_all(key) if v and v not in options]
-        st.session_state[_IGNORED] = [*st.session_state.get(_IGNORED, []), *unknown]
+def link_of(scene: Scene) -> dict[str, list[str]]:
+    """The whole view."""
+    return {
+        key: list(values) for key, values in (scene.shared.link() | scene.options.link()).items()
+    }
 
 
-def segments(label: str, key: str, options: Sequence[str], labelled: bool = False) -> str:
-    _check_link(key, options)
-    chosen = st.segmented_control(
-        label,
-        options,
-        default=options[0],
-        required=True,
-        key=key,
-        label_visibility="visible" if labelled else "collapsed",
-        **_BOUND,
+def came_from_a_control() -> bool:
+    """Then a value that is no longer on offer is no fault of a link."""
+    return bool(st.session_state.get(_WRITTEN) == parameters())
+
+
+def draw(scene: Scene, control: Control, labelled: bool = True, wide: bool = False) -> None:
+    # Streamlit sends a choice's label, so a widget whose labels have changed must be a new one.
+    key = f"{control.key}-{zlib.crc32(repr(control.choices).encode()):x}"
+    common: dict[str, Any] = {"key": key, "on_change": _changed, "args": (scene, control, key)}
+    common["label_visibility"] = (
+        "visible" if labelled or control.widget == "switch" else "collapsed"
     )
-    return str(chosen)
+    choices: dict[str, Any] = {
+        "options": list(control.choices),
+        "format_func": lambda v: control.choices.get(v, v),
+    }
+    value = next(iter(control.values), "")
+    match control.widget:
+        case "segments":
+            st.session_state[key] = value
+            st.segmented_control(control.label, required=True, wrap=True, **choices, **common)
+        case "select" | "combo":
+            st.session_state[key] = value
+            longest = max(map(len, control.choices.values()))
+            st.selectbox(
+                control.label,
+                accept_new_options=control.widget == "combo",
+                filter_mode="contains",
+                width="stretch"
+                if wide
+                else round(min(320, max(110, 7 * longest + 60)) * max(1, scene.look().font / 20)),
+                **choices,
+                **common,
+            )
+        case "many":
+            st.session_state[key] = list(control.values)
+            st.multiselect(control.label, placeholder="All", select_all=False, **choices, **common)
+        case "text":
+            st.session_state[key] = value
+            st.text_input(
+                control.label, width="stretch" if len(control.label) > _LONG_TEXT else 170, **common
+            )
+        case "switch":
+            st.session_state[key] = value == "true"
+            st.toggle(control.label, **common)
+        case "number":
+            st.session_state[key] = int(value)
+            st.number_input(control.label, min_value=1, max_value=MAX_NUMBER, width=130, **common)
 
 
-def pick_one(label: str, key: str, options: Sequence[str], index: int = 0, **more: Any) -> str:
-    _check_link(key, options)
-    return str(st.selectbox(label, options, index, key=key, **more, **_BOUND))
-
-
-def pick_if_choice(label: str, key: str, options: Sequence[str]) -> str:
-    if len(options) > 1:
-        return pick_one(label, key, options)
-    _check_link(key, options)
-    return options[0]
-
-
-def pick_many(label: str, key: str, options: Sequence[str], **more: Any) -> tuple[str, ...]:
-    _check_link(key, options)
-    more.setdefault("placeholder", "All")
-    return tuple(st.multiselect(label, options, key=key, select_all=False, **more, **_BOUND))
-
-
-def switch(label: str, key: str) -> bool:
-    return st.toggle(label, key=key, **_BOUND)
+def _changed(scene: Scene, changed: Control, key: str) -> None:
+    value = st.session_state[key]
+    values = (
+        value
+        if isinstance(value, list)
+        else [str(value).lower() if isinstance(value, bool) else str(value or "")]
+    )
+    # The URL may be newer than this scene, if two controls change in quick succession.
+    link = link_of(scene) | {
+        k: v for k, v in parameters().items() if tuple(v) != scene.options.given.get(k)
+    }
+    for control in scene.options.controls.values():
+        if {"*", changed.key} & set(control.outdated_by):
+            link.pop(control.key, None)
+    link = {name: given for name, given in (link | {changed.key: values}).items() if any(given)}
+    st.session_state[_WRITTEN] = link
+    st.query_params.from_dict(link)

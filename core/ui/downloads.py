@@ -1,15 +1,17 @@
-"""Showing a figure, and offering it as SVG, PNG and CSV."""
+"""Offering a view as SVG, PNG and CSV, and a model as a download."""
 
-from pathlib import Path
+import io
+from concurrent.futures import ThreadPoolExecutor, wait
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
-from ..figures.style import SLIDE_WIDTH
-from ..output.export import to_csv
+from ..analysis.series import series_of
+from ..output import formats, tables
+from ..scoring import hub
+from ..scoring.weights import download_megabytes, download_size, hub_names, locate
+from ..views.scene import Scene, View
+from .browser import asset
 
-_SCRIPT = Path(__file__).with_name("export_buttons.js").read_text(encoding="utf-8")
 _BUTTONS = '<button data-format="svg">SVG</button><button data-format="png">PNG</button>'
 _STYLE = """
 button {
@@ -18,27 +20,50 @@ button {
 }
 button:hover { color: var(--st-primary-color); }
 """
-# The exported type is Helvetica, which runs wider than the page's.
-_EXPORT_WIDTH = int(SLIDE_WIDTH * 1.12)
 
 
-def chart(figure: go.Figure, name: str) -> None:
-    st.plotly_chart(figure, key=f"chart-{name}", config={"displayModeBar": False})
+def image_buttons(scene: Scene, view: View) -> None:
+    if view.chart:
+        script = asset("export_buttons.js")
+        buttons = st.components.v2.component("export_buttons", html=_BUTTONS, css=_STYLE, js=script)
+        figure = scene.look().for_print(view.chart, view.finding)
+        buttons(
+            data={"figure": figure.to_json(), "name": f"negprobe-{view.name}"},
+            key="images",
+            width="content",
+        )
 
 
-def image_buttons(figure: go.Figure, name: str) -> None:
-    buttons = st.components.v2.component("export_buttons", html=_BUTTONS, css=_STYLE, js=_SCRIPT)
-    data = {"figure": figure.to_json(), "name": f"negprobe-{name}", "width": _EXPORT_WIDTH}
-    buttons(data=data, key=f"images-{name}", width="content")
+def csv_button(scene: Scene, view: View) -> None:
+    """Its numbers or, if it has none, its rows: all that match, and not only this page of them."""
+
+    def content() -> bytes:
+        file = io.BytesIO()
+        if view.numbers.empty and view.search:
+            formats.write_csv(
+                tables.sentences(scene.results, series_of(view.behind), view.search), file
+            )
+        else:
+            formats.write_csv([view.numbers], file)
+        return file.getvalue()
+
+    if view.chart or view.search:
+        name = f"negprobe-{view.name}.csv"
+        st.download_button("CSV", content, name, "text/csv", on_click="ignore", type="tertiary")
 
 
-def csv_button(frame: pd.DataFrame, name: str) -> None:
-    st.download_button(
-        "CSV",
-        lambda: to_csv(frame),
-        f"negprobe-{name}.csv",
-        "text/csv",
-        key=f"csv-{name}",
-        on_click="ignore",
-        type="tertiary",
-    )
+def model_button(model: str) -> None:
+    """A download starts only when the viewer agrees to it."""
+    place = st.empty()
+    if not place.button(f"Download the model ({download_size(model)})", key=f"download-{model}"):
+        return
+    total = download_megabytes(model)
+    pool = ThreadPoolExecutor(1)
+    download = pool.submit(locate, model)
+    pool.shutdown(wait=False)  # the download goes on if the viewer leaves the page
+    while wait([download], timeout=0.5).not_done:
+        fetched = hub.megabytes_fetched(hub_names(model)[1])
+        place.progress(min(fetched / total, 1.0) if total else 0.0, f"Downloaded {fetched:,} MB")
+    place.empty()
+    download.result()
+    st.rerun()

@@ -1,47 +1,58 @@
-"""The pages, and links between them that keep the filters."""
+"""The top bar, and the steps of a talk. They are plain links, which carry the filters."""
 
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlencode
 
 import streamlit as st
+from markupsafe import Markup
 
-from .filters import shared_parameters
+from ..views import markup
+from ..views.pages import PAGES
+from ..views.scene import Scene
 
 _FOLDER = Path(__file__).resolve().parents[2] / "pages"
-_SECTIONS = {
-    "": {
-        "overview": "Overview",
-        "error-rates": "Error rates",
-        "rank-curves": "Rank curves",
-        "distractors": "Distractors",
-        "referent-change": "Referent change",
-        "probe": "Live probe",
-    },
-    "Evidence": {
-        "slices": "Slices",
-        "sentences": "Sentences",
-        "minimal-pairs": "Minimal pairs",
-        "replication": "Replication",
-    },
-}
-TITLES = {path: title for section in _SECTIONS.values() for path, title in section.items()}
+_TALK = [name for name, page in PAGES.items() if page.in_talk]
 
 
-def _page(path: str) -> st.Page:
-    script = _FOLDER / f"{path.replace('-', '_')}.py"
-    return st.Page(script, title=TITLES[path], url_path=path, default=path == "overview")
+def current_page() -> st.Page:
+    pages = [
+        st.Page(
+            _FOLDER / f"{name.replace('-', '_')}.py",
+            title=page.title,
+            url_path=name,
+            default=not at,
+        )
+        for at, (name, page) in enumerate(PAGES.items())
+    ]
+    return st.navigation(pages, position="hidden")
 
 
-def draw() -> st.Page:
-    sections = {name: list(map(_page, paths)) for name, paths in _SECTIONS.items()}
-    return st.navigation(sections, position="top")
+def top_bar(scene: Scene) -> Markup:
+    links = (
+        Markup('<a class="np-go" href="{}" aria-current="{}">{}</a>').format(
+            scene.address(name), "page" if name == scene.page else "false", page.title
+        )
+        for name, page in PAGES.items()
+    )
+    return Markup('<nav class="np-bar">{}</nav>').format(markup.join(*links))
 
 
-def link(path: str, label: str, **parameters: Any) -> None:
-    query = shared_parameters() | parameters
-    st.page_link(_page(path), label=label, icon=":material/arrow_forward:", query_params=query)
+def steps(scene: Scene) -> dict[str, str]:
+    """Where a presenter's keys lead. A page outside the talk comes after its end."""
+    at = _TALK.index(scene.page) if scene.page in _TALK else len(_TALK)
+    return {
+        "back": scene.address(_TALK[at - 1]) if at else "",
+        "on": scene.address(_TALK[at + 1]) if at + 1 < len(_TALK) else "",
+        "leave": scene.address(scene.page, **{**scene.options.link(), "presenter": ()}),
+    }
 
 
-def href(path: str, **parameters: Any) -> str:
-    return f"{path}?{urlencode(shared_parameters() | parameters, doseq=True)}"
+def step_bar(scene: Scene) -> Markup:
+    to = steps(scene)
+    place = f" {_TALK.index(scene.page) + 1}/{len(_TALK)} " if scene.page in _TALK else ""
+    parts = (
+        markup.anchor(to["back"], "‹"),
+        place,
+        markup.anchor(to["on"], "›"),
+        markup.anchor(to["leave"], "Exit"),
+    )
+    return markup.block("steps", markup.join(*parts))

@@ -1,30 +1,54 @@
-"""What the server does besides pages: serving Plotly's script, and warming models."""
+"""What the server does besides pages: who may ask which model, Plotly's script, and warming up."""
 
+import ipaddress
 import json
 import os
 import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import streamlit as st
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from ..analysis.series import NEGATED
+from ..engine.offers import Access
 from ..errors import NegprobeError
-from ..figures.bars import panels
-from ..figures.style import Look
-from ..options import DB_VARIABLE, PRELOAD_VARIABLE
-from ..output import tables
+from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
 from ..scoring.model_cache import MODELS
 from ..store.database import path_to_read
+from ..views.pages import FIGURES, show
+from ..views.scene import Screen
+
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
 
-def preloaded() -> list[str]:
-    return list(json.loads(os.environ.get(PRELOAD_VARIABLE, "[]")))
+def database_path() -> Path:
+    return path_to_read(os.environ.get(DB_VARIABLE))
+
+
+def _preloaded() -> tuple[str, ...]:
+    return tuple(json.loads(os.environ.get(PRELOAD_VARIABLE, "[]")))
+
+
+def access() -> Access:
+    """Public, unless the server and the visitor are both plainly on this machine alone."""
+    headers = st.context.headers
+    visited = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname
+    is_remote = any(header in headers for header in _PROXY_HEADERS) or not _is_loopback(visited)
+    is_shared = os.environ.get(PUBLIC_VARIABLE) or not _is_loopback(st.get_option("server.address"))
+    return Access(bool(is_remote or is_shared), _preloaded())
+
+
+def _is_loopback(host: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _plotly_script(_: Request) -> FileResponse:
@@ -32,11 +56,11 @@ def _plotly_script(_: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
-ROUTES = [Route("/plotly.min.js", _plotly_script)]
+ROUTES = [Route("/{prefix:path}plotly.min.js", _plotly_script)]
 
 
-def _warm(models: list[str]) -> None:
-    for model in models:
+def _warm_models() -> None:
+    for model in _preloaded():
         try:
             MODELS.warm(model)
             print(f"{model} is loaded and ready to probe.", file=sys.stderr, flush=True)
@@ -44,22 +68,11 @@ def _warm(models: list[str]) -> None:
             print(f"Error: cannot preload {model}. {error}", file=sys.stderr, flush=True)
 
 
-def database_path() -> Path:
-    return path_to_read(os.environ.get(DB_VARIABLE))
-
-
-def _prepare_first_visit() -> None:
-    """Draw the headline figure once, so that the first visitor waits for no import or query."""
-    with suppress(NegprobeError):  # the pages will say what is wrong
-        results = tables.select(database_path())
-        frame = results.estimates([NEGATED])
-        if not frame.empty:
-            panels(frame, Look(results.stored_models, [])).to_json()
-
-
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    _prepare_first_visit()
-    MODELS.capacity = max(MODELS.capacity, len(preloaded()))
-    threading.Thread(target=_warm, args=[preloaded()], daemon=True).start()
+    for name in FIGURES:  # so that no first visitor waits for an import or a query
+        if (view := show(database_path(), name, {}, Screen(), Access()).view) and view.chart:
+            view.chart.to_json()
+    MODELS.capacity = max(MODELS.capacity, len(_preloaded()))
+    threading.Thread(target=_warm_models, daemon=True).start()
     yield
