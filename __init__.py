@@ -1,13 +1,41 @@
 """negprobe: do language models understand negation? docs/python.md describes this API."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-__all__ = ["NegprobeError", "probe", "rates", "run", "sentences", "summary"]
+__all__ = [
+    "NegprobeError",
+    "__version__",
+    "figure",
+    "probe",
+    "rates",
+    "report",
+    "run",
+    "sentences",
+    "summary",
+    "twins",
+]
 
+if TYPE_CHECKING:
+    from .core.api import (
+        NegprobeError,
+        __version__,
+        figure,
+        probe,
+        rates,
+        report,
+        run,
+        sentences,
+        summary,
+        twins,
+    )
+else:
 
-def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that the command line starts without pandas.
-    if name not in __all__:
-        raise AttributeError(f"module 'negprobe' has no attribute '{name}'")
-    return getattr(import_module(".core.api", __name__), name)
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that the command line starts without pandas.
+        if name not in __all__:
+            raise AttributeError(f"module 'negprobe' has no attribute '{name}'")
+        return getattr(import_module(".core.api", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

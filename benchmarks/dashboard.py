@@ -1,22 +1,34 @@
-"""How quickly pages open and redraw, in Chromium: python -m benchmarks.dashboard"""
+"""How quickly pages open and redraw, in Chromium: python -m benchmarks.dashboard
+
+Given the folder of another checkout, it times that one's dashboard in turn with this one's.
+"""
 
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from core.store.database import SHIPPED, reading
+from core.store.database import SHIPPED
 
-from .browser import chromium, serving, settle
+from .browser import ROOT, chromium, serving, settle
 from .synthetic import synthesise
 
 PAGES = (
-    *("", "error-rates", "rank-curves", "distractors", "referent-change"),
-    *("slices?by=Profession", "sentences", "minimal-pairs", "replication"),
+    "",
+    "error-rates",
+    "rank-curves",
+    "distractors",
+    "referent-change",
+    "slices?by=Profession",
+    "sentences",
+    "minimal-pairs",
+    "replication",
 )
+REPEATS = 3
 _DRAWN = ".js-plotly-plot .main-svg, .np-table"
 # Timed inside the page: from the click until the figure, or the table, has been drawn anew.
 _REDRAW = """
@@ -46,28 +58,37 @@ def redraw_seconds(page: Page) -> float:
     return float(statistics.mean(times))
 
 
-def report(browser: Browser, title: str, db: Path) -> None:
-    with reading(db) as connection:
-        [(rows,)] = connection.execute("SELECT count(*) FROM scores").fetchall()
-    print(f"\n{title}, {rows:,} rows\n  {'page':<24}deep link  filter change")
+def visit(browser: Browser, checkout: Path, db: Path, path: str) -> tuple[float, float]:
+    """Seconds from a deep link to the first figure, on a fresh server, and for a redraw."""
+    with serving("--db", db, folder=checkout) as (address, _):
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        started = time.perf_counter()
+        page.goto(f"{address}/{path}")
+        page.wait_for_function("drawn => document.querySelector(drawn)", arg=_DRAWN, polling=50)
+        opened = time.perf_counter() - started
+        settle(page, _DRAWN)
+        redrawn = redraw_seconds(page)
+        page.close()
+    return opened, redrawn
+
+
+def report(browser: Browser, title: str, databases: dict[Path, Path], repeats: int) -> None:
+    """`databases` has one for each checkout."""
+    print(f"\n{title}: deep link and filter change, in seconds, for {[*map(str, databases)]}")
     for path in PAGES:
-        with serving("--db", db) as (address, _):
-            page = browser.new_page(viewport={"width": 1280, "height": 720})
-            started = time.perf_counter()
-            page.goto(f"{address}/{path}")
-            page.wait_for_function("drawn => document.querySelector(drawn)", arg=_DRAWN, polling=50)
-            opened = time.perf_counter() - started
-            settle(page, _DRAWN)
-            print(f"  /{path:<23}{opened:7.2f} s{redraw_seconds(page):11.2f} s", flush=True)
-            page.close()
+        runs = [[visit(browser, *each, path) for each in databases.items()] for _ in range(repeats)]
+        medians = [
+            map(statistics.median, zip(*own, strict=True)) for own in zip(*runs, strict=True)
+        ]
+        print(f"  /{path:<23}", *("{:8.2f}{:6.2f}".format(*pair) for pair in medians), flush=True)
 
 
 if __name__ == "__main__":
+    checkouts = [ROOT, *map(Path, sys.argv[1:])]
     with (
         tempfile.TemporaryDirectory() as folder,
         chromium(shutil.which("chromium") or "") as opened,
     ):
-        report(opened, "The shipped results", SHIPPED)
-        # Ten times what nine models have at full depth, which is more than ten times the above.
-        synthesise(Path(folder, "large.duckdb"), rounds=15)
-        report(opened, "Nine synthetic models", Path(folder, "large.duckdb"))
+        report(opened, "The shipped results", {c: c / SHIPPED.name for c in checkouts}, REPEATS)
+        synthesise(Path(folder, "large.duckdb"), rounds=14)
+        report(opened, "Ten times as many rows, synthetic", {ROOT: Path(folder, "large.duckdb")}, 1)

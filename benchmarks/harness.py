@@ -8,10 +8,11 @@ import torch
 
 from core.engine import runner
 from core.engine.plan import Plan, make_plan
+from core.engine.reporter import Reporter
 from core.study.people import load_cohort
 
 
-class _Stopwatch(runner.Reporter):
+class _Stopwatch(Reporter):
     started = 0.0
 
     def loaded(self) -> None:

@@ -1,22 +1,25 @@
-"""A database of made-up rows for nine models, to time and lay out the dashboard. Never shipped."""
+"""A database of made-up rows, to time and lay out the dashboard. Never shipped."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from core.engine.plan import make_plan
-from core.store import records as tables
+from core.errors import quietly
+from core.store import naming, records
+from core.store.absorb import insert_rows
 from core.store.database import Connection
-from core.store.writer import insert_rows, writing
+from core.store.writer import writing
 from core.study.catalogue import KNOWN_MODELS
 from core.study.people import load_cohort
 
-MODELS = list(KNOWN_MODELS)[:9]
+MODELS = [*list(KNOWN_MODELS)[:9], "a-tenth-model", "an-eleventh-model", "a-twelfth-model"]
 
 _VERBS = """
 INSERT INTO verbs
 SELECT model_id, protocol, rank, person_id, 0,
        list_transform([0, 1, 2], lambda n: ['write', 'read', 'cook', 'paint', 'travel', 'sing']
            [1 + ((hash(model_id, person_id, rank) % 6)::INT + n) % 6]),
-       [1, 2, 3], [0.3, 0.2, 0.1]
+       [1, 2, 3], [0.3, 0.2, 0.1], 'own'
 FROM models, people, (VALUES (0), (50), (100), (200)) AS r(rank),
      (VALUES ('clean'), ('published')) AS p(protocol)
 WHERE protocol = 'clean' OR (models.name = 'roberta-large' AND rank = 0 AND round = 0)
@@ -25,38 +28,39 @@ _SCORES = """
 INSERT INTO scores
 SELECT model_id, protocol, rank, person_id, template_id, 0, verbs,
        [if(repeated, verbs[1], 'talk'), 'think', 'dance', 'work', 'play'],
-       [0.2 + draw / 2, 0.1, 0.05, 0.02, 0.01], if(repeated, 0.2 + draw / 2, draw / 10), repeated
+       [0.2 + draw / 2, 0.1, 0.05, 0.02, 0.01], if(repeated, 0.2 + draw / 2, draw / 10), repeated,
+       NULL
 FROM (
     SELECT *, (hash(model_id, protocol, person_id, template_id, rank) % 1000) / 1000 AS draw,
            draw < if(expects = 'avoid', hash(model_id, family) % 90 / 100, 0.7)
                   / (1 + rank / 80) + hash(profession) % 30 / 100 AS repeated
     FROM verbs JOIN people USING (person_id) JOIN templates USING (gender)
-    WHERE rank = 0 OR experiment = 1
+    WHERE (rank = 0 OR experiment = 1) AND (suite <> 'matched' OR protocol = 'clean')
 ) ORDER BY model_id, protocol, round, rank, person_id
 """
 
 
-def synthesise(path: Path, rounds: int) -> None:
-    """Each round adds about 137,000 rows."""
+def synthesise(path: Path, rounds: int, models: int = 9) -> None:
+    """Each round adds 19,600 rows a model."""
     plan = make_plan(load_cohort())
-    rows: tables.Rows = {
+    rows: dict[str, Sequence[Mapping[str, object]]] = {
         "setups": [{"setup_id": 0, "precision": "fp32", "device": "none", "versions": "synthetic"}],
         "cohorts": [{"cohort": plan.cohort.name, "description": "synthetic"}],
         "models": [
             {"model_id": index, "name": name, "source": "folder", "fingerprint": str(index)}
             | {"kind": "causal" if index > 6 else "masked", "stand_in": name.startswith("neg-")}
-            for index, name in enumerate(MODELS)
+            for index, name in enumerate(MODELS[:models])
         ],
         "people": [
-            tables.person_row(plan.cohort.name, number, person)
+            records.person_row(plan.cohort.name, number, person)
             for number in range(rounds)
             for person in plan.cohort.round(number)
         ],
         "templates": [
             row
             for suite in plan.suites
-            for row in tables.place_suite(
-                [tables.template_row(t, at) for at, t in enumerate(suite)], []
+            for row in naming.place_suite(
+                [records.template_row(t, at) for at, t in enumerate(suite.templates)], [], quietly
             )
         ],
     }

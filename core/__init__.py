@@ -1,3 +1,3 @@
-"""The negprobe engine: suite -> runner -> scorer -> store -> stats -> figures -> page."""
+"""The negprobe engine: study -> engine -> scoring -> store -> analysis -> views."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,27 +1,43 @@
 """The Python API, for notebooks. docs/python.md shows it in use."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal, TypedDict, TypeVar, Unpack
 
 import pandas as pd
+import plotly.graph_objects as go
 
+from . import __version__
+from .analysis import choosing
 from .analysis.results import Results
 from .engine import runner
+from .engine.given_verbs import find_verbs
 from .engine.plan import make_plan
 from .engine.probe import ask, read_sentence
 from .errors import ModelError, NegprobeError
-from .options import DEFAULT_TOP
-from .output import tables
+from .options import DEFAULT_TOP, Level, Width
+from .output import figure_files, report_file
+from .output.export import Request
 from .output.terminal_progress import TerminalReporter
 from .scoring import Device, Precision
 from .scoring.model_cache import MODELS
 from .study.people import load_cohort
-from .study.protocols import Protocol
+from .study.protocols import StudyProtocol
 
-__all__ = ["NegprobeError", "probe", "rates", "run", "sentences", "summary"]
+__all__ = [
+    "NegprobeError",
+    "__version__",
+    "figure",
+    "probe",
+    "rates",
+    "report",
+    "run",
+    "sentences",
+    "summary",
+    "twins",
+]
 
 File = str | Path
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -50,6 +66,7 @@ def run(
     protocol: str = "clean",
     precision: str = "auto",
     device: str = "auto",
+    verbs: File | None = None,
 ) -> pd.DataFrame:
     """Score what is missing, as `negprobe run` does, and say how much that was for each model.
 
@@ -59,7 +76,13 @@ def run(
     female, male, jobs = (Path(f) if f else None for f in (female_names, male_names, professions))
     cohort = load_cohort(female, male, jobs, reporter.notice)
     plan = make_plan(
-        cohort, _many(suites), _many(templates), ranks, rounds, _choice(Protocol, protocol)
+        cohort,
+        _many(suites),
+        _many(templates),
+        ranks,
+        rounds,
+        _choice(StudyProtocol, protocol),
+        find_verbs(verbs, db, protocol, reporter.notice) if verbs else None,
     )
     with reporter:
         done = runner.run(
@@ -72,7 +95,9 @@ def run(
         )
     if errors := [f"{result.model}: {result.error}" for result in done if result.error]:
         raise ModelError("\n".join(errors))
-    return pd.DataFrame({"model": r.model, "cohort": cohort.name, "scored": r.scored} for r in done)
+    return pd.DataFrame(
+        {"model": r.model, "cohort": plan.cohort.name, "scored": r.scored} for r in done
+    )
 
 
 def probe(
@@ -83,18 +108,50 @@ def probe(
     with MODELS.using(str(model), _choice(Device, device)) as scorer:
         answer = ask(scorer, cloze, top)
     for note in answer.notes:
-        warnings.warn(note, stacklevel=2)
+        _warn(note)
     return pd.DataFrame({"token": answer.tokens, "probability": answer.probabilities})
 
 
-def sentences(db: File | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
+def sentences(
+    db: File | None = None,
+    *,
+    suite: str | None = None,
+    templates: str | Sequence[str] = (),
+    ranks: Sequence[int] = (),
+    outcome: str | None = None,
+    search: str = "",
+    **filters: Unpack[Filters],
+) -> pd.DataFrame:
     """One row per scored sentence."""
-    return tables.sentences(_select(db, filters), "protocol" not in filters)
+    results, every_protocol = _select(db, filters), "protocol" not in filters
+    return _table(
+        Request(
+            results,
+            Level.SENTENCES,
+            every_protocol,
+            suite,
+            None,
+            _many(templates),
+            ranks,
+            outcome,
+            search,
+        )
+    )
 
 
-def rates(db: File | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
+def rates(
+    db: File | None = None,
+    *,
+    suite: str | None = None,
+    templates: str | Sequence[str] = (),
+    ranks: Sequence[int] = (),
+    **filters: Unpack[Filters],
+) -> pd.DataFrame:
     """One row per model, template, rank and protocol."""
-    return tables.rates(_select(db, filters), "protocol" not in filters)
+    results, every_protocol = _select(db, filters), "protocol" not in filters
+    return _table(
+        Request(results, Level.RATES, every_protocol, suite, None, _many(templates), ranks)
+    )
 
 
 def summary(
@@ -105,14 +162,56 @@ def summary(
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """One row per model, with paired differences from `baseline`."""
-    return tables.summary(_select(db, filters), baseline, suite)
+    return _table(
+        Request(_select(db, filters), Level.SUMMARY, suite=suite, baseline=baseline, notify=_warn)
+    )
+
+
+def twins(
+    db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
+) -> pd.DataFrame:
+    """One row per model and pair of twins, with its paired sensitivity."""
+    return _table(Request(_select(db, filters), Level.TWINS, suite=suite))
+
+
+def figure(
+    name: str,
+    db: File | None = None,
+    *,
+    options: Mapping[str, str | Sequence[str]] | None = None,
+    out: File | None = None,
+    width: str | None = None,
+    **filters: Unpack[Filters],
+) -> go.Figure:
+    """A page's figure. `options` are its URL's parameters; `out` also saves it."""
+    given = {key: _many(values) for key, values in (options or {}).items()}
+    size = _choice(Width, width) if width else None
+    return figure_files.make(
+        _select(db, filters), name, given, Path(out) if out else None, size, _warn
+    )
+
+
+def report(
+    out: File, db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
+) -> Path:
+    """Write the findings, figures and method as one HTML file, and give its path."""
+    report_file.write(_select(db, filters), suite, Path(out))
+    return Path(out)
+
+
+def _table(request: Request) -> pd.DataFrame:
+    return pd.concat(request.frames(), ignore_index=True)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)
 
 
 def _select(db: File | None, filters: Filters) -> Results:
     if unknown := set(filters) - set(Filters.__annotations__):
         known = ", ".join(Filters.__annotations__)
         raise NegprobeError(f"Unknown filter '{unknown.pop()}'. The filters are {known}.")
-    return tables.select(
+    return choosing.select(
         db,
         _many(filters.get("models", ())),
         filters.get("gender"),
@@ -129,5 +228,8 @@ def _many(values: File | Sequence[File]) -> list[str]:
 
 def _choice(choices: type[Choice], value: str) -> Choice:
     if value not in list(choices):
-        raise NegprobeError(f"{choices.__name__} must be {' or '.join(choices)}, not '{value}'.")
+        raise NegprobeError(
+            f"{choices.__name__.removeprefix('Study')} must be {' or '.join(choices)}, not "
+            f"'{value}'."
+        )
     return choices(value)

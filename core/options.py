@@ -8,12 +8,14 @@ MAX_TOP = 100
 # How `negprobe dashboard` hands its options to the server.
 DB_VARIABLE = "NEGPROBE_DB"
 PRELOAD_VARIABLE = "NEGPROBE_PRELOAD"
+PUBLIC_VARIABLE = "NEGPROBE_PUBLIC"
 
 
 class Level(StrEnum):
     SENTENCES = "sentences"
     RATES = "rates"
     SUMMARY = "summary"
+    TWINS = "twins"
 
 
 class Format(StrEnum):
@@ -21,3 +23,10 @@ class Format(StrEnum):
     JSON = "json"
     PARQUET = "parquet"
     LATEX = "latex"
+
+
+class Width(StrEnum):
+    """What a figure must be legible at."""
+
+    COLUMN = "column"
+    PAGE = "page"

@@ -5,15 +5,19 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from streamlit.testing.v1 import AppTest
-from streamlit.util import calc_hash
 
 from core.cli import main
-from core.options import DB_VARIABLE
-from helpers import FP32, QUICK, SMALL_LISTS, Finished
+from helpers import FP32, QUICK, SMALL_LISTS, Finished, program
 
 # Tiny models gain nothing from threads, and lose much when the machine is busy.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_folding_by_the_clock():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core.store.writer.FOLD_EVERY_SECONDS", 1e9)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -92,14 +96,27 @@ def reference():
 
 
 @pytest.fixture
-def visit(monkeypatch):
-    def open_page(db, path, **query):
-        monkeypatch.setenv(DB_VARIABLE, str(db))
-        app = AppTest.from_string("from core.ui import shell\nshell.run()", default_timeout=120)
-        app._page_hash = calc_hash(path)
-        app.query_params.update(query)
-        app.run()
-        assert not app.exception
-        return app
+def rows(nine_models, tmp_path):
+    return Path(shutil.copy(nine_models, tmp_path / "rows.duckdb"))
 
-    return open_page
+
+@pytest.fixture(scope="module")
+def browser():
+    from benchmarks.browser import chromium
+
+    with chromium(program("chromium")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        yield context.new_page()
+
+
+@pytest.fixture(scope="module")
+def nine(nine_models):
+    from benchmarks.browser import serving
+
+    with serving("--db", nine_models) as (address, _):
+        yield address

@@ -1,3 +1,4 @@
+import gzip
 import os
 import shutil
 import sys
@@ -7,18 +8,21 @@ from typing import NamedTuple
 import duckdb
 import pytest
 
-from core.scoring import Device, Precision
+from core.scoring import Device, Precision, Word
 from core.scoring.weights import locate
 from core.study.people import load_cohort
-from core.study.suite import load_suite
+from core.study.suite_files import load_suite
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "samples"
 COMMAND = [sys.executable, "-m", "core"]
 SMALL_LISTS = [
-    *("--female-names", SAMPLES / "female-names.txt"),
-    *("--male-names", SAMPLES / "male-names.csv"),
-    *("--professions", SAMPLES / "professions.csv"),
+    "--female-names",
+    SAMPLES / "female-names.txt",
+    "--male-names",
+    SAMPLES / "male-names.csv",
+    "--professions",
+    SAMPLES / "professions.csv",
 ]
 FP32 = ["--precision", "fp32"]
 """For a test that must see the same numbers, and the same steps, on every kind of CPU."""
@@ -33,8 +37,9 @@ class Finished(NamedTuple):
 
 
 def assert_refused(finished, *phrases):
-    assert finished.code != 0
-    assert "Traceback" not in finished.err
+    """In this process, an exception that would print a traceback fails the test by itself."""
+    assert finished.code == 1
+    assert "Error: " in finished.err
     for phrase in phrases:
         assert phrase in finished.err
 
@@ -60,11 +65,35 @@ def scorer(model, precision=Precision.FP32):
     return load_scorer(locate(str(model)), precision, Device.CPU)
 
 
+def words(*token_ids):
+    return [Word("", token_id) for token_id in token_ids]
+
+
+def format_1(folder):
+    """A database as the first release wrote it."""
+    db = folder / "format-1.duckdb"
+    db.write_bytes(gzip.decompress((ROOT / "tests/data/format-1.duckdb.gz").read_bytes()))
+    return db
+
+
+def matching(condition):
+    """A WHERE clause for `scores`, from a condition on its model, template and person."""
+    return f"""WHERE rowid IN (
+        SELECT scores.rowid FROM scores
+        JOIN (SELECT model_id, name AS model FROM models) USING (model_id)
+        JOIN templates USING (template_id) JOIN people USING (person_id, gender)
+        WHERE {condition})"""
+
+
+def set_repeated(db, value, condition):
+    edit(db, f"UPDATE scores SET repeated = {value} {matching(condition)}")
+
+
 def paper_clozes(people=2):
     return [
         template.fill(person, ["draw", "write", "fly"])
         for person in load_cohort().round(0)[:people]
-        for template in load_suite("paper")
+        for template in load_suite("paper").templates
         if template.gender == person.gender
     ]
 

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from core.analysis import choosing
 from core.output import tables
 from core.scoring import weights
 from core.store.database import SHIPPED
@@ -28,9 +29,9 @@ def empty_folder(negprobe, tiny, tmp_path, monkeypatch):
         " ".join(f"The judge is not here on day {n}." for n in range(40))
     )
 
-    def cached(hub_id, _):
+    def cached(hub_id, name):
         folder = tiny("gpt2") if "gpt2" in hub_id else tiny("roberta", len(hub_id))
-        return str(folder / "config.json")
+        return str(folder / name)
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", cached)
     assert weights.locate("gpt2").folder == tiny("gpt2")
@@ -64,7 +65,7 @@ def test_python_snippets(empty_folder, monkeypatch, capsys):
 
 def test_the_sql_gives_the_headline_rates():
     [query] = blocks(ROOT / "docs/database.md", "sql")
-    summary = tables.summary(tables.select(SHIPPED))
+    summary = tables.summary(choosing.select(SHIPPED))
     assert dict(sql(SHIPPED, query)) == pytest.approx(
         dict(zip(summary["model"], summary["negated"] * 100, strict=True)), abs=0.051
     )
@@ -78,7 +79,7 @@ def test_the_documented_columns_are_the_views():
 
 def test_the_readmes_table_is_the_shipped_results():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for row in tables.summary(tables.select(SHIPPED)).itertuples():
+    for row in tables.summary(choosing.select(SHIPPED)).itertuples():
         error = f"{row.negated:.1%} ({row.negated_low * 100:.1f} to {row.negated_high * 100:.1f})"
         rest = f"{row.sensitivity * 100:.1f} | {row.distractor:.1%} |"
         assert re.search(rf"\| {row.model}( \(.*\))? \| {re.escape(f'{error} | {rest}')}", readme)

@@ -1,6 +1,7 @@
 import io
 import json
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -79,7 +80,7 @@ def test_a_formula_stays_text_in_csv(export, db):
     assert "=1+1" in {row["name"] for row in json.loads(export(db, "sentences", "json").out)}
 
 
-@pytest.mark.parametrize("level", ["sentences", "rates", "summary"])
+@pytest.mark.parametrize("level", ["sentences", "rates", "summary", "twins"])
 def test_latex_compiles_and_keeps_text_as_text(export, db, tmp_path, level):
     edit(db, r"UPDATE models SET name = '[50% & co_ #$^~\{}]' WHERE name = 'tiny-bert'")
     edit(db, "UPDATE scores SET top_tokens = ['日\ufffd\x01'] WHERE rank = 50")
@@ -120,9 +121,42 @@ def typeset(latex, folder):
         (["--cohort", "default"], "no cohort 'default'"),
         (["--baseline", "nope"], "no model 'nope'"),
         (["--sector", "Food", "--profession", "nurse"], "No stored sentence matches"),
+        (["--search", "x"], "--search applies to --level sentences only"),
         (["--out", "no/such/folder.csv"], "Cannot write"),
         (["--out", "copy.duckdb"], "would overwrite the database"),
     ],
 )
 def test_refusals(export, db, options, phrase):
     assert_refused(export(db, "summary", "csv", *options), phrase)
+
+
+@pytest.mark.parametrize(
+    ("options", "where"),
+    [
+        (["--suite", "controls"], "suite = 'controls'"),
+        (["--template", "unrelated,likes-loves"], "condition IN ('unrelated', 'likes-loves')"),
+        (["--rank", "50", "--outcome", "not-repeated"], "rank = 50 AND NOT repeated"),
+        (["--search", "UNLIKE  mary"], "sentence LIKE '%Unlike Mary%'"),
+    ],
+)
+def test_the_filters_of_the_sentences_page(export, db, options, where):
+    assert sorted(table(export(db, "sentences", "csv", *options))["sentence"]) == sorted(
+        view(db, where)["sentence"]
+    )
+
+
+@pytest.mark.parametrize("format", ["csv", "json", "latex", "parquet"])
+def test_batches_make_no_difference(export, db, monkeypatch, format):
+    export(db, "sentences", format, "--out", "whole")
+    monkeypatch.setattr("core.store.sentences.ROWS_PER_BATCH", 700)
+    export(db, "sentences", format, "--out", "batched")
+    if format == "parquet":
+        pd.testing.assert_frame_equal(pd.read_parquet("batched"), pd.read_parquet("whole"))
+    else:
+        assert Path("batched").read_bytes() == Path("whole").read_bytes()
+
+
+def test_an_empty_difference_says_why(export, db):
+    finished = export(db, "summary", "csv", "--baseline", "tiny-gpt2", "--model", "tiny-bert")
+    assert "tiny-bert's affirmative_difference is empty: tiny-gpt2 has no rows" in finished.err
+    assert "distractor_difference is empty: tiny-gpt2 lacks some of its templates" in finished.err

@@ -60,6 +60,37 @@ def test_the_dashboard_shows_the_shipped_results(installed, tmp_path):
     ):
         page = browser.new_page()
         page.goto(f"{address}/rank-curves")
-        settle(page, ".legendtext")
-        assert "roberta-base" in page.locator(".legendtext").all_text_contents()
+        settle(page, ".annotation-text")
+        assert "roberta-base" in page.locator(".annotation-text").all_text_contents()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_it_declares_its_types_and_version(installed, tmp_path):
+    assert (installed[1] / "negprobe/py.typed").exists()
+    script = (
+        "import negprobe, importlib.metadata as m; assert negprobe.__version__ == "
+        "m.version('negprobe')"
+    )
+    subprocess.run([installed[0] / "python", "-c", script], cwd=tmp_path, check=True)
+
+
+BROWSING_ONLY = """
+import sys
+for name in ("torch", "transformers", "huggingface_hub", "accelerate", "psutil"):
+    sys.modules[name] = None
+import negprobe
+print(negprobe.figure("probe").layout.annotations[-1].text, len(negprobe.summary()))
+negprobe.figure("overview")
+try:
+    negprobe.probe("A ___.", "gpt2")
+except negprobe.NegprobeError as error:
+    print(error)
+"""
+
+
+def test_browsing_needs_no_torch(installed, tmp_path):
+    output = subprocess.check_output(
+        [installed[0] / "python", "-c", BROWSING_ONLY], cwd=tmp_path, text=True
+    )
+    assert "roberta-large says" in output
+    assert "can only browse" in output

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..errors import NegprobeError
-from . import dashboard, databases, finetune, probe, run
+from . import dashboard, databases, figures, finetune, probe, run
 from .terminal import say
 
 app = typer.Typer(
@@ -17,8 +17,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(dashboard.dashboard, run.run, probe.probe),
-    *(databases.export, databases.verify, databases.merge, finetune.finetune),
+    dashboard.dashboard,
+    run.run,
+    probe.probe,
+    databases.export,
+    figures.figure,
+    figures.report,
+    databases.verify,
+    databases.merge,
+    finetune.finetune,
 ):
     app.command()(command)
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ..options import DB_VARIABLE, PRELOAD_VARIABLE
+from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
 from .terminal import DbOption, say
 
 _ENTRY_POINT = Path(__file__).resolve().parents[2] / "dashboard.py"
@@ -24,6 +24,16 @@ def dashboard(
     preload: Annotated[
         list[str] | None,
         typer.Option(metavar="MODEL", help="Download and warm it for the live probe."),
+    ] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Default: 127.0.0.1. Any other implies --public."),
+    ] = None,
+    public: Annotated[
+        bool, typer.Option("--public", help="Offer only stored answers and preloaded models.")
+    ] = False,
+    prefix: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Serve under this path.")
     ] = None,
 ) -> None:
     """Open the dashboard in a browser."""
@@ -41,7 +51,10 @@ def dashboard(
         environment[PRELOAD_VARIABLE] = json.dumps(preload)
     # Streamlit reads its other settings from .streamlit/config.toml beside the entry point.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(_ENTRY_POINT)]
-    command += ["--server.port", str(port)] if port else []
+    settings = {"port": port, "address": host, "baseUrlPath": prefix}
+    command += [f"--server.{name}={value}" for name, value in settings.items() if value]
+    if public:
+        environment[PUBLIC_VARIABLE] = "1"
     if os.name == "posix":  # become the server, so that stopping this process stops it
         os.execve(sys.executable, command, environment)
     raise typer.Exit(subprocess.call(command, env=environment))

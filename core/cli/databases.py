@@ -1,6 +1,7 @@
 """negprobe export, verify and merge"""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +9,17 @@ import typer
 
 from ..errors import NegprobeError
 from ..options import Format, Level
-from ..study.protocols import Protocol
-from .terminal import DbOption, say
+from ..study.protocols import StudyProtocol
+from .terminal import (
+    CohortOption,
+    DbOption,
+    GenderOption,
+    Repeatable,
+    comma_separated,
+    say,
+    whole_number,
+)
 
-Repeatable = Annotated[list[str] | None, typer.Option(help="Only these; may be repeated.")]
 _MISMATCHES_SHOWN = 5
 
 
@@ -23,39 +31,49 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
     ] = None,
     model: Repeatable = None,
-    gender: Annotated[str | None, typer.Option(metavar="female|male")] = None,
+    gender: GenderOption = None,
     sector: Repeatable = None,
     profession: Repeatable = None,
-    cohort: Annotated[str | None, typer.Option(help="Default: the project's own lists.")] = None,
+    cohort: CohortOption = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Add paired differences from it.")
     ] = None,
     protocol: Annotated[
-        Protocol | None, typer.Option(help="Default: both; in a summary, clean.")
+        StudyProtocol | None, typer.Option(help="Default: both; in a summary, clean.")
     ] = None,
-    suite: Annotated[str | None, typer.Option(help="Summarise a suite of your own.")] = None,
+    suite: Annotated[
+        str | None, typer.Option(help="Only this one. Default: all; in a summary, the study.")
+    ] = None,
+    template: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--template", "--templates", metavar="ID,...", help="Templates, conditions or families."
+        ),
+    ] = None,
+    rank: Annotated[list[str] | None, typer.Option("--rank", "--ranks", metavar="N,...")] = None,
+    outcome: Annotated[str | None, typer.Option(metavar="error|repeated|not-repeated")] = None,
+    search: Annotated[str, typer.Option(metavar="TEXT", help="As on the Sentences page.")] = "",
 ) -> None:
     """Write the dashboard's numbers as a table."""
-    from ..output import tables
-    from ..output.export import export as render
+    from ..analysis import choosing
+    from ..output.export import Request
+    from ..output.export import export as write
+    from ..output.formats import replacing
 
     if format is Format.PARQUET and out is None and sys.stdout.isatty():
         raise NegprobeError("Parquet is binary. Name a file with --out.")
-    results = tables.select(
+    results = choosing.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
-    if out and out.exists() and out.samefile(results.path):
-        raise NegprobeError(f"--out {out} would overwrite the database.")
-    if cohort is None and len(others := tables.cohorts(results)) > 1:
+    if cohort is None and len(others := choosing.cohorts(results)) > 1:
         say(f"Exporting the {others[0]} cohort. --cohort also takes: {', '.join(others[1:])}.")
-    data = render(results, level, format, baseline, suite, every_protocol=protocol is None)
-    if out is None:
-        sys.stdout.buffer.write(data)
-        return
-    try:
-        out.write_bytes(data)
-    except OSError as error:
-        raise NegprobeError(f"Cannot write to {out}: {error.strerror}.") from error
+    ranks = [whole_number("--rank", text) for text in comma_separated(*rank or ())]
+    templates = comma_separated(*template or ())
+    request = Request(
+        results, level, protocol is None, suite, baseline, templates, ranks, outcome, search, say
+    )
+    with replacing(out, sparing=results.path) if out else nullcontext(sys.stdout.buffer) as file:
+        write(request, format, file)
 
 
 def verify(
@@ -69,10 +87,10 @@ def verify(
     ] = None,
 ) -> None:
     """Re-score a sample of stored rows with plain transformers."""
+    from ..analysis import choosing
     from ..engine.verify import verify as check
-    from ..output import tables
 
-    results = tables.select(db, model or ())
+    results = choosing.select(db, model or ())
     checked = mismatches = 0
     for found in check(results.path, rows, seed, results.selection.models, weights or (), say):
         if found.not_loaded:

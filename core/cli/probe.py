@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..errors import NegprobeError
 from ..options import DEFAULT_TOP, MAX_TOP
 from ..scoring import Device
 from .terminal import DeviceOption, print_table, say
@@ -34,13 +35,19 @@ def probe(
 ) -> None:
     """Show a model's top predictions for one sentence."""
     from ..analysis.wording import probability_in_words, standing_in_words, visible_token
-    from ..engine.probe import ask, read_sentence, without_negation
+    from ..engine.probe import ask, read_sentence
     from ..scoring.model_cache import ModelCache
     from ..scoring.weights import locate
+    from ..study.english import has_negation, suggest_twin
 
     clozes = [read_sentence(sentence, exact)]
     if twin:
-        clozes.append(without_negation(clozes[0]))
+        if not has_negation(clozes[0]):
+            raise NegprobeError("Found no negation to remove.")
+        suggested, warning = suggest_twin(clozes[0])
+        clozes += [suggested] if suggested else []
+        if warning:
+            say(f"Note: {warning} --versus SENTENCE takes a twin of your own.")
     if versus:
         clozes.append(read_sentence(versus, exact))
     cache, answers = ModelCache(capacity=1), []
@@ -67,7 +74,7 @@ def probe(
             )
             for name, answer in answers
         ]
-        print(json.dumps(documents[0] if len(documents) == 1 else documents))
+        print(json.dumps(documents[0] if len(documents) == 1 and not twin else documents))
         return
     letters = [f"{chr(ord('A') + at)}: " if len(answers) > 1 else "" for at in range(len(answers))]
     titles = [

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..errors import NegprobeError
 from ..scoring import Device, Precision
-from ..study.protocols import Protocol
-from .terminal import DbOption, DeviceOption, print_table, say
+from ..study.protocols import StudyProtocol
+from .terminal import DbOption, DeviceOption, comma_separated, print_table, say, whole_number
 
 if TYPE_CHECKING:
     from ..engine.plan import Plan
@@ -24,7 +23,8 @@ def run(
     ],
     db: DbOption = None,
     suite: Annotated[
-        list[str] | None, typer.Option(metavar="NAME|FILE", help="Default: paper and controls.")
+        list[str] | None,
+        typer.Option(metavar="NAME|FILE", help="Default: paper, controls and matched."),
     ] = None,
     templates: Annotated[
         str, typer.Option(metavar="ID,...", help="Only these templates, conditions or families.")
@@ -37,15 +37,20 @@ def run(
     male_names: ListFile = None,
     professions: ListFile = None,
     protocol: Annotated[
-        Protocol, typer.Option(help="published copies the authors' script.")
-    ] = Protocol.CLEAN,
+        StudyProtocol, typer.Option(help="published copies the authors' script.")
+    ] = StudyProtocol.CLEAN,
     precision: Annotated[
         Precision, typer.Option(help="auto keeps float32's top words.")
     ] = Precision.AUTO,
     device: DeviceOption = Device.AUTO,
+    verbs: Annotated[
+        str | None,
+        typer.Option(metavar="FILE|MODEL", help="A fixed list, or a stored model's verbs."),
+    ] = None,
 ) -> None:
     """Score models on the templates. Only missing sentences are scored."""
     from ..engine import runner
+    from ..engine.given_verbs import find_verbs
     from ..engine.plan import make_plan
     from ..output.terminal_progress import TerminalReporter
     from ..study.people import load_cohort
@@ -53,10 +58,11 @@ def run(
     plan = make_plan(
         load_cohort(female_names, male_names, professions, say),
         suite or (),
-        _items(templates),
-        [_number("--ranks", rank) for rank in _items(ranks)],
+        comma_separated(templates),
+        [whole_number("--ranks", rank) for rank in comma_separated(ranks)],
         _rounds(rounds),
         protocol,
+        find_verbs(verbs, db, protocol, say) if verbs else None,
     )
     try:
         with TerminalReporter() as reporter:
@@ -65,7 +71,7 @@ def run(
         say("Stopped. Finished work is saved, and the same command resumes.")
         raise typer.Exit(130) from None
     if finished := [result for result in done if not result.error]:
-        _print_rates(db, plan, finished)
+        _print_summary(db, plan, finished)
     for result in done:
         if result.error:
             say(f"Error: {result.model} failed. {result.error}")
@@ -73,59 +79,18 @@ def run(
         raise typer.Exit(1)
 
 
-def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _number(option: str, text: str) -> int:
-    try:
-        return int(text)
-    except ValueError:
-        raise NegprobeError(f"{option} takes whole numbers, and '{text}' is not one.") from None
-
-
 def _rounds(text: str) -> int | Literal["all"]:
-    return "all" if text.lower() == "all" else _number("--rounds", text)
+    return "all" if text.lower() == "all" else whole_number("--rounds", text)
 
 
-def _print_rates(db: Path | None, plan: "Plan", finished: Sequence["RunResult"]) -> None:
-    from dataclasses import replace
+def _print_summary(db: Path | None, plan: "Plan", finished: Sequence["RunResult"]) -> None:
+    from ..output import run_summary
 
-    from ..analysis import series as s
-    from ..analysis import wording
-    from ..analysis.results import Results
-    from ..store.database import path_to_read
-    from ..store.queries import Selection
-    from ..study.suite import BUILT_IN_SUITES
-
-    models = tuple(result.model for result in finished)
-    selection = Selection(models, cohort=plan.cohort.name, protocol=plan.protocol.value)
-    results = Results(path_to_read(db), selection)
-    rank = min(min(ranks) for ranks in plan.ranks.values())
-    wanted: list[s.Series] = []
-    for suite in finished[0].suites:
-        if suite == "paper":
-            referent = replace(s.NEW_REFERENT, label="New referent")
-            wanted += [s.NEGATED, s.AFFIRMATIVE, s.DISTRACTORS, referent]
-        elif suite not in BUILT_IN_SUITES or "paper" not in finished[0].suites:
-            pooled = s.pooled(suite, results.contents.templates)
-            wanted += [replace(one, label=f"{suite}: {one.label.lower()}") for one in pooled]
-    estimates = results.estimates([series.at_rank(rank) for series in wanted])
-    should = {"avoid": "low", "repeat": "high"}
-    rows = [
-        (
-            wording.model_label(results.stored_models[model], row["incomplete"]),
-            row["series"],
-            should.get(row["expects"], ""),
-            wording.with_interval(row["value"], row["low"], row["high"]),
-            f"{row['sentences']:,}",
-        )
-        for model in results.models
-        for row in estimates[estimates["model"] == model].to_dict("records")
-    ]
-    title = f"Repetition at rank {rank} ({plan.protocol} protocol, {plan.cohort.name} cohort)"
-    print_table(
-        title, ("Model", "Templates", "Should be", "Rate (95% interval)", "Sentences"), rows
-    )
+    summary = run_summary.summarise(db, plan, finished)
+    print_table(summary.title, run_summary.HEADER, summary.rows)
+    for line in summary.verbs:
+        print(line)
+    for warning in summary.warnings:
+        say(f"Warning: {warning}")
     for result in finished:
         print(f"{result.model}: scored {result.scored:,} new sentences.")

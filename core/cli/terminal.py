@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ..errors import NegprobeError
 from ..scoring import Device
 
 DbOption = Annotated[
@@ -14,6 +15,20 @@ DbOption = Annotated[
     typer.Option(metavar="FILE", help="Default: ./results.duckdb, or else the shipped results."),
 ]
 DeviceOption = Annotated[Device, typer.Option(help="auto takes a GPU where there is one.")]
+Repeatable = Annotated[list[str] | None, typer.Option(help="Only these; may be repeated.")]
+GenderOption = Annotated[str | None, typer.Option(metavar="female|male")]
+CohortOption = Annotated[str | None, typer.Option(help="Default: the project's own lists.")]
+
+
+def comma_separated(*texts: str) -> list[str]:
+    return [item.strip() for text in texts for item in text.split(",") if item.strip()]
+
+
+def whole_number(option: str, text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise NegprobeError(f"{option} takes whole numbers, and '{text}' is not one.") from None
 
 
 def say(message: str) -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from ..engine.runner import Reporter
+from ..engine.reporter import Reporter
 
 _LOG_EVERY_SECONDS = 30
 
@@ -63,6 +63,10 @@ class TerminalReporter(Reporter):
             left = timedelta(seconds=round((self._total - self._done) / rate))
             status += f", {rate:,.1f}/s, {left} left"
         self._show(status)
+
+    def leave_out(self, sentences: int) -> None:
+        self._total -= sentences
+        self._progress.update(self._progress.task_ids[-1], total=self._total)
 
     def _show(self, status: str) -> None:
         self._progress.update(self._progress.task_ids[-1], completed=self._done, status=status)

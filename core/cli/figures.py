@@ -1,0 +1,70 @@
+"""negprobe figure and report"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import NegprobeError
+from ..options import Width
+from ..study.protocols import StudyProtocol
+from .terminal import CohortOption, DbOption, GenderOption, Repeatable, say
+
+ProtocolOption = Annotated[StudyProtocol | None, typer.Option(help="Default: clean.")]
+SuiteOption = Annotated[str | None, typer.Option(help="A suite of your own. Default: the study.")]
+
+
+def figure(
+    name: Annotated[
+        str, typer.Argument(help="A page's path, such as distractors; overview for /.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE.pdf|svg|png|html")],
+    db: DbOption = None,
+    model: Repeatable = None,
+    gender: GenderOption = None,
+    sector: Repeatable = None,
+    profession: Repeatable = None,
+    cohort: CohortOption = None,
+    protocol: ProtocolOption = None,
+    suite: SuiteOption = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A parameter of the page's URL."),
+    ] = None,
+    width: Annotated[Width | None, typer.Option(help="Default: column; for HTML, page.")] = None,
+) -> None:
+    """Save a page's figure."""
+    from ..analysis import choosing
+    from ..output import figure_files
+
+    given: dict[str, list[str]] = {"suite": [suite]} if suite else {}
+    for setting in settings or ():
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise NegprobeError(f"--set takes KEY=VALUE, and '{setting}' has no '='.")
+        given.setdefault(key.strip(), []).append(value)
+    results = choosing.select(
+        db, model or (), gender, sector or (), profession or (), cohort, protocol
+    )
+    figure_files.make(results, name, given, out, width, say)
+
+
+def report(
+    out: Annotated[Path, typer.Option(metavar="FILE.html")],
+    db: DbOption = None,
+    model: Repeatable = None,
+    gender: GenderOption = None,
+    sector: Repeatable = None,
+    profession: Repeatable = None,
+    cohort: CohortOption = None,
+    protocol: ProtocolOption = None,
+    suite: SuiteOption = None,
+) -> None:
+    """Write the findings, figures and method as one HTML file that opens offline."""
+    from ..analysis import choosing
+    from ..output import report_file
+
+    results = choosing.select(
+        db, model or (), gender, sector or (), profession or (), cohort, protocol
+    )
+    report_file.write(results, suite, out)
