@@ -23,6 +23,7 @@ lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Every step scores only what is missing, so this resumes wherever it was stopped.
 results: .venv/ready
@@ -41,6 +42,7 @@ benchmark: .venv/ready
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.precision
+	$(BIN)/python -m benchmarks.export
 	$(BIN)/python -m benchmarks.dashboard
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, try the CPU build first.
