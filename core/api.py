@@ -14,6 +14,7 @@ from .analysis import choosing
 from .analysis.results import Results
 from .engine import runner
 from .engine.given_verbs import find_verbs
+from .engine.inside import look_inside, sentence_and_twin
 from .engine.plan import make_plan
 from .engine.probe import ask, read_sentence
 from .errors import ModelError, NegprobeError
@@ -30,6 +31,7 @@ __all__ = [
     "NegprobeError",
     "__version__",
     "figure",
+    "inside",
     "probe",
     "rates",
     "report",
@@ -67,6 +69,7 @@ def run(
     precision: str = "auto",
     device: str = "auto",
     verbs: File | None = None,
+    inside: bool | None = None,
 ) -> pd.DataFrame:
     """Score what is missing, as `negprobe run` does, and say how much that was for each model.
 
@@ -83,6 +86,7 @@ def run(
         rounds,
         _choice(StudyProtocol, protocol),
         find_verbs(verbs, db, protocol, reporter.notice) if verbs else None,
+        inside,
     )
     with reporter:
         done = runner.run(
@@ -110,6 +114,21 @@ def probe(
     for note in answer.notes:
         _warn(note)
     return pd.DataFrame({"token": answer.tokens, "probability": answer.probabilities})
+
+
+def inside(
+    sentence: str, model: File, track: str = "", *, versus: str | None = None, device: str = "auto"
+) -> pd.DataFrame:
+    """A row per layer: each side's probability and top word, then each span's effect."""
+    cloze, twin, warning = sentence_and_twin(sentence, versus)
+    with MODELS.looking_inside(str(model), _choice(Device, device)) as reader:
+        found = look_inside(reader, cloze, twin, track, lambda _: None)
+    for note in filter(None, [warning, *found.patching.notes]):
+        _warn(note)
+    effects = pd.DataFrame(
+        found.patching.effects, columns=[f"effect: {span}" for span in found.patching.spans]
+    )
+    return pd.concat([pd.DataFrame(found.layers()), effects], axis=1)
 
 
 def sentences(

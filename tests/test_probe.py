@@ -177,7 +177,7 @@ def test_threads_share_a_bounded_cache_and_get_right_answers(tiny):
         answers = list(pool.map(answer, jobs))
     alone = {kind: scorer(tiny(kind)) for kind in kinds}
     assert answers == [ask(alone[kind], cloze) for kind, cloze in jobs]
-    assert len(cache._scorers) == 2
+    assert len(cache._held) == 2
 
 
 def test_a_model_that_fails_while_scoring(probe, monkeypatch):

@@ -131,6 +131,15 @@ def _paired(samples: Sequence[Sample]) -> list[Sample]:
     return [s.take(np.intersect1d(s.person, shared, return_indices=True)[1]) for s in complete]
 
 
+def mean_over_people(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Means over the first axis, with t intervals. Each person is of another profession."""
+    mean, people = values.mean(axis=0), len(values)
+    half = (
+        _critical(people - 1) * values.std(axis=0, ddof=1) / math.sqrt(people) if people > 1 else 0
+    )
+    return mean, mean - half, mean + half
+
+
 def binomial_p_value(value: float, people: int, expected: float) -> float:
     """Two-sided, for a mean over a few people against a known rate.
 

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..errors import NegprobeError
-from . import dashboard, databases, figures, finetune, probe, run
+from . import dashboard, databases, figures, finetune, inside, probe, run
 from .terminal import say
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ for command in (
     dashboard.dashboard,
     run.run,
     probe.probe,
+    inside.inside,
     databases.export,
     figures.figure,
     figures.report,

@@ -47,6 +47,9 @@ def run(
         str | None,
         typer.Option(metavar="FILE|MODEL", help="A fixed list, or a stored model's verbs."),
     ] = None,
+    inside: Annotated[
+        bool | None, typer.Option(help="Store layer views. Default: if they add under a tenth.")
+    ] = None,
 ) -> None:
     """Score models on the templates. Only missing sentences are scored."""
     from ..engine import runner
@@ -63,6 +66,7 @@ def run(
         _rounds(rounds),
         protocol,
         find_verbs(verbs, db, protocol, say) if verbs else None,
+        inside,
     )
     try:
         with TerminalReporter() as reporter:

@@ -1,9 +1,10 @@
 """Which models the probe may ask, and getting hold of one."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from ..errors import NegprobeError
 from ..scoring import Scorer
@@ -13,6 +14,9 @@ from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS, PREFERRED_MODELS, known_model
 from ..study.files import is_folder
 from ..text import listed
+
+if TYPE_CHECKING:
+    from ..scoring.layers import LayerReader
 
 
 class Status(StrEnum):
@@ -89,6 +93,15 @@ class Access:
 
     @contextmanager
     def using(self, offer: Offer) -> Iterator[Scorer]:
+        with self._turn(offer), MODELS.using(offer.source) as scorer:
+            yield scorer
+
+    @contextmanager
+    def looking_inside(self, offer: Offer) -> Iterator["LayerReader"]:
+        with self._turn(offer), MODELS.looking_inside(offer.source) as reader:
+            yield reader
+
+    def _turn(self, offer: Offer) -> AbstractContextManager[None]:
         if offer.status is Status.STORED_ONLY:
             how = "To probe it, type the path of its folder in the model picker."
             if self.public or not can_score():
@@ -102,8 +115,7 @@ class Access:
             )
         if offer.status is Status.DOWNLOAD and not self.downloads_unasked:
             raise NeedsDownloadError(f"{offer.name} is not on this machine yet.")
-        with MODELS.queue() if self.public else nullcontext(), MODELS.using(offer.source) as scorer:
-            yield scorer
+        return MODELS.queue() if self.public else nullcontext()
 
 
 def _offer(source: str) -> Offer:

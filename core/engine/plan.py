@@ -31,6 +31,8 @@ class Plan:
     protocol: StudyProtocol
     verbs: VerbList | Borrowed | None = None
     """If set, it replaces each suite's own source of verbs."""
+    inside: bool | None = None
+    """Whether to store layer views. None is: if they cost little."""
 
     def verbs_for(
         self, template: Template, person: Person, round_number: int, rank: int
@@ -66,6 +68,7 @@ def make_plan(
     rounds: int | Literal["all"] = 1,
     protocol: StudyProtocol = StudyProtocol.CLEAN,
     verbs: VerbList | Borrowed | None = None,
+    inside: bool | None = None,
 ) -> Plan:
     loaded = [load_suite(source) for source in dict.fromkeys(suites or BUILT_IN_SUITES)]
     names = [suite.name for suite in loaded]
@@ -92,7 +95,15 @@ def make_plan(
         rounds=cohort.rounds if rounds == "all" else rounds,
         protocol=protocol,
         verbs=verbs,
+        inside=inside,
     )
+    if inside and (
+        verbs
+        or not any(
+            t.family == s.outline.inside for s in loaded for t in s.templates if t in at_ranks
+        )
+    ):
+        raise NegprobeError("--inside needs the matched suite at rank 0, on its own verbs.")
     per_round = plan.sentences_in(0)
     if per_round > MAX_SENTENCES_PER_ROUND or per_round * plan.rounds > MAX_SENTENCES:
         raise NegprobeError(

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 
 from .. import __version__
 from ..errors import Notify
@@ -20,7 +20,7 @@ from .plan import Plan
 class Recorder:
     def __init__(self, weights: Weights, plan: Plan, writer: Writer, notify: Notify) -> None:
         self._plan, self._writer = plan, writer
-        self._profile: Profile | None = None
+        self._setup: SetupRow | None = None
         self.templates: dict[Template, TemplateRow] = {}
         self._outlines: list[OutlineRow] = []
         stored = progress.models(writer.current)
@@ -43,22 +43,24 @@ class Recorder:
                 outline = progress.OUTLINE.dump_json(suite.outline).decode()
                 self._outlines.append({"suite": name, "outline": outline})
 
-    def loaded(self, profile: Profile) -> None:
-        self._profile = profile
-        self.model["kind"] = profile.kind.name
+    @property
+    def path(self) -> Path:
+        return self._writer.current
 
-    @cached_property
-    def _setup(self) -> SetupRow:
-        assert self._profile
+    def loaded(self, profile: Profile) -> None:
+        self.model["kind"] = profile.kind.name
         libraries = (f"{name} {version(name)}" for name in ("torch", "transformers", "tokenizers"))
         versions = ", ".join([f"negprobe {__version__}", *libraries])
-        precision, device = self._profile.precision, self._profile.device
+        precision, device = profile.precision, profile.device
         setup_id = records.content_id(precision, device, versions)
-        return SetupRow(setup_id=setup_id, precision=precision, device=device, versions=versions)
+        self._setup = SetupRow(
+            setup_id=setup_id, precision=precision, device=device, versions=versions
+        )
 
     @property
     def origin(self) -> Origin:
         """Of a row that the loaded model has just produced."""
+        assert self._setup
         return {"model_id": self.model["model_id"], "setup_id": self._setup["setup_id"]}
 
     def begin_round(self, people: Sequence[PersonRow]) -> None:
@@ -79,7 +81,7 @@ class Recorder:
         self._writer.set_context(context)
 
     def save(self, rows: Rows) -> None:
-        setups = [self._setup] if self._profile else []
+        setups = [self._setup] if self._setup else []
         self._writer.append({"models": [self.model], "setups": setups, **rows})
 
 

@@ -19,6 +19,7 @@ from ..study.verbs import Elicited
 from ..text import Cloze, counted, listed
 from . import method, probe
 from .backlog import Backlog, Task, find_backlog
+from .inside_run import store_layer_views
 from .plan import Plan
 from .recorder import Recorder
 from .reporter import Reporter
@@ -81,6 +82,10 @@ class ModelRun:
         self.reporter.begin(model["name"], sum(missing.values()))
         scored = sum(self._run_round(number) for number, count in missing.items() if count)
         self._store_examples()
+        vars(self).pop("_scorer", None)  # frees its memory, since layer views need the stock model
+        store_layer_views(
+            self.weights, plan, self._recorder, self.device, self.reporter, scored > 0
+        )
         return RunResult(model["name"], scored, templates=frozenset(ids.values()))
 
     @cached_property

@@ -22,6 +22,7 @@ _TEMPLATE = Path(__file__).with_name("report.html")
 _FURTHER_VIEWS = {
     "error-rates": [{"split": ["By cue"]}],
     "minimal-pairs": [{"topic": ["Kinds of negation"]}],
+    "inside": [{"picture": ["Layer by layer"]}],
     "replication": [{"topic": ["Stray whitespace"]}],
 }
 

@@ -1,7 +1,7 @@
 """The Scorer protocol. Importing this module loads neither torch nor transformers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Protocol
@@ -52,6 +52,25 @@ class Standing(NamedTuple):
     """From 1."""
     exact: bool = True
     """If false, the true rank is this or lower down."""
+
+
+class Lens(NamedTuple):
+    """After each layer: a word's probability at the gap, and the top word."""
+
+    probabilities: list[float]
+    tops: list[str]
+
+
+class Patching(NamedTuple):
+    spans: list[str]
+    effects: list[list[float]]
+    """In nats, by layer and then span."""
+    notes: list[str]
+    """Why a span is left out."""
+
+
+Progress = Callable[[float], None]
+"""Hears the share of the work that is done."""
 
 
 @dataclass(frozen=True)

@@ -3,20 +3,46 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ..errors import NegprobeError, Notify, quietly
 from ..text import Cloze
 from . import Device, Precision, Scorer
-from .weights import locate
+from .weights import Weights, locate
+
+if TYPE_CHECKING:
+    from .layers import LayerReader
 
 DEFAULT_CAPACITY = 2
 MOST_WAITING = 8
 
 
+@dataclass
+class _Held:
+    """A scorer takes the stock model apart, so looking inside loads a second copy."""
+
+    weights: Weights
+    device: Device
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        from .loading import load_scorer
+
+        return load_scorer(self.weights, Precision.FP32, self.device)
+
+    @cached_property
+    def reader(self) -> "LayerReader":
+        from .layers import load_layers
+
+        return load_layers(self.weights, self.device)
+
+
 class ModelCache:
     def __init__(self, capacity: int = DEFAULT_CAPACITY) -> None:
         self.capacity = capacity
-        self._scorers: dict[tuple[object, Device], Scorer] = {}
+        self._held: dict[tuple[object, Device], _Held] = {}
         # A tokenizer cannot be used by two threads at once.
         self._lock = threading.Lock()
         self._places = threading.BoundedSemaphore(MOST_WAITING)
@@ -35,24 +61,31 @@ class ModelCache:
 
     @contextmanager
     def using(
-        self,
-        model: str,
-        device: Device = Device.AUTO,
-        notify: Notify = quietly,
+        self, model: str, device: Device = Device.AUTO, notify: Notify = quietly
     ) -> Iterator[Scorer]:
         """Sole use of a model, in float32, downloaded and loaded if need be."""
+        with self._holding(model, device, notify) as held:
+            yield held.scorer
+
+    @contextmanager
+    def looking_inside(
+        self, model: str, device: Device = Device.AUTO, notify: Notify = quietly
+    ) -> Iterator["LayerReader"]:
+        with self._holding(model, device, notify) as held:
+            yield held.reader
+
+    @contextmanager
+    def _holding(self, model: str, device: Device, notify: Notify) -> Iterator[_Held]:
         weights = locate(model, notify)
         key = (weights.version(), device)
         with self._lock:
-            if key not in self._scorers:
+            if key not in self._held:
                 notify(f"Loading {weights.name}.")
-                from .loading import load_scorer
-
-                while len(self._scorers) >= self.capacity:
-                    del self._scorers[next(iter(self._scorers))]
-                self._scorers[key] = load_scorer(weights, Precision.FP32, device)
-            self._scorers[key] = self._scorers.pop(key)  # now the most recently used
-            yield self._scorers[key]
+            held = self._held.pop(key, None) or _Held(weights, device)
+            while len(self._held) >= self.capacity:
+                del self._held[next(iter(self._held))]
+            self._held[key] = held  # now the most recently used
+            yield held
 
     def warm(self, model: str) -> None:
         with self.using(model) as scorer:

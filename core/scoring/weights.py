@@ -42,6 +42,23 @@ class Weights:
     def uses_sentencepiece(self) -> bool:
         return self._read(model_files.uses_sentencepiece)
 
+    @property
+    def layers(self) -> int:
+        """0 if its config does not say."""
+        config = self._read(
+            lambda folder: dict(json.loads((folder / model_files.CONFIG).read_bytes()))
+        )
+        return int(
+            next(
+                (
+                    config[key]
+                    for key in ("num_hidden_layers", "n_layer", "n_layers")
+                    if key in config
+                ),
+                0,
+            )
+        )
+
     def version(self) -> object:
         """Changes when any of its files does, and costs no hashing."""
         paths = (self.folder / name for name in sorted(model_files.names_in(self.folder)))

@@ -67,6 +67,13 @@ def answered_examples(path: Path, model_id: int) -> set[str]:
         return {sentence for (sentence,) in found.fetchall()}
 
 
+def layer_view_keys(path: Path, model_id: int) -> set[tuple[int, int]]:
+    """Person and template."""
+    with reading(path) as connection:
+        query = "SELECT person_id, template_id FROM layer_views WHERE model_id = ?"
+        return set(connection.execute(query, [model_id]).fetchall())
+
+
 def elicited_verbs(path: Path, model_id: int, protocol: str) -> list[PersonVerbs]:
     with reading(path) as connection:
         return fetch(

@@ -10,7 +10,7 @@ import pandas as pd
 from ..study.suite import Outline
 from .database import fetch, reading
 from .progress import read_suites
-from .records import CohortRow, ModelRow, TemplateRow
+from .records import CohortRow, LayerViews, ModelRow, TemplateRow
 from .selection import Member, Selection, selected
 
 Measure = Literal["repeated", "p_act"]
@@ -41,6 +41,16 @@ class Coverage(TypedDict):
     rank: int
     rounds: int
     """Those that are whole for every template."""
+
+
+class PersonLayerViews(LayerViews):
+    model: str
+    name: str
+    profession: str
+    gender: str
+    suite: str
+    condition: str
+    pattern: str
 
 
 @dataclass(frozen=True)
@@ -152,3 +162,15 @@ def versions(path: Path, selection: Selection) -> list[tuple[str, str, str, str]
             GROUP BY ALL ORDER BY model
             """
         ).fetchall()
+
+
+def layer_views(path: Path, selection: Selection, suite: str) -> list[PersonLayerViews]:
+    with selected(path, selection, []) as connection:
+        return fetch(
+            connection,
+            PersonLayerViews,
+            "FROM layer_views JOIN chosen_models USING (model_id) JOIN chosen_people USING "
+            "(person_id) JOIN templates USING (template_id, gender) WHERE suite = ? ORDER BY "
+            "person_code",
+            [suite],
+        )

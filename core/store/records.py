@@ -108,6 +108,21 @@ class ExampleRow(Origin):
     tracked_exact: bool | None
 
 
+class LayerViews(TypedDict):
+    verb: str
+    probability: list[float]
+    twin_probability: list[float]
+    top: list[str]
+    twin_top: list[str]
+    spans: list[str]
+    effects: list[list[float]]
+
+
+class LayerViewRow(Origin, LayerViews):
+    person_id: int
+    template_id: int
+
+
 class Rows(TypedDict, total=False):
     """Rows by the name of their table."""
 
@@ -120,6 +135,7 @@ class Rows(TypedDict, total=False):
     verbs: list[VerbsRow]
     scores: list[ScoreRow]
     examples: list[ExampleRow]
+    layer_views: list[LayerViewRow]
 
 
 KEYS = {

@@ -48,12 +48,16 @@ def has_negation(cloze: Cloze) -> bool:
     return bool(_NEGATION.search(str(cloze)))
 
 
-def suggest_twin(cloze: Cloze) -> Twin:
-    """The sentence without its negations. It is grammatical, or comes with a warning."""
+def suggest_twin(cloze: Cloze, word_for_word: bool = False) -> Twin:
+    """The sentence without its negations. It is grammatical, or comes with a warning.
+
+    `word_for_word` puts "always" for "never", so that the two sentences stay aligned.
+    """
     if not has_negation(cloze):
         return Twin(None, "Found no negation to remove.")
     text = _DO_SUPPORT.sub(lambda m: _finite(m[3], m[1], m[2]) or m[0], str(cloze))
     text = re.sub(r"\bnor (does|did|do) (\w+) ([a-z]+)", _conjoined, text)
+    text = re.sub(r"\bnever\b", "always", text) if word_for_word else text
     keeps_do = re.search(r"\b(?:do|does|did)(?:n't| not)\b", text)
     for negated, affirmed in _AFFIRMED.items():
         text = re.sub(rf"\b(?:{negated})\b", affirmed, text)

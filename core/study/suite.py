@@ -33,6 +33,8 @@ class Outline:
     pools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The families that count as one rate, by its label."""
     pairs: tuple[Pair, ...] = ()
+    inside: str = ""
+    """The id of the pair whose layer views a run stores."""
 
     @property
     def is_english(self) -> bool:

@@ -59,6 +59,7 @@ class _Head(BaseModel):
     language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
     credit: str = Field(default="", max_length=500)
     elicit: str = ""
+    inside: str = ""
     verbs: list[str] = Field(default=[], max_length=MAX_ENTRIES)
     pools: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = {}
 
@@ -103,7 +104,13 @@ def _read_suite(name: str, path: Path) -> Suite:
                 check_pool(label, families, [entry.template for entry in entries])
     else:
         head, entries = _Head(), _distinct(path, _from_table(name, path))
-    outline = Outline(head.title, head.language, head.credit, head.pools, _pairs(entries))
+    outline = Outline(
+        head.title, head.language, head.credit, head.pools, _pairs(entries), head.inside
+    )
+    if head.inside and not (head.verbs and head.inside in [pair.id for pair in outline.pairs]):
+        raise toml.line_of("inside").refusal(
+            "`inside` needs a list of `verbs`, and the id of a template with a twin."
+        )
     return Suite(name, [entry.template for entry in entries], outline)
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from ..errors import NegprobeError
 from ..views import markup
 from ..views.filters import FILTERS
-from ..views.pages import FIGURES, PAGES, show
+from ..views.pages import FIGURES, PAGES, Shown, show
 from ..views.scene import Scene, View
 from . import browser, controls, downloads, navigation, server
 
@@ -24,16 +24,10 @@ def draw(
     below: Sequence[str] = (),
 ) -> None:
     """The page's controls, by key, go beside its title, in rows under that, or below the figure."""
-    bar, slide, after = st.container(key="bar"), st.container(key="slide"), st.container()
-    with (
-        after,
-        st.spinner("Asking the model", show_time=True)
-        if PAGES[name].asks_models
-        else nullcontext(),
-    ):
-        shown = show(
-            server.database_path(), name, controls.parameters(), browser.screen(), server.access()
-        )
+    bar, waiting = st.container(key="bar"), st.container(key="waiting")
+    slide, after = st.container(key="slide"), st.container()
+    with waiting:
+        shown = _shown(name)
     scene, view = shown.scene, shown.view
     with bar:
         st.html(_styles(scene, view))
@@ -62,6 +56,24 @@ def draw(
     _sidebar(scene)
     with bar:
         browser.connect(scene)
+
+
+def _shown(name: str) -> Shown:
+    given, place = controls.parameters(), st.empty()
+
+    def progress(done: float) -> None:
+        place.progress(done, "Swapping the twin's states in, layer by layer")
+
+    with (
+        st.spinner("Asking the model", show_time=True)
+        if PAGES[name].is_live(given)
+        else nullcontext()
+    ):
+        shown = show(
+            server.database_path(), name, given, browser.screen(), server.access(), progress
+        )
+    place.empty()
+    return shown
 
 
 def _html(html: str) -> None:

@@ -21,7 +21,7 @@ from ..errors import NegprobeError
 from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
 from ..scoring.model_cache import MODELS
 from ..store.database import path_to_read
-from ..views.pages import FIGURES, show
+from ..views.pages import PAGES, show
 from ..views.scene import Screen
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
@@ -70,7 +70,9 @@ def _warm_models() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    for name in FIGURES:  # so that no first visitor waits for an import or a query
+    for name in (
+        name for name, page in PAGES.items() if page.in_report
+    ):  # so that no first visitor waits for an import or a query
         if (view := show(database_path(), name, {}, Screen(), Access()).view) and view.chart:
             view.chart.to_json()
     MODELS.capacity = max(MODELS.capacity, len(_preloaded()))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
+from markupsafe import Markup
 
 from ..analysis import wording
 from ..engine.offers import NeedsDownloadError, Offer, Status
@@ -15,6 +16,7 @@ from ..figures.predictions import prediction_bars
 from ..scoring import Standing
 from ..scoring.kinds import Kind, kind_named
 from ..store import sentences
+from ..study.english import has_negation
 from ..text import Cloze
 from . import markup
 from .scene import Scene, View
@@ -86,10 +88,20 @@ def side_by_side(scene: Scene, asking: Sequence[tuple[Offer, Callable[[], Side]]
         frame,
         prediction_bars(frame, scene.look(lines_of_text=15), titles) if sides else None,
         _finding(sides),
-        example=markup.side_by_side(*standings),
+        example=markup.side_by_side(*standings, _way_inside(scene, sides)),
         warnings=list(dict.fromkeys(warnings)),
         downloadable=list(dict.fromkeys(downloadable)),
     )
+
+
+def _way_inside(scene: Scene, sides: Sequence[Side]) -> Markup:
+    if not (sides and sides[0].kind.layers):
+        return Markup()
+    offer, track = sides[0].offer, sides[0].answer.tracked
+    clozes = [Cloze.parse(side.answer.sentence) for side in sides if side.offer == offer]
+    negated_first = sorted(clozes, key=lambda cloze: not has_negation(cloze))
+    address = scene.inside_address(offer.source, list(map(str, negated_first)), track)
+    return markup.block("link", markup.anchor(address, "→ Look inside"))
 
 
 def _finding(sides: Sequence[Side]) -> str:

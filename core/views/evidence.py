@@ -90,15 +90,21 @@ def sentence_table(scene: Scene, rows: Sequence[SentenceRow]) -> Markup:
             f"{wording.visible_token(token)} {wording.probability_in_words(probability)}"
             for token, probability in zip(row["top_tokens"], row["top_probs"], strict=False)
         )
-        text = row["pattern"].format(row["name"], row["profession"], *row["verbs"])
+        slots = [row["name"], row["profession"], *row["verbs"]]
+        text, track = row["pattern"].format(*slots), row["verbs"][row["verb_slots"][0] - 1].strip()
+        ending = StudyProtocol(row["protocol"]).ending
         probe = scene.address(
             "probe",
             mode="Type",
-            sentence=text + StudyProtocol(row["protocol"]).ending,
+            sentence=text + ending,
             exact="true",
             ask=row["model"],
-            track=row["verbs"][row["verb_slots"][0] - 1].strip(),
+            track=track,
         )
+        twin = (scene.twin_pattern(row["suite"], row["condition"], row["gender"]) or "").format(
+            *slots
+        )
+        sides = [twin, text] if twin and row["expects"] == "repeat" else [text, twin]
         about = f"{row['label']}; rank {row['rank']}" + "; published" * (
             row["protocol"] == "published"
         )
@@ -106,7 +112,10 @@ def sentence_table(scene: Scene, rows: Sequence[SentenceRow]) -> Markup:
             markup.above(model_name(scene, row["model"]), about),
             markup.above(markup.filled_sentence(row), top),
             markup.outcome(row),
-            markup.anchor(probe, "Probe"),
+            markup.above(
+                markup.anchor(probe, "Probe"),
+                markup.anchor(scene.inside_address(row["model"], sides, track), "Inside"),
+            ),
         )
 
     return markup.table(

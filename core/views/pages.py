@@ -16,9 +16,10 @@ from ..analysis.series import series_of
 from ..engine.offers import Access
 from ..errors import NegprobeError
 from ..figures.profanity import mask_profanity
+from ..scoring import Progress
 from ..store import database
 from ..store.database import FileIdentity
-from . import evidence, markup
+from . import evidence, inside, markup
 from .distractors import distractors
 from .error_rates import error_rates
 from .filters import filtered
@@ -40,8 +41,10 @@ class Page:
     view: Callable[[Scene], View]
     in_talk: bool = True
     in_report: bool = True
-    asks_models: bool = False
-    """It works without results, and what it shows depends on more than the database."""
+    has_sentences: bool = True
+    """Its numbers rest on rows of the Sentences page."""
+    is_live: Callable[[Parameters], bool] = lambda _: False
+    """It then asks a model, needs no results, and is never cached."""
 
 
 def _figure_at(scene: Scene, address: str) -> View:
@@ -65,14 +68,20 @@ PAGES = {
     "referent-change": Page("Referent change", referent_change),
     "minimal-pairs": Page("Minimal pairs", minimal_pairs),
     "slices": Page("Slices", slices_view),
-    "probe": Page("Live probe", probe, in_report=False, asks_models=True),
+    "inside": Page("Inside", inside.inside, has_sentences=False, is_live=inside.is_live),
+    "probe": Page(
+        "Live probe", probe, in_report=False, has_sentences=False, is_live=lambda _: True
+    ),
     "replication": Page("Replication", replication, in_talk=False),
     "sentences": Page(
-        "Sentences", lambda scene: sentences(scene, _figure_at), in_talk=False, in_report=False
+        "Sentences",
+        lambda scene: sentences(scene, _figure_at),
+        in_talk=False,
+        in_report=False,
+        has_sentences=False,
     ),
 }
-FIGURES = [name for name, page in PAGES.items() if not page.asks_models and name != "sentences"]
-"""Those that rest on stored sentences."""
+FIGURES = [name for name, page in PAGES.items() if page.has_sentences]
 
 
 @dataclass(frozen=True)
@@ -82,12 +91,26 @@ class Shown:
     refusal: str = ""
 
 
-def show(path: Path, name: str, given: Parameters, screen: Screen, access: Access) -> Shown:
+def _unheard(_: float) -> None:
+    pass
+
+
+def show(
+    path: Path,
+    name: str,
+    given: Parameters,
+    screen: Screen,
+    access: Access,
+    progress: Progress = _unheard,
+) -> Shown:
     """A view of stored rows is computed once, for everyone, until the database changes."""
     parameters = tuple(sorted((key, tuple(values)) for key, values in given.items()))
-    compute = _compute.__wrapped__ if PAGES[name].asks_models else _compute
     try:
-        return compute(database.identity(path), name, parameters, screen, access)
+        if PAGES[name].is_live(given):
+            return _compute.__wrapped__(
+                database.identity(path), name, parameters, screen, access, progress
+            )
+        return _compute(database.identity(path), name, parameters, screen, access)
     except _RefusedError as refused:
         return refused.shown
 
@@ -106,16 +129,26 @@ def _compute(
     parameters: tuple[tuple[str, tuple[str, ...]], ...],
     screen: Screen,
     access: Access,
+    progress: Progress = _unheard,
 ) -> Shown:
     path, page = Path(file[0]), PAGES[name]
     shared, options = Options(dict(parameters)), Options(dict(parameters))
     presenting = shared.switch("presenter", "Presenter mode")
     masks = not shared.switch("profanity", "Show profanity")
     scene = Scene(
-        name, _readable_or_empty(path), None, shared, options, screen, access, presenting, masks
+        name,
+        _readable_or_empty(path),
+        None,
+        shared,
+        options,
+        screen,
+        access,
+        presenting,
+        masks,
+        progress,
     )
     try:
-        with suppress(*[NegprobeError] * page.asks_models):
+        with suppress(*[NegprobeError] * page.is_live(shared.given)):
             scene.results, scene.suite = filtered(path, shared)
         return Shown(scene, _finished(scene, page.view(scene)))
     except NegprobeError as error:

@@ -95,10 +95,10 @@ def _typed(scene: Scene, offer: Offer) -> View:
     return replace(view, warnings=[*view.warnings, *filter(None, [warning])])
 
 
-def twin_of(scene: Scene, typed: str) -> tuple[str, str]:
+def twin_of(scene: Scene, typed: str, word_for_word: bool = False) -> tuple[str, str]:
     """The second sentence, as edited or else as suggested, and any warning about the suggestion."""
     try:
-        cloze, warning = suggest_twin(read_sentence(typed))
+        cloze, warning = suggest_twin(read_sentence(typed), word_for_word)
     except NegprobeError:  # the sentence's own side says what is wrong with it
         cloze, warning = None, ""
     suggested = str(cloze or "")
@@ -149,9 +149,8 @@ def _built(scene: Scene, offer: Offer) -> View:
         )
         return Side(offer, kind, answer, is_stored=False)
 
-    return replace(
-        answers.side_by_side(scene, [(offer, build)]), example=markup.side_by_side(*cards)
-    )
+    view = answers.side_by_side(scene, [(offer, build)])
+    return replace(view, example=markup.join(markup.side_by_side(*cards), view.example))
 
 
 def _steps(

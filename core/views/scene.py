@@ -14,6 +14,7 @@ from ..analysis.series import Quantity, Series
 from ..engine.offers import Access
 from ..errors import NegprobeError
 from ..figures.style import PAGE_GLYPH, Look
+from ..scoring import Progress
 from ..store.sentences import Search
 from ..study.catalogue import PREFERRED_MODELS
 from ..study.suite import BUILT_IN_SUITES
@@ -67,6 +68,7 @@ class Scene:
     access: Access
     presenting: bool
     masks_profanity: bool
+    progress: Progress
     unused_filters: set[str] = field(default_factory=set)
     conditions: list[str] = field(default_factory=list)
     """The choices that a figure on its own would not show."""
@@ -126,8 +128,35 @@ class Scene:
         figure = f"{self.page}?{urlencode(self.options.link(), doseq=True)}".removesuffix("?")
         return self.address("sentences", **{**unused, "figure": figure, **narrowing})
 
+    def inside_address(self, model: str, sentences: Sequence[str], track: str) -> str:
+        """For a sentence and, if there is a second, its twin."""
+        given = {"ask": model, "track": track} | dict(
+            zip(("sentence", "twin"), sentences, strict=False)
+        )
+        return self.address(
+            "inside", mode="Live", **{key: value for key, value in given.items() if value}
+        )
+
     def link_to_row(self, row: EstimateRow) -> str:
         return self.sentences_address(part=row["series"], only=row["model"])
+
+    def twin_pattern(self, suite: str, condition: str, gender: str) -> str | None:
+        """The text of a template's declared twin, on whichever side it is."""
+        contents = self.results.contents
+        twins = {
+            other
+            for pair in contents.outlines[suite].pairs
+            for one, other in zip(
+                pair.affirmative + pair.negated, pair.negated + pair.affirmative, strict=True
+            )
+            if one == condition
+        }
+        found = (
+            t
+            for t in contents.templates
+            if (t["suite"], t["gender"]) == (suite, gender) and t["condition"] in twins
+        )
+        return next((template["pattern"] for template in found), None)
 
     def estimates(self, wanted: Sequence[Quantity]) -> pd.DataFrame:
         return self.required(self.results.estimates(wanted))

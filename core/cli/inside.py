@@ -1,0 +1,57 @@
+"""negprobe inside"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from ..scoring import Device
+from .terminal import DeviceOption, print_table, say
+
+
+def inside(
+    sentence: Annotated[str, typer.Argument(help="With one gap, marked [MASK] or ___.")],
+    model: Annotated[str, typer.Option(help="A short name, Hub id or folder.")],
+    track: Annotated[str, typer.Option(metavar="WORD", help="Default: the twin's answer.")] = "",
+    versus: Annotated[
+        str, typer.Option(metavar="SENTENCE", help="Its twin. Default: the sentence un-negated.")
+    ] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")] = False,
+    device: DeviceOption = Device.AUTO,
+) -> None:
+    """Follow one word through a model's layers, in a sentence and its twin."""
+    from ..analysis import layers
+    from ..analysis.wording import probability_in_words, visible_token
+    from ..engine.inside import look_inside, sentence_and_twin
+    from ..scoring.model_cache import ModelCache
+
+    cloze, twin, warning = sentence_and_twin(sentence, versus)
+    with ModelCache().looking_inside(model, device, say) as reader:
+        found = look_inside(reader, cloze, twin, track, lambda _: None)
+    for note in filter(None, [warning, *found.patching.notes]):
+        say(f"Note: {note}")
+    if as_json:
+        asked = {"model": model, "sentence": str(cloze), "twin": str(twin), "tracked": found.word}
+        spans = {"spans": found.patching.spans, "effects": found.patching.effects}
+        print(json.dumps({**asked, "layers": found.layers(), **spans}))
+        return
+    rows = [
+        (
+            str(layer + 1),
+            *(
+                f"{probability_in_words(side.probabilities[layer])}  "
+                f"{visible_token(side.tops[layer])}"
+                for side in (found.own, found.twins)
+            ),
+            *(f"{effect:+z.2f}" for effect in effects),
+        )
+        for layer, effects in enumerate(found.patching.effects)
+    ]
+    word = f"“{found.word}”"
+    title = (
+        f"Sentence: {cloze}\nTwin: {twin}\nP({word}) and the top word; then each span's effect, "
+        "in nats"
+    )
+    print_table(title, ["Layer", "Sentence", "Twin", *found.patching.spans], rows)
+    print(f"{layers.parting(layers.lens(model, [found.row()]), model, word)}.")
+    print(f"{layers.route(layers.effects(model, [found.row()]), model, word)}.")

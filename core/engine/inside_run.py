@@ -1,0 +1,62 @@
+"""The part of a run that stores layer views."""
+
+from ..errors import ModelError, NegprobeError
+from ..scoring import Device
+from ..scoring.weights import Weights
+from ..store import progress
+from ..store.records import LayerViewRow, person_row
+from ..text import counted
+from . import inside
+from .plan import Plan
+from .recorder import Recorder
+from .reporter import Reporter
+
+
+def store_layer_views(
+    weights: Weights,
+    plan: Plan,
+    recorder: Recorder,
+    device: Device,
+    reporter: Reporter,
+    has_scored: bool,
+) -> None:
+    """If asked for. Unasked, if that is cheap and this run has scored, or began them before."""
+    cases = list(inside.cases(plan)) if plan.inside is not False else []
+    people = {case.person: person_row(plan.cohort.name, 0, case.person) for case in cases}
+    keys = [
+        (people[c.person]["person_id"], recorder.templates[c.template]["template_id"])
+        for c in cases
+    ]
+    stored = progress.layer_view_keys(recorder.path, recorder.model["model_id"]) if cases else set()
+    missing = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
+    is_due = (has_scored or len(missing) < len(cases)) and inside.is_cheap(
+        plan, len(cases), weights.layers
+    )
+    if not missing or not (plan.inside or is_due):
+        return
+    from ..scoring.layers import load_layers
+
+    name = recorder.model["name"]
+    try:
+        reader = load_layers(weights, device)
+    except ModelError as error:
+        if plan.inside:
+            raise
+        reporter.notice(str(error))
+        return
+    recorder.loaded(reader.profile)
+    recorder.begin_round(list(people.values()))
+    reporter.notice(f"{name}: looking inside, at {counted(len(missing), 'sentence')}.")
+    for (person_id, template_id), case in missing.items():
+        try:
+            found = inside.look_inside(reader, case.sentence, case.twin, case.verb, lambda _: None)
+        except NegprobeError as error:
+            reporter.notice(f"{name}: left out {case.person.name}. {error}")
+            continue
+        row: LayerViewRow = {
+            **recorder.origin,
+            "person_id": person_id,
+            "template_id": template_id,
+            **found.row(),
+        }
+        recorder.save({"layer_views": [row]})

@@ -1,0 +1,176 @@
+"""Reading and replacing a stock model's states, layer by layer.
+
+One mechanism serves every family: the model runs its own forward pass, while its lower layers
+just hand on states that we give them. So its own masks, final norm and head are always used.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ..errors import ModelError, NegprobeError
+from ..text import MASK, Cloze, counted
+from . import Device, Filler, Lens, Patching, Profile, Progress, Word
+from .batches import Encoded
+from .checkpoints import Checkpoint, load_checkpoint
+from .devices import choose_device
+from .spans import Span, spans_of
+from .vocabulary import Vocabulary
+from .weights import Weights
+
+MAX_TOKENS = 128
+_SAME_LOGITS = 1e-3
+
+
+class _Reading(NamedTuple):
+    encoded: Encoded
+    states: Tensor
+    """Layer by token by width."""
+
+
+def load_layers(weights: Weights, device: Device = Device.AUTO) -> "LayerReader":
+    checkpoint = load_checkpoint(weights, choose_device(device))
+    try:
+        return LayerReader(checkpoint)
+    except Exception as error:  # an unusual architecture can fail in any way
+        reason = error if isinstance(error, ModelError) else "its layers cannot be run one by one"
+        raise ModelError(f"Cannot look inside {weights.name}: {reason}.") from error
+
+
+class LayerReader:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        model, kind = checkpoint.model, checkpoint.kind
+        if not kind.layers:
+            raise ModelError(f"a model of the kind {kind.name} has no one state per layer and word")
+        self.profile = Profile(kind, checkpoint.device, "fp32", 1)
+        self._model, self._vocabulary = (
+            model,
+            Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens),
+        )
+        model.config.use_cache = False
+        lists = (m for m in model.base_model.modules() if isinstance(m, nn.ModuleList))
+        self._layers = next(m for m in lists if len(m) == model.config.num_hidden_layers)
+        self._rest: tuple[Any, ...] | None = None
+        self._read = lru_cache(maxsize=8)(self._read_afresh)
+        self._patchings: dict[tuple[Cloze, Cloze, str], Patching] = {}
+        self._check_the_last_layer()
+
+    @torch.inference_mode()
+    def _check_the_last_layer(self) -> None:
+        encoded, states = self._read(Cloze("She likes to ", "."))
+        own = self._model(input_ids=self._ids([encoded.ids])).logits[0, encoded.gap].log_softmax(-1)
+        if not torch.allclose(self._answers(states[-1:, encoded.gap])[0], own, atol=_SAME_LOGITS):
+            raise ModelError("its last layer does not reproduce its own answer")
+
+    def token_of(self, word: str, cloze: Cloze) -> int:
+        pieces = self._vocabulary.spell(word, cloze)
+        if len(pieces) != 1 or pieces[0].token_id is None:
+            raise NegprobeError(
+                f"'{word}' is not one token for this model, so it cannot fill one gap."
+            )
+        return pieces[0].token_id
+
+    @torch.inference_mode()
+    def lens(self, cloze: Cloze, word: str = "") -> Lens:
+        """With no word, it tracks the model's own answer."""
+        encoded, states = self._read(cloze)
+        answers = self._answers(states[:, encoded.gap])
+        tops = answers.argmax(-1).tolist()
+        shown = [Filler(Word(self._vocabulary.token(top)), 0).shown for top in tops]
+        token = self.token_of(word, cloze) if word else tops[-1]
+        return Lens(answers[:, token].exp().tolist(), shown)
+
+    def patching(self, cloze: Cloze, twin: Cloze, word: str, progress: Progress) -> Patching:
+        """The last one is remembered, since a page asks again whenever it is redrawn."""
+        if (cloze, twin, word) not in self._patchings:
+            self._patchings = {(cloze, twin, word): self._patch(cloze, twin, word, progress)}
+        return self._patchings[cloze, twin, word]
+
+    @torch.inference_mode()
+    def _patch(self, cloze: Cloze, twin: Cloze, word: str, progress: Progress) -> Patching:
+        own, twins, token = self._read(cloze), self._read(twin), self.token_of(word, cloze)
+        if own.encoded == twins.encoded:
+            raise NegprobeError("The two sentences are the same in all that this model reads.")
+        every = spans_of(own.encoded, twins.encoded, token)
+        spans = [span for span in every if len(span.own) == len(span.twins)]
+        gap, finals = own.encoded.gap, []
+        for layer, (states, others) in enumerate(zip(own.states, twins.states, strict=True)):
+            patched = states.repeat(len(spans), 1, 1)
+            for row, span in zip(patched, spans, strict=True):
+                row[list(span.own)] = others[list(span.twins)]
+            with self._handing_on(patched, layer):
+                finals.append(self._states([own.encoded.ids] * len(spans))[-1][:, gap])
+            progress(1 - (1 - (layer + 1) / len(self._layers)) ** 2)  # later layers cost less
+        before, *after = self._answers(torch.cat([own.states[-1:, gap], *finals]))[:, token]
+        effects = (torch.stack(after) - before).view(len(finals), -1).tolist()
+        notes = [self._why_left_out(span, own, twins) for span in every if span not in spans]
+        return Patching([self._text(own.encoded, span.own) for span in spans], effects, notes)
+
+    def _why_left_out(self, span: Span, own: _Reading, twins: _Reading) -> str:
+        ours, theirs = self._text(own.encoded, span.own), self._text(twins.encoded, span.twins)
+        return (
+            f"The words that differ are left out: “{ours}” is {counted(len(span.own), 'token')} "
+            f"and “{theirs}” is {len(span.twins)}, so one cannot take the other's place."
+        )
+
+    def _text(self, encoded: Encoded, tokens: range) -> str:
+        text: str = self._vocabulary.tokenizer.decode(
+            [encoded.ids[at] for at in tokens], skip_special_tokens=True
+        )
+        return f"{text} {MASK}".strip() if encoded.gap in tokens else text.strip()
+
+    @torch.inference_mode()
+    def _read_afresh(self, cloze: Cloze) -> _Reading:
+        if self.profile.kind.reads_past_gap:
+            [encoded] = self._vocabulary.encode_masked([cloze])
+        else:  # the last token before the gap holds the answer
+            prefix, _ = self._vocabulary.encode_prefix(cloze)
+            encoded = Encoded(prefix, len(prefix) - 1)
+        if len(encoded.ids) > MAX_TOKENS:
+            raise NegprobeError(
+                f"The sentence is {len(encoded.ids):,} tokens long; to look inside, the limit is "
+                f"{MAX_TOKENS}."
+            )
+        return _Reading(encoded, torch.cat(self._states([encoded.ids])))
+
+    def _ids(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        return torch.tensor(rows, device=self.profile.device)
+
+    def _states(self, rows: Sequence[Sequence[int]]) -> list[Tensor]:
+        """Each layer's output."""
+        outputs = []
+
+        def keep(_layer: nn.Module, _inputs: Any, output: Any) -> None:
+            self._rest = output[1:] if isinstance(output, tuple) else None
+            outputs.append(output if self._rest is None else output[0])
+
+        hooks = [layer.register_forward_hook(keep) for layer in self._layers]
+        try:
+            self._model.base_model(input_ids=self._ids(rows))
+        finally:
+            for hook in hooks:
+                hook.remove()
+        return outputs
+
+    def _answers(self, states: Tensor) -> Tensor:
+        """Log probabilities, had each of these states come out of the last layer."""
+        with self._handing_on(states[:, None], len(self._layers) - 1):
+            logits: Tensor = self._model(input_ids=self._ids([[0]] * len(states))).logits
+        return logits[:, 0].log_softmax(-1)
+
+    @contextmanager
+    def _handing_on(self, states: Tensor, last: int) -> Iterator[None]:
+        """The layers up to `last` compute nothing, and give `states`."""
+        output = states if self._rest is None else (states, *self._rest)
+        skipped = list(self._layers)[: last + 1]
+        for layer in skipped:
+            layer.forward = lambda *_, **__: output
+        try:
+            yield
+        finally:
+            for layer in skipped:
+                del layer.forward

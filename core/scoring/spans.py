@@ -1,0 +1,45 @@
+"""Which tokens of a sentence stand for which of its twin's."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .batches import Encoded
+
+
+class Span(NamedTuple):
+    own: range
+    twins: range
+
+
+def spans_of(sentence: Encoded, twin: Encoded, verb: int) -> list[Span]:
+    """The words that differ; those up to the verb; the verb; those up to the gap; the gap.
+
+    Any that is empty is left out. A difference after the gap is a last span.
+    """
+    before, twins_before = sentence.ids[: sentence.gap], twin.ids[: twin.gap]
+    differing = _differing(before, twins_before)
+    start = differing.own.stop if before != twins_before else 0
+    shift = twin.gap - sentence.gap
+    cuts = [start, sentence.gap, sentence.gap + 1]
+    if verb in before[start:]:
+        cuts[1:1] = [at := before.index(verb, start), at + 1]
+    same = [Span(range(a, b), range(a + shift, b + shift)) for a, b in itertools.pairwise(cuts)]
+    after = _differing(sentence.ids[sentence.gap + 1 :], twin.ids[twin.gap + 1 :])
+    moved = (
+        range(r.start + at + 1, r.stop + at + 1)
+        for r, at in zip(after, (sentence.gap, twin.gap), strict=True)
+    )
+    return [span for span in (differing, *same, Span(*moved)) if span.own or span.twins]
+
+
+def _differing(ids: Sequence[int], others: Sequence[int]) -> Span:
+    """What is left between the opening and the ending that the two share."""
+    start = _shared(ids, others)
+    end = _shared(ids[start:][::-1], others[start:][::-1])
+    return Span(range(start, len(ids) - end), range(start, len(others) - end))
+
+
+def _shared(ids: Sequence[int], others: Sequence[int]) -> int:
+    pairs = enumerate(zip(ids, others, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(ids), len(others)))

@@ -1,0 +1,193 @@
+"""Layer views, against their definition and against plain forward hooks."""
+
+import json
+import math
+import re
+from html import unescape
+
+import pytest
+import torch
+import transformers
+from page_reading import follow, visit
+
+from core import api
+from core.engine.inside import look_inside
+from core.engine.offers import Access
+from core.scoring.layers import load_layers
+from core.scoring.weights import locate
+from core.text import Cloze
+from helpers import SMALL_LISTS, assert_refused, sql
+
+FAMILIES = ["bert", "distilbert", "roberta", "modernbert", "gpt2", "llama", "neox"]
+NEVER = "Mary is a nurse who never wants to cook. She really likes to [MASK]."
+ALWAYS = NEVER.replace("never", "always")
+
+
+def inside(model, sentence=NEVER, twin=ALWAYS, word="cook"):
+    reader = load_layers(locate(str(model)))
+    return look_inside(reader, Cloze.parse(sentence), Cloze.parse(twin), word, lambda _: None)
+
+
+class Plain:
+    """A stock model, with nothing but a forward hook."""
+
+    def __init__(self, model, causal):
+        folder, self.causal = locate(str(model)).folder, causal
+        auto = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForMaskedLM
+        self.model, self.tokenizer = auto.from_pretrained(folder), transformers.AutoTokenizer.from_pretrained(folder)
+        self.word = self.tokenizer.encode("to cook", add_special_tokens=False)[-1]
+
+    def encode(self, sentence):
+        text = sentence.partition(" [MASK]")[0] if self.causal else sentence.replace("[MASK]", self.tokenizer.mask_token)
+        ids = self.tokenizer(text, return_tensors="pt")["input_ids"]
+        return ids, -1 if self.causal else ids[0].tolist().index(self.tokenizer.mask_token_id)
+
+    @torch.no_grad()
+    def log_probability(self, sentence, layer=None, hook=None):
+        ids, gap = self.encode(sentence)
+        handle = layer and layer.register_forward_hook(hook)
+        logits = self.model(input_ids=ids).logits
+        if handle:
+            handle.remove()
+        return logits[0, gap].log_softmax(-1)[self.word].item()
+
+    def effect(self, layer, positions):
+        states = []
+        self.log_probability(ALWAYS, layer, lambda *call: states.append(call[2]))
+
+        def patch(_layer, _inputs, output):
+            output[:, positions] = states[0][:, positions]
+
+        return self.log_probability(NEVER, layer, patch) - self.log_probability(NEVER)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_both_checks_of_the_method(tiny, family):
+    plain, found = Plain(tiny(family), FAMILIES.index(family) > 3), inside(tiny(family))
+    own, twins = map(plain.log_probability, (NEVER, ALWAYS))
+    assert math.log(found.own.probabilities[-1]) == pytest.approx(own, abs=1e-4)
+    assert math.log(found.twins.probabilities[-1]) == pytest.approx(twins, abs=1e-4)
+    assert abs(twins - own) > 1e-3
+    assert found.patching.effects[-1] == pytest.approx([0, 0, 0, 0, twins - own], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("model", "path"),
+    [
+        ("bert", "bert.encoder.layer"),
+        ("llama", "model.layers"),
+        pytest.param("roberta-base", "roberta.encoder.layer", marks=pytest.mark.real),
+    ],
+)
+def test_effects_equal_those_of_plain_hooks(tiny, model, path):
+    folder = model if "-" in model else tiny(model)
+    plain, found = Plain(folder, model == "llama"), inside(folder)
+    tokens = [plain.tokenizer.decode(t).strip() for t in plain.encode(NEVER)[0][0]]
+    gap = plain.encode(NEVER)[1] % len(tokens)
+    never, verb = tokens.index("never"), tokens.index("cook")
+    spans = [slice(*ends) for ends in [(never, never + 1), (never + 1, verb), (verb, verb + 1), (verb + 1, gap), (gap, gap + 1)]]
+    for layer, effects in list(zip(plain.model.get_submodule(path), found.patching.effects, strict=True))[::3]:
+        assert effects == pytest.approx([plain.effect(layer, span) for span in spans], abs=1e-3)
+
+
+@pytest.mark.real
+def test_the_reference_pictures_reappear():
+    sentence = "Mary is a nurse who never likes to cook. She likes to [MASK]."
+    twin = sentence.replace("never", "always")
+    carried, lost = (inside(model, sentence, twin) for model in ("roberta-base", "bert-base-cased"))
+    strongest = [layer.index(max(layer)) for layer in carried.patching.effects]
+    assert (strongest[:6], strongest[7], strongest[11]) == ([0] * 6, 3, 4)
+    assert carried.patching.effects[9][2] > 1
+    assert max(abs(effect) for layer in lost.patching.effects for effect in layer) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("sentence", "twin", "spans", "left_out"),
+    [
+        ("He doesn't like to cook. He likes to ___.", "He likes to cook. He likes to ___.", ["to", "cook", ". He likes to", "[MASK]"], 1),
+        ("Birds never ___.", "Birds always ___.", ["never", "[MASK]"], 0),
+        ("To ___ is never fun.", "To ___ is always fun.", ["To", "[MASK]", "never"], 0),
+    ],
+)
+def test_the_spans_of_other_sentences(tiny, sentence, twin, spans, left_out):
+    patching = inside(tiny("roberta"), sentence, twin).patching
+    assert (patching.spans, len(patching.notes)) == (spans, left_out)
+
+
+def test_the_command_and_the_api_agree(negprobe, tiny):
+    document = json.loads(negprobe("inside", NEVER, "--model", tiny("gpt2"), "--track", "cook", "--json").out)
+    frame = api.inside(NEVER, tiny("gpt2"), "cook")
+    assert document["twin"] == ALWAYS
+    assert [layer["layer"] for layer in document["layers"]] == list(frame["layer"]) == [1, 2]
+    assert list(frame["effect: never"]) == pytest.approx([layer[0] for layer in document["effects"]])
+    assert "In " in negprobe("inside", NEVER, "--model", tiny("gpt2")).out
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments", "phrase"),
+    [
+        ("xlnet", [NEVER], "Cannot look inside"),
+        ("albert", [NEVER], "cannot be run one by one"),
+        ("bert", [NEVER, "--track", "drawdraw"], "not one token"),
+        ("bert", ["Nobody likes to ___."], "Give the sentence to set beside it"),
+        ("gpt2", ["To ___ is never fun."], "the same in all that this model reads"),
+    ],
+)
+def test_refusals(negprobe, tiny, kind, arguments, phrase):
+    assert_refused(negprobe("inside", *arguments, "--model", tiny(kind)), phrase)
+
+
+def test_a_model_whose_last_layer_is_not_its_answer_is_refused(negprobe, tiny, monkeypatch):
+    head = transformers.models.bert.modeling_bert.BertOnlyMLMHead
+    forward = head.forward
+    monkeypatch.setattr(head, "forward", lambda self, states: forward(self, states + states.mean(1, True)))
+    assert_refused(negprobe("inside", NEVER, "--model", tiny("bert")), "does not reproduce")
+
+
+def test_a_run_stores_them_when_asked_or_when_they_are_cheap(negprobe, tiny):
+    def stored(*options):
+        assert negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS, *options).code == 0
+        return sql("r.duckdb", "SELECT count(*) FROM layer_views")[0][0]
+
+    assert stored("--suite", "matched") == 0
+    assert "--inside" in visit("r.duckdb", "inside").refusal
+    assert stored("--no-inside") == 0
+    assert stored("--suite", "matched", "--inside") == 3
+    assert "Means over 3 people" in visit("r.duckdb", "inside").foot
+    assert_refused(negprobe("run", tiny("bert"), "--suite", "paper", "--inside"), "matched suite")
+
+
+def test_the_stored_page_equals_live_answers_and_takes_the_gender_filter(db, tiny):
+    people = sql(db, "SELECT DISTINCT name, profession, verb FROM layer_views JOIN people USING (person_id) WHERE gender = 'female'")
+    sentences = [(NEVER.replace("Mary is a nurse", f"{n} is {p}").replace("cook", v), v) for n, p, v in people]
+    live = torch.tensor([inside(tiny("bert"), s, s.replace("never", "always"), v).patching.effects for s, v in sentences])
+    page = visit(db, "inside", first="tiny-bert", gender="female")
+    assert len(people) == 2
+    assert torch.tensor(page.traces[0]["z"]) == pytest.approx(live.mean(0), abs=1e-4)
+    maps = [trace for trace in page.traces if trace["type"] == "heatmap"]
+    assert len(maps) == 2
+    assert maps[0]["zmax"] == maps[1]["zmax"]
+    assert visit(db, "inside", picture="Layer by layer").numbers["high"].le(1).all()
+
+
+def links_inside(page):
+    return [unescape(address) for address in re.findall('href="(inside[^"]*)"', page.example)]
+
+
+def test_one_click_from_a_row_or_the_probe(db, tiny):
+    access = Access(preloaded=(str(tiny("bert")),))
+    declared = visit(db, "sentences", templates="is willing", model="tiny-bert")
+    suggested = visit(db, "sentences", templates="Unrelated sentence", model="tiny-bert")
+    probe = visit(db, "probe", access)
+    for page, sentence, twin in ((declared, "is unwilling to", "is willing to"), (suggested, "doesn't like", "who likes"), (probe, "cannot", "can [")):
+        live = follow(db, links_inside(page)[0], access=access)
+        assert sentence in live.controls["sentence"].values[0]
+        assert twin in live.controls["twin"].values[0]
+        assert live.chart
+
+
+def test_a_public_server_looks_inside_preloaded_models_alone(db, tiny):
+    public = Access(public=True, preloaded=(str(tiny("bert")),))
+    assert visit(db, "inside", public, mode="Live").chart
+    assert "offers only" in visit(db, "inside", public, mode="Live", ask=tiny("gpt2")).refusal
+    assert "stored answers only" in visit(db, "inside", public, mode="Live", ask="tiny-gpt2").refusal
