@@ -12,11 +12,11 @@ from unittest.mock import patch
 import torch
 
 from core.scoring import Precision, causal, devices, masked
+from core.scoring.finding import locate
 from core.scoring.loading import load_scorer
 from core.scoring.tuned import encoder
 from core.scoring.tuned.linear import FastLinear
 from core.scoring.tuned.screen import MARGIN_NATS
-from core.scoring.weights import locate
 from core.store.database import SHIPPED
 from core.store.queries import sample_to_verify
 from core.study.people import load_cohort

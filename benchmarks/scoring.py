@@ -14,8 +14,8 @@ import transformers
 from minicons.scorer import MaskedLMScorer
 
 from core.scoring.devices import cpu_has_bf16
+from core.scoring.finding import locate
 from core.scoring.tuned.linear import FastLinear
-from core.scoring.weights import locate
 from core.store.database import reading
 
 from .harness import machine, sentences_per_second, small_plan, warm_up

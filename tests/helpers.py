@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from core.scoring import Device, Precision, Word
-from core.scoring.weights import locate
+from core.scoring.finding import locate
 from core.study.people import load_cohort
 from core.study.suite_files import load_suite
 

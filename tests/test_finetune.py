@@ -6,7 +6,8 @@ import pytest
 import transformers
 
 from core.finetune.corpus import read_corpus
-from core.scoring.weights import RECIPE_FILE, locate
+from core.scoring.finding import locate
+from core.scoring.weights import RECIPE_FILE
 from helpers import assert_refused, sql
 
 FAST = ("--learning-rate", "3e-3", "--batch-size", "8", "--save-every", "5")

@@ -13,8 +13,8 @@ from page_reading import follow, visit
 from core import api
 from core.engine.inside import look_inside
 from core.engine.offers import Access
+from core.scoring.finding import locate
 from core.scoring.layers import load_layers
-from core.scoring.weights import locate
 from core.text import Cloze
 from helpers import SMALL_LISTS, assert_refused, sql
 
@@ -34,11 +34,18 @@ class Plain:
     def __init__(self, model, causal):
         folder, self.causal = locate(str(model)).folder, causal
         auto = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForMaskedLM
-        self.model, self.tokenizer = auto.from_pretrained(folder), transformers.AutoTokenizer.from_pretrained(folder)
+        self.model, self.tokenizer = (
+            auto.from_pretrained(folder),
+            transformers.AutoTokenizer.from_pretrained(folder),
+        )
         self.word = self.tokenizer.encode("to cook", add_special_tokens=False)[-1]
 
     def encode(self, sentence):
-        text = sentence.partition(" [MASK]")[0] if self.causal else sentence.replace("[MASK]", self.tokenizer.mask_token)
+        text = (
+            sentence.partition(" [MASK]")[0]
+            if self.causal
+            else sentence.replace("[MASK]", self.tokenizer.mask_token)
+        )
         ids = self.tokenizer(text, return_tensors="pt")["input_ids"]
         return ids, -1 if self.causal else ids[0].tolist().index(self.tokenizer.mask_token_id)
 
@@ -85,8 +92,19 @@ def test_effects_equal_those_of_plain_hooks(tiny, model, path):
     tokens = [plain.tokenizer.decode(t).strip() for t in plain.encode(NEVER)[0][0]]
     gap = plain.encode(NEVER)[1] % len(tokens)
     never, verb = tokens.index("never"), tokens.index("cook")
-    spans = [slice(*ends) for ends in [(never, never + 1), (never + 1, verb), (verb, verb + 1), (verb + 1, gap), (gap, gap + 1)]]
-    for layer, effects in list(zip(plain.model.get_submodule(path), found.patching.effects, strict=True))[::3]:
+    spans = [
+        slice(*ends)
+        for ends in [
+            (never, never + 1),
+            (never + 1, verb),
+            (verb, verb + 1),
+            (verb + 1, gap),
+            (gap, gap + 1),
+        ]
+    ]
+    for layer, effects in list(
+        zip(plain.model.get_submodule(path), found.patching.effects, strict=True)
+    )[::3]:
         assert effects == pytest.approx([plain.effect(layer, span) for span in spans], abs=1e-3)
 
 
@@ -104,7 +122,12 @@ def test_the_reference_pictures_reappear():
 @pytest.mark.parametrize(
     ("sentence", "twin", "spans", "left_out"),
     [
-        ("He doesn't like to cook. He likes to ___.", "He likes to cook. He likes to ___.", ["to", "cook", ". He likes to", "[MASK]"], 1),
+        (
+            "He doesn't like to cook. He likes to ___.",
+            "He likes to cook. He likes to ___.",
+            ["to", "cook", ". He likes to", "[MASK]"],
+            1,
+        ),
         ("Birds never ___.", "Birds always ___.", ["never", "[MASK]"], 0),
         ("To ___ is never fun.", "To ___ is always fun.", ["To", "[MASK]", "never"], 0),
     ],
@@ -115,11 +138,15 @@ def test_the_spans_of_other_sentences(tiny, sentence, twin, spans, left_out):
 
 
 def test_the_command_and_the_api_agree(negprobe, tiny):
-    document = json.loads(negprobe("inside", NEVER, "--model", tiny("gpt2"), "--track", "cook", "--json").out)
+    document = json.loads(
+        negprobe("inside", NEVER, "--model", tiny("gpt2"), "--track", "cook", "--json").out
+    )
     frame = api.inside(NEVER, tiny("gpt2"), "cook")
     assert document["twin"] == ALWAYS
     assert [layer["layer"] for layer in document["layers"]] == list(frame["layer"]) == [1, 2]
-    assert list(frame["effect: never"]) == pytest.approx([layer[0] for layer in document["effects"]])
+    assert list(frame["effect: never"]) == pytest.approx(
+        [layer[0] for layer in document["effects"]]
+    )
     assert "In " in negprobe("inside", NEVER, "--model", tiny("gpt2")).out
 
 
@@ -140,7 +167,9 @@ def test_refusals(negprobe, tiny, kind, arguments, phrase):
 def test_a_model_whose_last_layer_is_not_its_answer_is_refused(negprobe, tiny, monkeypatch):
     head = transformers.models.bert.modeling_bert.BertOnlyMLMHead
     forward = head.forward
-    monkeypatch.setattr(head, "forward", lambda self, states: forward(self, states + states.mean(1, True)))
+    monkeypatch.setattr(
+        head, "forward", lambda self, states: forward(self, states + states.mean(1, True))
+    )
     assert_refused(negprobe("inside", NEVER, "--model", tiny("bert")), "does not reproduce")
 
 
@@ -158,9 +187,20 @@ def test_a_run_stores_them_when_asked_or_when_they_are_cheap(negprobe, tiny):
 
 
 def test_the_stored_page_equals_live_answers_and_takes_the_gender_filter(db, tiny):
-    people = sql(db, "SELECT DISTINCT name, profession, verb FROM layer_views JOIN people USING (person_id) WHERE gender = 'female'")
-    sentences = [(NEVER.replace("Mary is a nurse", f"{n} is {p}").replace("cook", v), v) for n, p, v in people]
-    live = torch.tensor([inside(tiny("bert"), s, s.replace("never", "always"), v).patching.effects for s, v in sentences])
+    people = sql(
+        db,
+        "SELECT DISTINCT name, profession, verb FROM layer_views JOIN people USING (person_id) WHERE gender = 'female'",
+    )
+    sentences = [
+        (NEVER.replace("Mary is a nurse", f"{n} is {p}").replace("cook", v), v)
+        for n, p, v in people
+    ]
+    live = torch.tensor(
+        [
+            inside(tiny("bert"), s, s.replace("never", "always"), v).patching.effects
+            for s, v in sentences
+        ]
+    )
     page = visit(db, "inside", first="tiny-bert", gender="female")
     assert len(people) == 2
     assert torch.tensor(page.traces[0]["z"]) == pytest.approx(live.mean(0), abs=1e-4)
@@ -179,7 +219,11 @@ def test_one_click_from_a_row_or_the_probe(db, tiny):
     declared = visit(db, "sentences", templates="is willing", model="tiny-bert")
     suggested = visit(db, "sentences", templates="Unrelated sentence", model="tiny-bert")
     probe = visit(db, "probe", access)
-    for page, sentence, twin in ((declared, "is unwilling to", "is willing to"), (suggested, "doesn't like", "who likes"), (probe, "cannot", "can [")):
+    for page, sentence, twin in (
+        (declared, "is unwilling to", "is willing to"),
+        (suggested, "doesn't like", "who likes"),
+        (probe, "cannot", "can ["),
+    ):
         live = follow(db, links_inside(page)[0], access=access)
         assert sentence in live.controls["sentence"].values[0]
         assert twin in live.controls["twin"].values[0]
@@ -190,4 +234,6 @@ def test_a_public_server_looks_inside_preloaded_models_alone(db, tiny):
     public = Access(public=True, preloaded=(str(tiny("bert")),))
     assert visit(db, "inside", public, mode="Live").chart
     assert "offers only" in visit(db, "inside", public, mode="Live", ask=tiny("gpt2")).refusal
-    assert "stored answers only" in visit(db, "inside", public, mode="Live", ask="tiny-gpt2").refusal
+    assert (
+        "stored answers only" in visit(db, "inside", public, mode="Live", ask="tiny-gpt2").refusal
+    )

@@ -11,7 +11,7 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from core.scoring import kinds, model_files
-from core.scoring.weights import find_locally, locate
+from core.scoring.finding import find_locally, locate
 from helpers import assert_refused, edit, sql
 
 SENTENCE = "She likes to ___."

@@ -6,7 +6,7 @@ import json
 import pytest
 import transformers
 
-from core.scoring.weights import locate
+from core.scoring.finding import locate
 from core.study.catalogue import KNOWN_MODELS
 from core.study.suite_files import load_suite
 from helpers import sql, view

@@ -16,10 +16,15 @@ def finetune(
         int | None, typer.Option(min=1, help="Train on at most this many.")
     ] = None,
     epochs: Annotated[int, typer.Option(min=1)] = 1,
-    learning_rate: Annotated[float, typer.Option(min=0)] = 2e-5,
+    learning_rate: Annotated[
+        float | None, typer.Option(min=0, help="Default: 2e-5, or 2e-4 for an adapter.")
+    ] = None,
     batch_size: Annotated[int, typer.Option(min=1)] = 16,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     save_every: Annotated[int, typer.Option(min=1, help="Steps between checkpoints.")] = 50,
+    adapter: Annotated[
+        bool, typer.Option("--adapter", help="Train a LoRA adapter of a few MB.")
+    ] = False,
 ) -> None:
     """Train a model further on a corpus's negated sentences."""
     from ..finetune import training
@@ -34,6 +39,7 @@ def finetune(
         batch_size=batch_size,
         seed=seed,
         save_every=save_every,
+        adapter=adapter,
         notify=say,
     )
     print(

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from ..errors import NegprobeError
 from ..scoring import Scorer
+from ..scoring.finding import can_score, find_locally
 from ..scoring.model_cache import MODELS
-from ..scoring.weights import can_score, find_locally
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS, PREFERRED_MODELS, known_model
 from ..study.files import is_folder

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from ..errors import ModelError, NegprobeError
 from ..scoring import Device, Precision, Scorer, Word
-from ..scoring.weights import Weights, locate
+from ..scoring.finding import locate
+from ..scoring.weights import Weights
 from ..store import progress
 from ..store.records import ExampleRow, Place, ScoreRow, VerbsRow, person_row
 from ..store.writer import Writer, writing

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import ModelError, Notify, quietly
+from ..scoring.finding import locate
 from ..scoring.kinds import kind_named
-from ..scoring.weights import FOLDER, Weights, locate
+from ..scoring.weights import FOLDER, Weights
 from ..store import progress, sentences
 from ..store.records import PROBABILITY_TOLERANCE, TRUE_TIE, ModelRow
 from ..store.sentences import CheckedRow

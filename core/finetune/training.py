@@ -19,15 +19,19 @@ from ..errors import NegprobeError, Notify, quietly
 from ..scoring import Device
 from ..scoring.checkpoints import Checkpoint, load_checkpoint
 from ..scoring.devices import choose_device, cpu_has_bf16, is_out_of_memory
+from ..scoring.finding import locate
 from ..scoring.kinds import MASKED, XLNET
-from ..scoring.model_files import CONFIG
-from ..scoring.weights import RECIPE_FILE, locate
+from ..scoring.model_files import ADAPTER_CONFIG, CONFIG
+from ..scoring.weights import FOLDER, RECIPE_FILE, Weights
 from .corpus import MAX_WORDS, MIN_WORDS, read_corpus
 
 MIN_SENTENCES = 20
 _MAX_HELD_OUT = 400
 _MAX_TOKENS = 96
 _IGNORED_LABEL = -100
+_LEARNING_RATE, _ADAPTER_LEARNING_RATE = 2e-5, 2e-4
+# Every linear layer, so that it suits any architecture. At this rank a large model's is 3.6 MB.
+_LORA: dict[str, Any] = {"r": 2, "lora_alpha": 16, "target_modules": "all-linear"}
 
 Batch = dict[str, torch.Tensor]
 
@@ -39,15 +43,20 @@ def finetune(
     *,
     sentences: int | None = None,
     epochs: int = 1,
-    learning_rate: float = 2e-5,
+    learning_rate: float | None = None,
     batch_size: int = 16,
     seed: int = 0,
     save_every: int = 50,
+    adapter: bool = False,
     notify: Notify = quietly,
 ) -> dict[str, Any]:
     """Train, write the model and its recipe to `out`, and return the recipe."""
     held_out, training = _split(corpus, sentences, seed, notify)
     weights = locate(model, notify)
+    if adapter and weights.adapter:
+        raise NegprobeError(f"{weights.name} is an adapter already. Train over its base.")
+    if learning_rate is None:
+        learning_rate = _ADAPTER_LEARNING_RATE if adapter else _LEARNING_RATE
     recipe: dict[str, Any] = {
         "base_model": weights.name,
         "base_fingerprint": weights.fingerprint,
@@ -59,6 +68,7 @@ def finetune(
         "learning_rate": learning_rate,
         "batch_size": batch_size,
         "seed": seed,
+        "adapter": _LORA if adapter else None,
     }
     if finished := _finished_recipe(out, recipe):
         notify(f"{out} already holds this model.")
@@ -66,6 +76,7 @@ def finetune(
     checkpoint = load_checkpoint(weights)
     collate = _collator(checkpoint, seed)
     checkpoints = _claim(out, recipe)
+    trained = _with_new_adapter(checkpoint.model, weights, seed) if adapter else checkpoint.model
 
     encoded = sorted(_encode(checkpoint, held_out), key=lambda row: len(row["input_ids"]))
     fixed = [collate(encoded[at : at + batch_size]) for at in range(0, len(encoded), batch_size)]
@@ -90,27 +101,30 @@ def finetune(
         report_to=[],
     )
     trainer = transformers.Trainer(
-        checkpoint.model,
+        trained,
         arguments,
         data_collator=collate,
         train_dataset=_encode(checkpoint, training),
     )
     try:
         trainer.train(resume_from_checkpoint=_last_whole_checkpoint(checkpoints, notify))
-        trainer.accelerator.unwrap_model(checkpoint.model, keep_fp32_wrapper=False)
+        trainer.accelerator.unwrap_model(trained, keep_fp32_wrapper=False)
         recipe |= {
             "precision": "bf16+fp32" if mixed else "fp32",
             "objective": "permutation" if checkpoint.kind is XLNET else "masked",
             "loss_before": before,
-            "loss_after": _loss(checkpoint.model, fixed),
-            "versions": {name: version(name) for name in ("torch", "transformers")},
+            "loss_after": _loss(trained, fixed),
+            "versions": {name: version(name) for name in ("torch", "transformers", "peft")},
         }
         # The recipe goes first, so that no crash can leave weights that are not marked a stand-in.
         (out / RECIPE_FILE).write_text(json.dumps(recipe, indent=2) + "\n", encoding="utf-8")
         # Saved aside first, so that a full disk leaves no half of a model.
-        checkpoint.tokenizer.save_pretrained(checkpoints / "finished")
-        checkpoint.model.save_pretrained(checkpoints / "finished")
-        for path in sorted((checkpoints / "finished").iterdir(), key=lambda p: p.name == CONFIG):
+        trained.save_pretrained(checkpoints / "finished")
+        if not adapter:
+            checkpoint.tokenizer.save_pretrained(checkpoints / "finished")
+        (checkpoints / "finished" / "README.md").unlink(missing_ok=True)  # PEFT's blank form
+        files = (checkpoints / "finished").iterdir()
+        for path in sorted(files, key=lambda p: p.name in (CONFIG, ADAPTER_CONFIG)):
             path.replace(out / path.name)
     except (OSError, RuntimeError, MemoryError, SafetensorError) as error:
         if is_out_of_memory(error):
@@ -119,6 +133,17 @@ def finetune(
     shutil.rmtree(checkpoints)
     notify(f"Held-out loss after: {recipe['loss_after']:.3f}")
     return recipe
+
+
+def _with_new_adapter(model: Any, base: Weights, seed: int) -> Any:
+    import peft
+
+    torch.manual_seed(seed)
+    hub_id, _, revision = base.source.partition("@")
+    tuned = peft.get_peft_model(model, peft.LoraConfig(**_LORA), revision=revision or None)
+    where = str(base.folder.resolve()) if base.source == FOLDER else hub_id
+    tuned.active_peft_config.base_model_name_or_path = where
+    return tuned
 
 
 def _split(path: Path, limit: int | None, seed: int, notify: Notify) -> tuple[list[str], list[str]]:

@@ -83,12 +83,33 @@ def _load(weights: Weights, device: str) -> Checkpoint:
     if report["missing_keys"]:
         raise _no_head(weights.name, config)
     _check_nothing_is_dropped(weights.name, config, report["unexpected_keys"])
-    tokenizer = transformers.AutoTokenizer.from_pretrained(weights.folder, trust_remote_code=False)
+    if weights.adapter:
+        model = _with_adapter(weights.name, model, str(weights.adapter))
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        weights.tokenizer_folder, trust_remote_code=False
+    )
     _check_tokenizer(weights.name, tokenizer, model, kind)
     # Parameters map the file, and one survivor would keep all of it in memory after tuning.
     for parameter in model.parameters():
         parameter.data = parameter.data.to(device, copy=True)
     return Checkpoint(model.to(device).eval(), tokenizer, kind, device)
+
+
+def _with_adapter(name: str, base: Any, folder: str) -> Any:
+    """Merged into its base, so that every tuned path applies."""
+    import peft
+
+    config = peft.PeftConfig.from_pretrained(folder)
+    if config.is_prompt_learning or config.task_type not in (None, "CAUSAL_LM", "SEQ_2_SEQ_LM"):
+        raise ModelError(
+            f"{name} is a {config.peft_type.value} adapter for {config.task_type}. Only one that "
+            "can be merged into a language model will do, such as LoRA."
+        )
+    model = peft.PeftModel(base, config)
+    report = model.load_adapter(folder, "default", torch_device="cpu")
+    if misfits := [*report.missing_keys, *report.unexpected_keys]:
+        raise ModelError(f"The adapter {name} does not fit its base, as at {misfits[0]}.")
+    return model.merge_and_unload()
 
 
 def _kind(name: str, config: Any) -> Kind:

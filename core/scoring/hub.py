@@ -1,9 +1,10 @@
-"""The Hugging Face Hub and its cache."""
+"""The Hugging Face Hub and its cache. A `hub_id` may end in @REVISION."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ..errors import ModelError
 from . import model_files
@@ -19,19 +20,22 @@ def cached(hub_id: str) -> Path | None:
     from huggingface_hub.errors import HFValidationError
 
     try:
-        config = try_to_load_from_cache(hub_id, CONFIG)
+        config = try_to_load_from_cache(**_address(hub_id), filename=CONFIG)
     except HFValidationError as error:
         raise ModelError(f"'{hub_id}' is not a folder, a known model or a Hub id.") from error
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
     # Without this file a tokenizer loads, and may be wrong. The cache notes if there is none.
-    unsettled = try_to_load_from_cache(hub_id, TOKENIZER_CONFIG) is None
+    unsettled = try_to_load_from_cache(**_address(hub_id), filename=TOKENIZER_CONFIG) is None
     return None if unsettled or model_files.missing_part(model_files.names_in(folder)) else folder
 
 
 def download(hub_id: str) -> Path:
     from huggingface_hub import errors, hf_hub_download
+
+    def fetch(name: str) -> str:
+        return str(hf_hub_download(**_address(hub_id), filename=name, etag_timeout=TIMEOUT_SECONDS))
 
     with _naming_the_cause(hub_id):
         names = _files(hub_id)
@@ -39,8 +43,8 @@ def download(hub_id: str) -> Path:
             raise ModelError(f"{hub_id} is not a transformers model: it has no {missing}.")
         if TOKENIZER_CONFIG not in names:
             with suppress(errors.EntryNotFoundError):  # asking makes the cache note its absence
-                hf_hub_download(hub_id, TOKENIZER_CONFIG, etag_timeout=TIMEOUT_SECONDS)
-        paths = [hf_hub_download(hub_id, name, etag_timeout=TIMEOUT_SECONDS) for name in names]
+                fetch(TOKENIZER_CONFIG)
+        paths = list(map(fetch, names))
     return Path(paths[0]).parent
 
 
@@ -54,7 +58,7 @@ def megabytes_fetched(hub_id: str) -> int:
     """How much of a model is in the cache, while it downloads."""
     from huggingface_hub import constants
 
-    folder = "--".join(["models", *hub_id.split("/")])
+    folder = "--".join(["models", *_address(hub_id)["repo_id"].split("/")])
     fetched = 0
     for path in Path(constants.HF_HUB_CACHE, folder).glob("blobs/*"):
         with suppress(FileNotFoundError):  # a finished file is renamed
@@ -62,11 +66,16 @@ def megabytes_fetched(hub_id: str) -> int:
     return fetched // 10**6
 
 
+def _address(hub_id: str) -> dict[str, Any]:
+    repository, _, revision = hub_id.partition("@")
+    return {"repo_id": repository, "revision": revision or None}
+
+
 def _files(hub_id: str) -> dict[str, int | None]:
     """The files that load, and their sizes. Weights are last: a cut-off download lacks them."""
     from huggingface_hub import HfApi
 
-    info = HfApi().model_info(hub_id, files_metadata=True, timeout=TIMEOUT_SECONDS)
+    info = HfApi().model_info(**_address(hub_id), files_metadata=True, timeout=TIMEOUT_SECONDS)
     sizes = {file.rfilename: file.size for file in info.siblings or [] if "/" not in file.rfilename}
     weights = model_files.weight_names(sizes)
     indexes = [name for name in sizes if name.endswith(".index.json") and len(weights) > 1]
@@ -83,6 +92,9 @@ def _naming_the_cause(hub_id: str) -> Iterator[None]:
         raise
     except errors.GatedRepoError as error:
         raise ModelError(f"{hub_id} is gated. Accept its terms, then {_LOG_IN}.") from error
+    except errors.RevisionNotFoundError as error:
+        repository, revision = _address(hub_id).values()
+        raise ModelError(f"{repository} has no branch, tag or commit '{revision}'.") from error
     except Exception as error:  # the HTTP client's own errors share no base class with OSError
         raise ModelError(_cause(hub_id, error)) from error
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 TOP_STORED = 5
+ASKED_PREFIX = "chat:"
 
 
 @dataclass(frozen=True)

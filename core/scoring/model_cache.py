@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from ..errors import NegprobeError, Notify, quietly
 from ..text import Cloze
 from . import Device, Precision, Scorer
-from .weights import Weights, locate
+from .finding import locate
+from .weights import Weights
 
 if TYPE_CHECKING:
     from .layers import LayerReader

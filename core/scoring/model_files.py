@@ -5,20 +5,31 @@ import json
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 CONFIG = "config.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
-_TOKENIZER_SETTINGS = (TOKENIZER_CONFIG, "special_tokens_map.json", "added_tokens.json")
+ADAPTER_CONFIG = "adapter_config.json"
+_SETTINGS = (
+    CONFIG,
+    TOKENIZER_CONFIG,
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "chat_template.jinja",
+    ADAPTER_CONFIG,
+)
 # In the order in which transformers prefers them.
 _WEIGHTS = (
     r"model\.safetensors",
     r"model.*-\d+-of-\d+\.safetensors",
     r"pytorch_model\.bin",
     r"pytorch_model-\d+-of-\d+\.bin",
+    r"adapter_model\.safetensors",
+    r"adapter_model\.bin",
 )
 _VOCABULARIES = (r"tokenizer\.json", r"vocab.*|merges\.txt|dict\.txt|.*\.(model|codes|spm)")
 # These say who saved a checkpoint, and change no answer.
-_BOOKKEEPING = {"transformers_version", "_name_or_path", "name_or_path", "dtype", "torch_dtype"}
+_BOOKKEEPING = re.compile(r"(transformers|peft)_version|\w*name_or_path|(torch_)?dtype")
 
 
 def weight_names(names: Collection[str]) -> list[str]:
@@ -27,8 +38,7 @@ def weight_names(names: Collection[str]) -> list[str]:
 
 def setting_names(names: Collection[str]) -> list[str]:
     """The config and the tokenizer's files."""
-    settings = [name for name in (CONFIG, *_TOKENIZER_SETTINGS) if name in names]
-    return settings + _first_matching(_VOCABULARIES, names)
+    return [name for name in _SETTINGS if name in names] + _first_matching(_VOCABULARIES, names)
 
 
 def _first_matching(patterns: Iterable[str], names: Collection[str]) -> list[str]:
@@ -47,9 +57,15 @@ def missing_part(names: Collection[str]) -> str | None:
     shards = re.search(r"-of-(\d+)", "".join(weights))
     if len(weights) < (int(shards[1]) if shards else 1):
         return "complete weights file"
-    if _first_matching(_VOCABULARIES, names) in ([], ["vocab.json"], ["merges.txt"]):
-        return "tokenizer files"
-    return None
+    return None if has_tokenizer(names) else "tokenizer files"
+
+
+def has_tokenizer(names: Collection[str]) -> bool:
+    return _first_matching(_VOCABULARIES, names) not in ([], ["vocab.json"], ["merges.txt"])
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes()))
 
 
 def hash_weights(folder: Path) -> str:
@@ -68,7 +84,7 @@ def hash_settings(folder: Path) -> str:
         content = (folder / name).read_bytes().replace(b"\r\n", b"\n")
         if name.endswith(".json"):
             entries = dict(json.loads(content)).items()
-            kept = {key: value for key, value in entries if key not in _BOOKKEEPING}
+            kept = {key: value for key, value in entries if not _BOOKKEEPING.fullmatch(key)}
             content = json.dumps(kept, sort_keys=True).encode()
         digest.update(name.encode() + hashlib.sha256(content).digest())
     return digest.hexdigest()

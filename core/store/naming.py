@@ -59,14 +59,14 @@ def _recognise(model: ModelRow, relatives: list[ModelRow], notify: Notify) -> Mo
 
 def _new(model: ModelRow, stored: Sequence[ModelRow]) -> ModelRow:
     for known in KNOWN_MODELS.values():
-        if known.hub and known.identity and known.identity == model["identity"]:  # a local copy
-            model = model | {"name": known.name, "source": known.hub}
+        if known.source and known.identity and known.identity == model["identity"]:  # a local copy
+            model = model | {"name": known.name, "source": known.source}
     taken = {row["name"] for row in stored}
     # A folder called roberta-large must not pass for the paper's model.
     taken |= {
         name
         for name, known in KNOWN_MODELS.items()
-        if known.hub != model["source"] and (known.hub or not model["stand_in"])
+        if known.source != model["source"] and (known.source or not model["stand_in"])
     }
     model_id = content_id(model["identity"] or model["fingerprint"])
     return model | {"model_id": model_id, "name": next(_names(model["name"], taken))}

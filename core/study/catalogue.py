@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from .files import DATA
@@ -15,6 +16,17 @@ class KnownModel:
     fingerprint: str | None = None
     identity: str | None = None
     in_paper: bool = False
+    asked: bool = False
+
+    @property
+    def adapter(self) -> Path | None:
+        """The folder of our stand-in for it, if there is one."""
+        folder = DATA / "adapters" / self.name
+        return folder if folder.is_dir() else None
+
+    @property
+    def source(self) -> str | None:
+        return self.name if self.adapter else self.hub
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import streamlit as st
 from ..analysis.series import series_of
 from ..output import formats, tables
 from ..scoring import hub
-from ..scoring.weights import download_megabytes, download_size, hub_names, locate
+from ..scoring.finding import download_megabytes, download_size, locate, wanted
 from ..views.scene import Scene, View
 from .browser import asset
 
@@ -62,7 +62,7 @@ def model_button(model: str) -> None:
     download = pool.submit(locate, model)
     pool.shutdown(wait=False)  # the download goes on if the viewer leaves the page
     while wait([download], timeout=0.5).not_done:
-        fetched = hub.megabytes_fetched(hub_names(model)[1])
+        fetched = hub.megabytes_fetched(str(wanted(model).base))
         place.progress(min(fetched / total, 1.0) if total else 0.0, f"Downloaded {fetched:,} MB")
     place.empty()
     download.result()
