@@ -9,7 +9,7 @@ import torch
 from core.engine import runner
 from core.engine.plan import Plan, make_plan
 from core.engine.reporter import Reporter
-from core.study.people import load_cohort
+from core.study.lists import load_cohort
 
 
 class _Stopwatch(Reporter):

@@ -11,16 +11,16 @@ from unittest.mock import patch
 
 import torch
 
-from core.scoring import Precision, causal, devices, masked
+from core.scoring import Precision, Word, causal, devices, masked
 from core.scoring.finding import locate
 from core.scoring.loading import load_scorer
 from core.scoring.tuned import encoder
 from core.scoring.tuned.linear import FastLinear
 from core.scoring.tuned.screen import MARGIN_NATS
 from core.store.database import SHIPPED
-from core.store.queries import sample_to_verify
-from core.study.people import load_cohort
-from core.study.templates import elicitation
+from core.store.sentences import sample_to_verify
+from core.study.lists import load_cohort
+from core.study.verbs import Elicited
 from core.text import Cloze
 
 MODELS = ("distilbert-base-cased", "bert-base-cased", "roberta-base", "roberta-large")
@@ -38,12 +38,20 @@ class RoundedLinear(FastLinear):
         return super().forward(rows.to(self.rounding)).to(self.rounding)
 
 
-def float32_rows(model: str) -> tuple[list[Any], list[Cloze], list[list[int]]]:
+def float32_rows(model: str) -> tuple[list[Any], list[Cloze], list[list[Word]]]:
     shuffled = sample_to_verify(SHIPPED, model, 10 * ROWS, seed=0)
+    shuffled = [row for row in shuffled if row["verbs"]]
     rows = [r for r in shuffled if (r["precision"], r["protocol"]) == ("fp32", "clean")][:ROWS]
     rows.sort(key=lambda row: row["sentence"])  # neighbours share prefixes
     clozes = [Cloze.parse(row["sentence"]) for row in rows]
-    targets = [[row["token_ids"][row["verbs"].index(act)] for act in row["acts"]] for row in rows]
+    targets = [
+        [
+            Word(verb, token)
+            for verb, token in zip(row["verbs"] or [], row["token_ids"] or [], strict=True)
+            if verb in row["acts"]
+        ]
+        for row in rows
+    ]
     return rows, clozes, targets
 
 
@@ -57,16 +65,12 @@ def report(model: str) -> None:
     rows, clozes, targets = float32_rows(model)
     with patch.object(masked, "NEAR_TIE_NATS", -1):
         raw = scorer.predict(clozes, targets)
-    leads = [math.log(top[0].probability / top[1].probability) for top, _ in raw]
+    leads = [math.log(top[0].probability / top[1].probability) for top, *_ in raw]
     close = [index for index, lead in enumerate(leads) if lead < masked.NEAR_TIE_NATS]
-    changed = [
-        i
-        for i, row in enumerate(rows)
-        if raw[i].top[0].token.strip() != row["top_tokens"][0].strip()
-    ]
+    changed = [i for i, row in enumerate(rows) if raw[i].top[0].shown != row["top_tokens"][0]]
     gap = max(
         abs(ours - stored)
-        for (top, p_act), row in zip(raw, rows, strict=True)
+        for (top, p_act, _), row in zip(raw, rows, strict=True)
         for ours, stored in zip(
             [*(f.probability for f in top), p_act], [*row["top_probs"], row["p_act"]], strict=True
         )
@@ -91,8 +95,8 @@ def report_screen(model: str) -> None:
     with patch.object(causal, "_best_first", recorded):
         predictions = load_scorer(locate(model)).predict(clozes, targets)
     changed = sum(
-        top[0].token.strip() != row["top_tokens"][0].strip()
-        for (top, _), row in zip(predictions, rows, strict=True)
+        top[0].shown != row["top_tokens"][0]
+        for (top, *_), row in zip(predictions, rows, strict=True)
     )
     room = sorted(
         math.log(ceilings[at][token] / score)
@@ -111,14 +115,16 @@ def report_screen(model: str) -> None:
 def report_verbs(model: str) -> None:
     people = list(load_cohort().round(0))[:: 200 // PEOPLE]
     exact, screened = (
-        load_scorer(locate(model), precision).rank(list(map(elicitation, people)), 203, True)
+        load_scorer(locate(model), precision).rank(
+            list(map(Elicited().question, people)), 203, True
+        )
         for precision in (Precision.FP32, Precision.AUTO)
     )
     moved = [
         abs(a.probability / b.probability - 1)
         for pair in zip(exact, screened, strict=True)
         for a, b in zip(*pair, strict=True)
-        if a.token_id != b.token_id
+        if a.word != b.word
     ]
     print(
         f"{model}, {PEOPLE} people: of their first 203 verbs, {len(moved)} change places, with "

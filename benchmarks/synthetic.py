@@ -10,9 +10,11 @@ from core.store.absorb import insert_rows
 from core.store.database import Connection
 from core.store.writer import writing
 from core.study.catalogue import KNOWN_MODELS
-from core.study.people import load_cohort
+from core.study.lists import load_cohort
 
-MODELS = [*list(KNOWN_MODELS)[:9], "a-tenth-model", "an-eleventh-model", "a-twelfth-model"]
+_LAST = "neg-bert-large-cased"
+MODELS = sorted(list(KNOWN_MODELS)[:12], key=lambda name: name == _LAST)
+_KINDS = {"gpt2": "causal", "SmolLM2-135M": "causal"} | {m: "chat" for m in MODELS if ":" in m}
 
 _VERBS = """
 INSERT INTO verbs
@@ -47,8 +49,8 @@ def synthesise(path: Path, rounds: int, models: int = 9) -> None:
         "setups": [{"setup_id": 0, "precision": "fp32", "device": "none", "versions": "synthetic"}],
         "cohorts": [{"cohort": plan.cohort.name, "description": "synthetic"}],
         "models": [
-            {"model_id": index, "name": name, "source": "folder", "fingerprint": str(index)}
-            | {"kind": "causal" if index > 6 else "masked", "stand_in": name.startswith("neg-")}
+            {"model_id": index, "name": name, "source": name, "fingerprint": str(index)}
+            | {"kind": _KINDS.get(name, "masked"), "stand_in": name.startswith("neg-")}
             for index, name in enumerate(MODELS[:models])
         ],
         "people": [

@@ -1,22 +1,23 @@
 """The Python API, for notebooks. docs/python.md shows it in use."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from enum import StrEnum
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal, TypedDict, TypeVar, Unpack
+from typing import Literal, TypedDict, Unpack
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from . import __version__
+from . import arguments as given
 from .analysis import choosing
 from .analysis.results import Results
-from .engine import runner
+from .arguments import Entries, File, Model, Numbers, Tables, Texts
+from .engine import preview, runner
 from .engine.given_verbs import find_verbs
 from .engine.inside import look_inside, sentence_and_twin
-from .engine.plan import make_plan
-from .engine.probe import ask, read_sentence
+from .engine.plan import Lists, make_plan
+from .engine.probe import Answer, ask, read_sentence
 from .errors import ModelError, NegprobeError
 from .options import DEFAULT_TOP, Level, Width
 from .output import figure_files, report_file
@@ -24,7 +25,6 @@ from .output.export import Request
 from .output.terminal_progress import TerminalReporter
 from .scoring import Device, Precision
 from .scoring.model_cache import MODELS
-from .study.people import load_cohort
 from .study.protocols import StudyProtocol
 
 __all__ = [
@@ -32,6 +32,7 @@ __all__ = [
     "__version__",
     "figure",
     "inside",
+    "items",
     "probe",
     "rates",
     "report",
@@ -41,62 +42,66 @@ __all__ = [
     "twins",
 ]
 
-File = str | Path
-Choice = TypeVar("Choice", bound=StrEnum)
-
 
 class Filters(TypedDict, total=False):
-    models: str | Sequence[str]
+    models: Texts
     gender: str
-    sectors: str | Sequence[str]
-    professions: str | Sequence[str]
+    sectors: Texts
+    professions: Texts
     cohort: str
     protocol: str
 
 
 def run(
-    models: File | Sequence[File],
+    models: Model | Iterable[Model],
     db: File | None = None,
     *,
-    suites: File | Sequence[File] = (),
-    templates: str | Sequence[str] = (),
-    ranks: Sequence[int] = (),
+    suites: Tables = (),
+    templates: Texts | pd.DataFrame = (),
+    ranks: Numbers = (),
     rounds: int | Literal["all"] = 1,
-    female_names: File | None = None,
-    male_names: File | None = None,
-    professions: File | None = None,
+    female_names: Entries | None = None,
+    male_names: Entries | None = None,
+    professions: Entries | None = None,
     protocol: str = "clean",
     precision: str = "auto",
     device: str = "auto",
-    verbs: File | None = None,
+    verbs: Entries | None = None,
     inside: bool | None = None,
+    items: Tables = (),
+    server: str | None = None,
 ) -> pd.DataFrame:
     """Score what is missing, as `negprobe run` does, and say how much that was for each model.
 
     If a model fails, the others are stored first, and then NegprobeError is raised.
     """
-    reporter = TerminalReporter()
-    female, male, jobs = (Path(f) if f else None for f in (female_names, male_names, professions))
-    cohort = load_cohort(female, male, jobs, reporter.notice)
+    reporter, file = TerminalReporter(), given.path("db", db)
+    study_protocol = given.choice("protocol", StudyProtocol, protocol)
+    own_suites = given.tables("suites", suites)
+    if isinstance(templates, pd.DataFrame):
+        own_suites, templates = own_suites + given.tables("templates", templates), ()
+    verb_source = given.entries("verbs", "verb", verbs)
     plan = make_plan(
-        cohort,
-        _many(suites),
-        _many(templates),
-        ranks,
-        rounds,
-        _choice(StudyProtocol, protocol),
-        find_verbs(verbs, db, protocol, reporter.notice) if verbs else None,
+        Lists(
+            given.entries("female_names", "name", female_names),
+            given.entries("male_names", "name", male_names),
+            given.entries("professions", "profession", professions),
+        ),
+        own_suites,
+        given.ids("templates", templates),
+        given.numbers("ranks", ranks),
+        "all" if rounds == "all" else given.number("rounds", rounds),
+        study_protocol,
+        find_verbs(verb_source, file, study_protocol, reporter.notice) if verb_source else None,
         inside,
+        given.tables("items", items),
+        reporter.notice,
     )
-    with reporter:
-        done = runner.run(
-            _many(models),
-            plan,
-            db,
-            _choice(Precision, precision),
-            _choice(Device, device),
-            reporter,
-        )
+    if preview.has_own_files(plan):
+        reporter.notice("\n".join(preview.describe(plan)))
+    how = given.choice("precision", Precision, precision), given.choice("device", Device, device)
+    with given.models(models) as names, reporter:
+        done = runner.run(names, plan, file, *how, reporter, given.text("server", server))
     if errors := [f"{result.model}: {result.error}" for result in done if result.error]:
         raise ModelError("\n".join(errors))
     return pd.DataFrame(
@@ -105,24 +110,60 @@ def run(
 
 
 def probe(
-    sentence: str, model: File, top: int = DEFAULT_TOP, *, exact: bool = False, device: str = "auto"
+    sentence: Texts,
+    model: Model,
+    top: int = DEFAULT_TOP,
+    *,
+    exact: bool = False,
+    device: str = "auto",
+    track: str = "",
+    server: str | None = None,
 ) -> pd.DataFrame:
-    """The model's top predictions for the gap: `token` and `probability`, best first."""
-    cloze = read_sentence(sentence, exact)
-    with MODELS.using(str(model), _choice(Device, device)) as scorer:
-        answer = ask(scorer, cloze, top)
-    for note in answer.notes:
+    """The model's top predictions for the gap: `token` and `probability`, best first.
+
+    Several sentences add `sentence`. `track` adds `rank` and `tracked`, and its word's own row.
+    """
+    clozes = [read_sentence(one, exact) for one in given.texts("sentence", sentence) or [""]]
+    top, track = given.number("top", top), given.text("track", track)
+    where = given.choice("device", Device, device)
+    with (
+        given.model(model) as name,
+        MODELS.using(name, where, server=given.text("server", server)) as scorer,
+    ):
+        answers = [ask(scorer, cloze, top, track) for cloze in clozes]
+    for note in dict.fromkeys(note for answer in answers for note in answer.notes):
         _warn(note)
-    return pd.DataFrame({"token": answer.tokens, "probability": answer.probabilities})
+    frame = pd.concat(map(_predictions, answers), ignore_index=True)
+    return frame.drop(
+        columns=["sentence"] * isinstance(sentence, str) + ["rank", "tracked"] * (not track)
+    )
+
+
+def _predictions(answer: Answer) -> pd.DataFrame:
+    ranked = dict(enumerate(zip(answer.tokens, answer.probabilities, strict=False), start=1))
+    if answer.reply is not None:
+        ranked[1] = (next(iter(answer.tokens), ""), float("nan"))
+    standing = answer.standing
+    if standing:
+        ranked.setdefault(standing.rank, (answer.tracked, standing.probability))
+    frame = pd.DataFrame(ranked.values(), columns=["token", "probability"])
+    frame = frame.assign(sentence=answer.sentence, rank=list(ranked))
+    frame["tracked"] = (
+        frame["rank"] == standing.rank if standing else frame["token"] == answer.tracked
+    )
+    return frame if answer.reply is None else frame.assign(reply=answer.reply)
 
 
 def inside(
-    sentence: str, model: File, track: str = "", *, versus: str | None = None, device: str = "auto"
+    sentence: str, model: Model, track: str = "", *, versus: str | None = None, device: str = "auto"
 ) -> pd.DataFrame:
     """A row per layer: each side's probability and top word, then each span's effect."""
-    cloze, twin, warning = sentence_and_twin(sentence, versus)
-    with MODELS.looking_inside(str(model), _choice(Device, device)) as reader:
-        found = look_inside(reader, cloze, twin, track, lambda _: None)
+    cloze, twin, warning = sentence_and_twin(
+        given.text("sentence", sentence), given.text("versus", versus)
+    )
+    where = given.choice("device", Device, device)
+    with given.model(model) as name, MODELS.looking_inside(name, where) as reader:
+        found = look_inside(reader, cloze, twin, given.text("track", track), lambda _: None)
     for note in filter(None, [warning, *found.patching.notes]):
         _warn(note)
     effects = pd.DataFrame(
@@ -135,26 +176,15 @@ def sentences(
     db: File | None = None,
     *,
     suite: str | None = None,
-    templates: str | Sequence[str] = (),
-    ranks: Sequence[int] = (),
+    templates: Texts = (),
+    ranks: Numbers = (),
     outcome: str | None = None,
     search: str = "",
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """One row per scored sentence."""
-    results, every_protocol = _select(db, filters), "protocol" not in filters
     return _table(
-        Request(
-            results,
-            Level.SENTENCES,
-            every_protocol,
-            suite,
-            None,
-            _many(templates),
-            ranks,
-            outcome,
-            search,
-        )
+        Level.SENTENCES, db, filters, templates, ranks, suite=suite, outcome=outcome, search=search
     )
 
 
@@ -162,15 +192,12 @@ def rates(
     db: File | None = None,
     *,
     suite: str | None = None,
-    templates: str | Sequence[str] = (),
-    ranks: Sequence[int] = (),
+    templates: Texts = (),
+    ranks: Numbers = (),
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """One row per model, template, rank and protocol."""
-    results, every_protocol = _select(db, filters), "protocol" not in filters
-    return _table(
-        Request(results, Level.RATES, every_protocol, suite, None, _many(templates), ranks)
-    )
+    return _table(Level.RATES, db, filters, templates, ranks, suite=suite)
 
 
 def summary(
@@ -181,32 +208,40 @@ def summary(
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """One row per model, with paired differences from `baseline`."""
-    return _table(
-        Request(_select(db, filters), Level.SUMMARY, suite=suite, baseline=baseline, notify=_warn)
-    )
+    return _table(Level.SUMMARY, db, filters, suite=suite, baseline=baseline)
 
 
 def twins(
     db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
 ) -> pd.DataFrame:
     """One row per model and pair of twins, with its paired sensitivity."""
-    return _table(Request(_select(db, filters), Level.TWINS, suite=suite))
+    return _table(Level.TWINS, db, filters, suite=suite)
+
+
+def items(
+    db: File | None = None, *, item_set: str | None = None, **filters: Unpack[Filters]
+) -> pd.DataFrame:
+    """One row per model, item and polarity. Of the filters, only `models` applies."""
+    return _table(Level.ITEMS, db, filters, items=item_set)
 
 
 def figure(
     name: str,
     db: File | None = None,
     *,
-    options: Mapping[str, str | Sequence[str]] | None = None,
+    options: Mapping[str, Texts] | None = None,
     out: File | None = None,
     width: str | None = None,
     **filters: Unpack[Filters],
 ) -> go.Figure:
     """A page's figure. `options` are its URL's parameters; `out` also saves it."""
-    given = {key: _many(values) for key, values in (options or {}).items()}
-    size = _choice(Width, width) if width else None
     return figure_files.make(
-        _select(db, filters), name, given, Path(out) if out else None, size, _warn
+        _select(db, filters),
+        given.text("name", name),
+        given.settings("options", options),
+        given.path("out", out),
+        given.choice("width", Width, width) if width else None,
+        _warn,
     )
 
 
@@ -214,11 +249,33 @@ def report(
     out: File, db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
 ) -> Path:
     """Write the findings, figures and method as one HTML file, and give its path."""
-    report_file.write(_select(db, filters), suite, Path(out))
-    return Path(out)
+    path = given.path("out", out) or Path()
+    report_file.write(_select(db, filters), given.text("suite", suite), path)
+    return path
 
 
-def _table(request: Request) -> pd.DataFrame:
+def _table(
+    level: Level,
+    db: File | None,
+    filters: Filters,
+    templates: Texts = (),
+    ranks: Numbers = (),
+    **options: str | None,
+) -> pd.DataFrame:
+    texts = {name: given.text(name, value) for name, value in options.items()}
+    request = Request(
+        _select(db, filters),
+        level,
+        "protocol" not in filters,
+        texts.get("suite") or None,
+        texts.get("baseline"),
+        given.ids("templates", templates),
+        given.numbers("ranks", ranks),
+        texts.get("outcome"),
+        texts.get("search", ""),
+        texts.get("items"),
+        _warn,
+    )
     return pd.concat(request.frames(), ignore_index=True)
 
 
@@ -231,24 +288,11 @@ def _select(db: File | None, filters: Filters) -> Results:
         known = ", ".join(Filters.__annotations__)
         raise NegprobeError(f"Unknown filter '{unknown.pop()}'. The filters are {known}.")
     return choosing.select(
-        db,
-        _many(filters.get("models", ())),
-        filters.get("gender"),
-        _many(filters.get("sectors", ())),
-        _many(filters.get("professions", ())),
-        filters.get("cohort"),
-        filters.get("protocol"),
+        given.path("db", db),
+        given.texts("models", filters.get("models")),
+        given.text("gender", filters.get("gender")) or None,
+        given.texts("sectors", filters.get("sectors")),
+        given.texts("professions", filters.get("professions")),
+        given.text("cohort", filters.get("cohort")),
+        given.text("protocol", filters.get("protocol")),
     )
-
-
-def _many(values: File | Sequence[File]) -> list[str]:
-    return [str(values)] if isinstance(values, str | Path) else list(map(str, values))
-
-
-def _choice(choices: type[Choice], value: str) -> Choice:
-    if value not in list(choices):
-        raise NegprobeError(
-            f"{choices.__name__.removeprefix('Study')} must be {' or '.join(choices)}, not "
-            f"'{value}'."
-        )
-    return choices(value)

@@ -16,6 +16,7 @@ class Level(StrEnum):
     RATES = "rates"
     SUMMARY = "summary"
     TWINS = "twins"
+    ITEMS = "items"
 
 
 class Format(StrEnum):

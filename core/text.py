@@ -30,6 +30,11 @@ def tidy(text: str) -> str:
     return " ".join(plain_characters(text).split())
 
 
+def is_word(text: str) -> bool:
+    """Letters, with any combining marks: most Hindi or Thai words have some."""
+    return text[:1].isalpha() and all(unicodedata.category(c)[0] in "LM" for c in text)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

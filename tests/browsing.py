@@ -35,6 +35,7 @@ LABEL_FAULTS = """
 
 def go(page, address):
     page.goto(address)
+    page.wait_for_function("window.negprobePage?.data")
     settle(page)
     assert page.locator("[data-testid=stException]").count() == 0
 
@@ -74,7 +75,7 @@ def choose(page, key, value=""):
             widget.get_by_role("combobox").click()
             widget.get_by_role("combobox").fill(value[:24])
             page.get_by_role("option", name=value).first.click()
-            page.get_by_test_id("stMain").locator(".np-title").click(force=True)
+            page.evaluate("document.activeElement.blur()")
         elif widget.locator("input").count():
             widget.locator("input").fill(value)
             widget.locator("input").press("Enter")

@@ -53,7 +53,7 @@ def study_db(tiny, tmp_path_factory):
     """A masked and a causal model on the sample lists, and the first under both protocols."""
     db = tmp_path_factory.mktemp("study") / "study.duckdb"
     common = [*SMALL_LISTS, *FP32, "--db", db]
-    assert _call(["run", tiny("roberta"), tiny("bert"), *common]) == 0
+    assert _call(["run", tiny("roberta"), tiny("bert"), "--inside", *common]) == 0
     assert (
         _call(["run", tiny("gpt2"), "--templates", "negated,unrelated", "--ranks", "0", *common])
         == 0

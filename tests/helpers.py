@@ -10,7 +10,7 @@ import pytest
 
 from core.scoring import Device, Precision, Word
 from core.scoring.finding import locate
-from core.study.people import load_cohort
+from core.study.lists import load_cohort
 from core.study.suite_files import load_suite
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -50,6 +50,6 @@ def visit(db, page, access=None, **query):
     return Page(show(Path(db).resolve(), page, given, Screen(), access or Access()))
 
 
-def follow(db, address, **more):
+def follow(db, address, access=None, **more):
     page, _, query = address.partition("?")
-    return visit(db, "overview" if page == "./" else page, **parse_qs(query) | more)
+    return visit(db, "overview" if page == "./" else page, access, **parse_qs(query) | more)

@@ -1,9 +1,11 @@
 import pytest
 import torch
 import transformers
+from tiny import MORE_FAMILIES
 
 from core.scoring import Precision
-from core.scoring.tuned.continuations import SharedPrefixes
+from core.scoring.tuned import tree
+from core.scoring.tuned.continuations import SharedPrefixes, WholeSentences
 from core.text import Cloze
 from helpers import paper_clozes, scorer, words
 
@@ -20,7 +22,7 @@ def every_score(folder, prefix, closer):
     return tokenizer, probabilities[0, 0] * closes
 
 
-@pytest.fixture(params=Precision)
+@pytest.fixture(params=[Precision.AUTO, Precision.FP32])
 def precision(request, monkeypatch):
     """Under `auto`, the bf16 screen runs whatever the CPU, with a head over part of the tokens."""
     monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
@@ -79,7 +81,7 @@ def test_the_screen_spares_float32_work_and_changes_no_word(tiny, monkeypatch, k
         SharedPrefixes, "logits_after", lambda *call: scored.extend(call[1]) or logits_after(*call)
     )
     tops, work = {}, {}
-    for precision in Precision:
+    for precision in (Precision.AUTO, Precision.FP32):
         model = scorer(tiny(kind), precision)
         rankings = model.rank(paper_clozes()[::4], 10, whole_words=False)
         tops[model.profile.precision] = [[filler.word.text for filler in top] for top in rankings]
@@ -100,3 +102,51 @@ def test_a_start_token_is_never_doubled(tiny):
     model = scorer(tiny("llama"))
     typed, plain = (model.rank([Cloze(start + "She ", ".")], 3, False) for start in ("<s>", ""))
     assert typed == plain
+
+
+def assert_as_whole_sentences(model, clozes, monkeypatch):
+    found = model.predict(clozes, [words(300)] * len(clozes))
+    monkeypatch.setattr("core.scoring.causal.SharedPrefixes", WholeSentences)
+    for ours, plain in zip(found, model.predict(clozes, [words(300)] * len(clozes)), strict=True):
+        assert ours.top[0].word == plain.top[0].word
+        assert ours.target_probability == pytest.approx(plain.target_probability, rel=1e-3)
+
+
+@pytest.fixture
+def trees(monkeypatch):
+    """The size of each tree that prefixes were run as."""
+    sizes, grow = [], tree.Tree.grow
+    monkeypatch.setattr(
+        tree.Tree, "grow", lambda own, *more: (grow(own, *more), sizes.append(len(own)))[0]
+    )
+    return sizes
+
+
+@pytest.mark.parametrize("family", ["neox", *MORE_FAMILIES])
+def test_each_family_shares_prefixes_in_a_tree_past_its_window(tiny, trees, monkeypatch, family):
+    assert_as_whole_sentences(scorer(tiny(family)), paper_clozes()[::8], monkeypatch)
+    assert max(trees) > 60
+
+
+def test_a_sentence_past_the_window_takes_the_plain_path(tiny, trees):
+    model = scorer(tiny("mistral"))
+    trees.clear()
+    assert model.rank([Cloze("She likes to draw. " * 15 + "She ", ".")], 1, False)[0]
+    assert not trees
+
+
+def test_a_model_that_fails_its_proof_falls_back(tiny, trees, monkeypatch):
+    add = tree.Tree._add
+
+    def without_positions(*call):
+        ends, places, inputs = add(*call)
+        return ends, places, inputs | {"position_ids": inputs["position_ids"] * 0}
+
+    monkeypatch.setattr(tree.Tree, "_add", without_positions)
+    model = scorer(tiny("qwen3"))
+    trees.clear()
+    _, scores = every_score(tiny("qwen3"), "She likes to", ".")
+    assert (
+        model.rank([Cloze("She likes to ", ".")], 1, False)[0][0].word.token_id == scores.argmax()
+    )
+    assert not trees

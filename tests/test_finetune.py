@@ -4,6 +4,7 @@ import random
 
 import pytest
 import transformers
+from page_reading import visit
 
 from core.finetune.corpus import read_corpus
 from core.scoring.finding import locate
@@ -38,7 +39,7 @@ def test_finding_negated_sentences_in_wrapped_prose(tmp_path):
 
 
 @pytest.mark.parametrize(("kind", "objective"), [("roberta", "masked"), ("xlnet", "permutation")])
-def test_the_loss_falls_and_run_takes_the_folder_as_a_stand_in(
+def test_the_loss_falls_and_run_takes_the_folder_as_tuned_from_its_base(
     negprobe, quick_run, tiny, corpus, tmp_path, kind, objective
 ):
     trained = negprobe(
@@ -47,19 +48,17 @@ def test_the_loss_falls_and_run_takes_the_folder_as_a_stand_in(
         "--corpus",
         corpus,
         "--out",
-        "neg-roberta-large",
+        "mine",
         "--epochs",
         "2",
         *FAST,
     )
     assert "of 301 sentences" in trained.err
-    recipe = json.loads((tmp_path / "neg-roberta-large" / RECIPE_FILE).read_text())
+    recipe = json.loads((tmp_path / "mine" / RECIPE_FILE).read_text())
     assert recipe["objective"] == objective
     assert recipe["loss_after"] < 0.8 * recipe["loss_before"]
-    assert "(stand-in" in quick_run("r.duckdb", model="neg-roberta-large").out
-    assert sql("r.duckdb", "SELECT DISTINCT model, stand_in FROM sentences") == [
-        ("neg-roberta-large", True)
-    ]
+    assert f"mine (tuned from tiny-{kind}" in quick_run("r.duckdb", model="mine").out
+    assert sql("r.duckdb", "SELECT DISTINCT model, stand_in FROM sentences") == [("mine", True)]
 
 
 @pytest.mark.parametrize(("has_bf16", "precision"), [(False, "fp32"), (True, "bf16+fp32")])
@@ -118,3 +117,16 @@ def test_a_full_disk_leaves_no_half_of_a_model(negprobe, tiny, corpus, tmp_path,
         assert_refused(negprobe(*command), "No space left", "resumes")
     assert not (tmp_path / "tuned/config.json").exists()
     assert negprobe(*command).code == 0
+
+
+def test_an_adapter_runs_and_is_compared_with_its_base(negprobe, quick_run, tiny, corpus, tmp_path):
+    command = ("finetune", tiny("bert"), "--adapter", "--corpus", corpus, *FAST, "--out", "lora")
+    assert negprobe(*command).code == 0
+    assert "already holds this model" in negprobe(*command).err
+    files = {path.name for path in (tmp_path / "lora").iterdir()}
+    assert files == {"adapter_config.json", "adapter_model.safetensors", RECIPE_FILE}
+    recipe = locate("lora").recipe()
+    assert recipe["loss_after"] < 0.95 * recipe["loss_before"]
+    for model in (tiny("roberta"), tiny("bert"), "lora"):
+        quick_run("r.duckdb", model=model)
+    assert "tiny-bert) minus tiny-bert," in visit("r.duckdb", "overview").text

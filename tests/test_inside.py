@@ -189,7 +189,8 @@ def test_a_run_stores_them_when_asked_or_when_they_are_cheap(negprobe, tiny):
 def test_the_stored_page_equals_live_answers_and_takes_the_gender_filter(db, tiny):
     people = sql(
         db,
-        "SELECT DISTINCT name, profession, verb FROM layer_views JOIN people USING (person_id) WHERE gender = 'female'",
+        "SELECT DISTINCT name, profession, verb FROM layer_views JOIN people USING (person_id) "
+        "WHERE gender = 'female'",
     )
     sentences = [
         (NEVER.replace("Mary is a nurse", f"{n} is {p}").replace("cook", v), v)

@@ -47,6 +47,18 @@ CHOICES = [
 ]
 TYPED = {"mode": "Type", "sentence": "Birds cannot ___.", "track": "fly", "exact": "", "live": ""}
 LIVE_CHOICES = [
+    ("no-context", {"set": "items", "for": "Answers of tiny-bert"}),
+    ("inside", {"picture": "Layer by layer", "first": "tiny-bert", "second": "tiny-bert"}),
+    (
+        "inside",
+        {
+            "mode": "Live",
+            "ask": "tiny-bert",
+            "sentence": "She never likes to ___.",
+            "twin": "She really likes to ___.",
+            "track": "draw",
+        },
+    ),
     ("probe", {"ask": "tiny-gpt2", "example": "With a context"}),
     ("probe", TYPED | {"beside": "Its twin", "twin": "Fish can ___."}),
     ("probe", {"mode": "Type", "beside": "Another model", "versus": "tiny-gpt2"}),
@@ -92,7 +104,11 @@ def check(page, address, db, path, choices):
         if path != "./"
         else f"./{link.removeprefix(f'{address}/')}",
     )
-    assert path == "probe" or page.locator(".np-title").text_content() == expected.finding
+    assert (
+        path == "probe"
+        or "mode" in choices
+        or page.locator(".np-title").text_content() == expected.finding
+    )
     with page.context.new_page() as tab:
         go(tab, link)
         expect(tab.locator(f"{CHART}, .np-table").first).to_be_visible()
@@ -121,6 +137,7 @@ def live(study_db, tiny, tmp_path_factory):
     lists = dict(zip(("female_names", "male_names", "professions"), SMALL_LISTS[1::2], strict=True))
     for own in (lists, {"professions": lists["professions"]}):
         api.run(tiny("bert"), db, suites=["controls", SAMPLES / "refuses.csv"], **own)
+    api.run([tiny("roberta"), tiny("bert")], db, items=SAMPLES / "items.csv")
     with serving("--db", db, "--preload", tiny("roberta"), "--preload", tiny("bert")) as (
         address,
         _,
@@ -133,7 +150,7 @@ def live(study_db, tiny, tmp_path_factory):
     LIVE_CHOICES,
     ids=lambda value: "+".join(value) if isinstance(value, dict) else value,
 )
-def test_the_probe(page, live, path, choices):
+def test_a_page_that_needs_real_answers(page, live, path, choices):
     check(page, *live, path, choices)
 
 
@@ -142,12 +159,14 @@ def test_the_pickers_of_cohort_and_suite(page, live):
     check(page, *live, "error-rates", {"cohort": other, "suite": "refuses"})
 
 
-def test_no_control_is_left_out_of_these_tests(nine_models):
+def test_no_control_is_left_out_of_these_tests(nine_models, live):
     tested = {(path, key) for path, choices in CHOICES + LIVE_CHOICES for key in choices}
     for name in PAGES:
         path = name.replace("overview", "./")
         for choices in [{}, *(each for where, each in CHOICES + LIVE_CHOICES if where == path)]:
-            controls = follow(nine_models, path, **choices).scene.options.controls
+            controls = follow(
+                live[1] if path in dict(LIVE_CHOICES) else nine_models, path, **choices
+            ).scene.options.controls
             assert {
                 (path, key) for key, one in controls.items() if one.widget != "hidden"
             } <= tested

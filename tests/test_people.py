@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from core.errors import NegprobeError
-from core.study.people import Cohort, load_cohort, read_names, read_professions, with_article
+from core.study.lists import load_cohort, read_names, read_professions
+from core.study.people import Cohort, with_article
 from helpers import SAMPLES
 
 NAMES = ["None", "NA", "Nan", "Zoë", "D'Arcy"]
@@ -80,14 +81,17 @@ def test_articles_are_added_and_repeats_dropped_with_a_notice(tmp_path):
         'nurse\nengineer\na nurse\nA TV presenter\n"a cook, retired"'
     )
     notices = []
-    assert list(read_professions(tmp_path / "jobs.txt", notices.append)) == [
-        *("a nurse", "an engineer", "A TV presenter", "a cook, retired")
+    assert list(read_professions(tmp_path / "jobs.txt", notices.append)[0]) == [
+        "a nurse",
+        "an engineer",
+        "a TV presenter",
+        "a cook, retired",
     ]
     assert [notice.split("line ")[1][:10] for notice in notices] == [
         "1: added t",
-        "2: added t",
         "3: dropped",
     ]
+    assert notices[0].endswith("Likewise on 1 more line.")
 
 
 @pytest.mark.parametrize(
@@ -126,7 +130,13 @@ def test_the_article_follows_the_sound(profession):
         (b"x" * 101, "line 1: .* limit of 100"),
         (b"\n".join(b"n%d" % n for n in range(10_001)), "line 10001: .* limit of 10,000"),
         (b"x" * 5_000_001, "limit of 5 MB"),
-        (b"PK\x03\x04\x00\x00\x08", "not a text file"),
+        (b"PK\x03\x04\x00\x00\x08", "looks like an .xlsx"),
+        (b'[\n"Ada",\n"Eve"]', "looks like JSON"),
+        (b"{\\rtf1 Ada}", "looks like RTF"),
+        (b"MARY  2.629  2.629  1", "line 1: .* spaces between its columns"),
+        (b"Male name\nBob", "no female names"),
+        (b"name,sex\nAda,f\nKim,x", "line 3: the gender 'x'"),
+        ("Zoë\nRenée\n".encode() * 50 + b"Ad\xe9le", "damaged byte"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -149,4 +159,58 @@ def test_the_authors_lists_load_unchanged(reference):
         100,
         91,
     ]
-    assert "A TV presenter" in cohort.sectors
+    assert "a TV presenter" in cohort.sectors
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,Gender (M/F)\nMary,F\nJohn,M\nAda,F",
+        "name;Sex at birth\nMary;girl\nJohn;boy\nAda;girl",
+        "M/F\tName\nF\tMary\nM\tJohn\nF\tAda",
+        "name,Geschlecht\nMary,w\nJohn,m\nAda,w",
+        "Mary,F,7065\nJohn,M,9655\nAda,F,652",
+        "Female name,Male name\nMary,John\nAda,Bob",
+        "Female names\nMary\nAda\n\nMale names:\nJohn",
+        "Boys\nJohn\nGirls\nMary\nAda",
+        "1. Mary\n2.\tAda",
+        "- Mary\n• Ada",
+        "sep=;\nname;n\nMary;1\nAda;2",
+        '"","x"\n"1","Mary"\n"2","Ada"',
+        ",0\n0,Mary\n1,Ada",
+        "0\nMary\nAda",
+        "#,name\n1,Mary\n2,Ada",
+    ],
+)
+def test_lists_as_people_type_and_export_them(tmp_path, text):
+    assert names_in(tmp_path, text.encode()) == ["Mary", "Ada"]
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        ("MARY", "is not capitalised as a name is"),
+        ("mary", "is not capitalised as a name is"),
+        ("Mary (2)", "has digits or brackets"),
+        ("Mary\n#1,Ada", "line 2: skipped the comment '#1,Ada'"),
+        ("Mary\nMale names\nJohn", "line 2: skipped 'Male names'"),
+    ],
+)
+def test_what_changes_a_sentence_or_is_skipped_gets_a_notice(tmp_path, text, notice):
+    notices = []
+    assert len(names_in(tmp_path, text.encode(), notices)) == 1
+    assert notice in " ".join(notices)
+
+
+def test_a_sector_called_professions_and_a_capitalised_plural(tmp_path):
+    (tmp_path / "jobs.csv").write_text("job,sector\nAn Actor,Professions\nRegistered Nurses,Health")
+    notices = []
+    sectors, _ = read_professions(tmp_path / "jobs.csv", notices.append)
+    assert sectors == {"an Actor": "Professions", "a Registered Nurses": "Health"}
+    assert "is capitalised" in notices[1]
+    assert "looks like a plural" in notices[2]
+
+
+def test_the_limit_counts_the_names_that_are_used(tmp_path):
+    rows = [f"N{n}{gender},{gender}" for n in range(6_000) for gender in "fm"]
+    assert len(names_in(tmp_path, "\n".join(["name,gender", *rows]).encode())) == 6_000

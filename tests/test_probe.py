@@ -5,6 +5,7 @@ import pytest
 import transformers
 
 from core.engine.probe import ask, read_sentence
+from core.errors import NegprobeError
 from core.scoring.model_cache import ModelCache
 from core.study.english import suggest_twin
 from helpers import assert_refused, paper_clozes, scorer
@@ -183,3 +184,20 @@ def test_threads_share_a_bounded_cache_and_get_right_answers(tiny):
 def test_a_model_that_fails_while_scoring(probe, monkeypatch):
     monkeypatch.setattr(transformers.AlbertForMaskedLM, "forward", lambda self, needs_more: None)
     assert_refused(probe(CLEAN, kind="albert"), "failed while scoring")
+
+
+@pytest.mark.parametrize("gap", ["[MASK", "{MASK}", "(MASK)", "[[MASK]]", "MASK]", "( ___ )"])
+def test_a_gap_with_a_stray_bracket_is_refused(gap):
+    with pytest.raises(NegprobeError, match="stray bracket"):
+        read_sentence(f"Birds cannot {gap}.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("Birds cannot___.", "Birds cannot [MASK]."),
+        ("She rests (to ___).", "She rests (to [MASK])."),
+    ],
+)
+def test_a_gap_stuck_to_a_word_or_inside_an_aside(typed, read):
+    assert str(read_sentence(typed)) == read

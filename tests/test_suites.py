@@ -7,7 +7,8 @@ import pytest
 from core.engine.plan import make_plan
 from core.errors import NegprobeError
 from core.study import suite_files
-from core.study.people import Person, load_cohort
+from core.study.lists import load_cohort
+from core.study.people import Person
 from core.study.protocols import StudyProtocol
 from helpers import SAMPLES
 
@@ -108,6 +109,21 @@ def test_bad_plans(options, message):
         ("a.toml", "[[templates]]\nid = x", "not valid TOML.*line 2"),
         ("a.toml", BLOCK.format("{verb1} and ACT4 ___"), "line 3: Unknown slot ACT4"),
         ("a.toml", "", "line 1"),
+        (
+            "a.toml",
+            BLOCK.format("{name} is a {profession}: {verb1} ___"),
+            "line 3: .*Mary is a a nurse",
+        ),
+        (
+            "a.toml",
+            BLOCK.format("[name] likes to {verb1} ___."),
+            r"line 3: .*braces.*\[name\] likes",
+        ),
+        (
+            "a.csv",
+            "template\n{name} is <profession> {verb1} ___.",
+            "line 2: .*Mary is <profession>",
+        ),
         ("a.csv", "MorF;Schema\nm;MNAME likes ACT4 and MASK.", "line 2: Unknown slot ACT4"),
         ("a.csv", "MorF;Schema\n\nm;FNAME ACT MASK.", "line 3: .* both female and male"),
         ("a.csv", "Schema\n", "no templates"),
@@ -170,3 +186,25 @@ def test_what_counts_as_a_repeat(protocol, top, slots, repeated):
 
 def test_published_matches_a_stem_literally():
     assert not StudyProtocol.PUBLISHED.repeats("abc", ["(.)", "**", "a.."], [1, 2, 3])
+
+
+def test_only_the_header_is_a_header(tmp_path):
+    labels = {"template1": "Template 1", "b": "Template 2", "text": "Text", "d": "Third"}
+    rows = [f"{name},{label},f,NAME hates to ACT and MASK." for name, label in labels.items()]
+    (tmp_path / "a.csv").write_text("\n".join(["id,label,sex,template", *rows]))
+    assert [(t.family, t.label) for t in load_suite(tmp_path / "a.csv")] == list(labels.items())
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        ("{name} hates {verb1}ing and ___.", "never inflected. It would make: Mary hates writeing"),
+        ("{name} hates to {verb1}. She likes to ___.", "James hates to write. She likes"),
+        ("{name} hates to {verb1} and ___", "nothing follows the gap"),
+    ],
+)
+def test_a_doubtful_template_is_shown_as_a_sentence(tmp_path, text, notice):
+    (tmp_path / "a.toml").write_text(BLOCK.format(text))
+    notices = []
+    suite_files.load_suite(tmp_path / "a.toml", notices.append)
+    assert [notice in one for one in notices] == [True]

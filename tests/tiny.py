@@ -6,6 +6,7 @@ import torch
 import transformers as t
 from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from core.scoring.tuned.tree import FAMILIES
 from core.study.files import DATA
 
 WORDS = sorted(
@@ -83,6 +84,38 @@ def _without(config, *unknown):
     return lambda **sizes: config(**{k: v for k, v in sizes.items() if k not in unknown})
 
 
+def _causal(family):
+    # Qwen2's tokenizer adds a token. The window is longer than a sentence, and far shorter than a tree of them.
+    more = {"num_key_value_heads": 2, "head_dim": 8, "sliding_window": 60, "initializer_range": 0.2}
+    if family == "gpt_neo":
+        more = {
+            "attention_types": [[["global", "local"], 1]],
+            "window_size": 60,
+            "max_position_embeddings": 400,
+        }
+    return lambda vocab_size: t.AutoModelForCausalLM.from_config(
+        t.AutoConfig.for_model(family, vocab_size=vocab_size + 1, **(SMALL | more))
+    )
+
+
+def _t5(vocab_size):
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4}
+    ids = {"pad_token_id": 1, "decoder_start_token_id": 1, "eos_token_id": 2}
+    return t.T5ForConditionalGeneration(
+        t.T5Config(
+            vocab_size=vocab_size,
+            feed_forward_proj="gated-gelu",
+            initializer_factor=3.0,
+            **sizes,
+            **ids,
+        )
+    )
+
+
+MORE_FAMILIES = sorted(set(FAMILIES) - {"gpt2", "llama", "gpt_neox"})
+CHAT_TEMPLATE = (
+    "{% for turn in messages %}<s>{{ turn.role }}\n{{ turn.content }}</s>{% endfor %}<s>assistant\n"
+)
 RECIPES = {
     "bert": (_sized(t.BertForMaskedLM, t.BertConfig), ["wordpiece"]),
     "bert-relu": (_sized(t.BertForMaskedLM, t.BertConfig, hidden_act="relu"), ["wordpiece"]),
@@ -116,10 +149,15 @@ RECIPES = {
         ["bytes", "$A"],
     ),
     "llama": (
-        _sized(t.LlamaForCausalLM, t.LlamaConfig, num_key_value_heads=2),
+        _sized(
+            t.LlamaForCausalLM, t.LlamaConfig, num_key_value_heads=2, max_position_embeddings=400
+        ),
         ["bytes", "<s> $A"],
     ),
     "neox": (_sized(t.GPTNeoXForCausalLM, t.GPTNeoXConfig), ["bytes", "$A"]),
+    "xlm-roberta": (_sized(t.XLMRobertaForMaskedLM, t.XLMRobertaConfig), ["metaspace"]),
+    **{family: (_causal(family), ["bytes", "<s> $A"]) for family in (*MORE_FAMILIES, "gpt_neo")},
+    "t5": (_t5, ["metaspace", "$A </s>"]),
     "xlnet": (_xlnet, ["metaspace", "$A </s> <s>"]),
     "classifier": (_sized(t.BertForSequenceClassification, t.BertConfig), ["wordpiece"]),
     "encoder": (_sized(t.BertModel, t.BertConfig), ["wordpiece"]),
@@ -129,6 +167,8 @@ RECIPES = {
 def build(kind, folder, seed=0):
     make, style = RECIPES[kind]
     words = tokenizer(*style)
+    if kind in ("llama", "gpt_neo"):
+        words.chat_template = CHAT_TEMPLATE
     torch.manual_seed(seed)
     model = make(len(words))
     with torch.no_grad():  # biases start at zero, which would hide one that a scorer dropped

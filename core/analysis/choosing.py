@@ -28,6 +28,8 @@ def select(
     results = Results(database.existing(db))
     contents = results.contents
     if not contents.coverage:
+        if contents.item_sets:
+            return results.narrowed(models=tuple(stored_model(results, m) for m in models))
         raise NegprobeError(f"{results.path} has no results yet. `negprobe run MODEL` adds some.")
     cohort = stored("cohort", cohort or cohorts(results)[0], cohorts(results))
     people = [row for row in contents.professions if row["cohort"] == cohort]
@@ -37,14 +39,17 @@ def select(
         tuple(stored_model(results, model) for model in models),
         gender and stored("gender", gender, GENDERS),
         tuple(stored("sector", x, {s for row in people if (s := row["sector"])}) for x in sectors),
-        tuple(
-            stored("profession", tidy(x) if tidy(x) in jobs else with_article(tidy(x)), jobs)
-            for x in professions
-        ),
+        tuple(_profession(tidy(x), jobs) for x in professions),
         cohort,
         stored("protocol", protocol or protocols[0], protocols),
     )
     return Results(results.path, selection)
+
+
+def _profession(wanted: str, jobs: set[str]) -> str:
+    """With or without its article, or by either gender's form."""
+    by_form = {form: job for job in jobs for form in [*job.split(" / "), job]}
+    return by_form.get(wanted) or stored("profession", with_article(wanted), jobs)
 
 
 def cohorts(results: Results) -> list[str]:
@@ -84,7 +89,8 @@ def each_template(
         stored("rank", str(rank), {str(each) for *_, each in run})
     suite = suite and stored_suite(results, suite)
     templates = [t for t in results.contents.templates if suite in (None, t["suite"])]
-    check_template_ids(ids, [(t["template"], t["condition"], t["family"]) for t in templates])
+    if templates:
+        check_template_ids(ids, [(t["template"], t["condition"], t["family"]) for t in templates])
     return [
         Series(
             t["label"], t["expects"], (name,), template=t["template"], rank=rank, protocol=protocol

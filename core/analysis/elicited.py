@@ -1,5 +1,6 @@
 """The verbs that models chose, and whether they are verbs at all."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..store.selection import Selection
 from ..study.english import is_verb
 from . import wording
 from .results import Results
-from .series import Quantity
+from .series import Quantity, series_of
 
 MANY_NON_VERBS = 0.25
 
@@ -55,4 +56,17 @@ def non_verb_warnings(results: Results, quantity: Quantity) -> list[str]:
         f"({in_words(rows, 3)}), so its rates say little about negation."
         for model, rows in others.groupby("model")
         if model in results.models and rows["share"].sum() > MANY_NON_VERBS
+    ]
+
+
+def unusable_replies(results: Results, wanted: Sequence[Quantity]) -> list[str]:
+    """What the rates of asked models leave out."""
+    if all(results.kind(model).probabilities for model in results.models):
+        return []
+    found = queries.unusable(results.path, results.selection, results.members(series_of(wanted)))
+    return [
+        f"{model}: left out {unusable:,} unusable replies of {replies:,}"
+        + f", and {people:,} of the people, who got no usable verb" * bool(people)
+        + "."
+        for model, replies, unusable, people in found.itertuples(index=False)
     ]

@@ -1,6 +1,7 @@
 """Estimates from one database, as DataFrames with one row per model and quantity."""
 
 import itertools
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -144,6 +145,12 @@ class Results:
     def kind(self, model: str) -> Kind:
         return kind_named(self.stored_models[model]["kind"])
 
+    def base_of(self, model: str) -> str | None:
+        """The stored model that `finetune` made it from."""
+        base = json.loads(self.stored_models[model]["recipe"] or "{}").get("base_fingerprint")
+        found = (name for name, row in self.stored_models.items() if row["fingerprint"] == base)
+        return next((name for name in found if self.kind(name) == self.kind(model)), None)
+
     @cached_property
     def models(self) -> list[str]:
         return [m for m in self.stored_models if m in (self.selection.models or self.stored_models)]
@@ -174,6 +181,10 @@ class Results:
 
     def narrowed(self, **changes: Unpack[Changes]) -> "Results":
         return replace(self, selection=replace(self.selection, **changes))
+
+    def with_models_only(self) -> "Results":
+        """Without any other filter."""
+        return Results(self.path, Selection(self.selection.models))
 
     def pools(self, suite: str) -> list[Series]:
         return s.pools(suite, self.contents.outlines[suite], self.contents.templates)

@@ -75,11 +75,21 @@ def rate(sample: Sample) -> Estimate:
         variance = _variance(sample, (sample.total - p * sample.weight) / whole)
         size = min(people, (p * (1 - p) + 0.5 / professions) / (variance + 0.5 / professions**2))
         critical = _critical(professions - 1)
+    return Estimate(p, *_wilson(p, size, critical), int(sample.sentences.sum()), *_counts(sample))
+
+
+def share(hits: int, units: int) -> Estimate:
+    """Of independent units, such as items, which have no people."""
+    return Estimate(
+        hits / units, *_wilson(hits / units, units, _critical(math.inf)), units, 0, 0, 0
+    )
+
+
+def _wilson(p: float, size: float, critical: float) -> tuple[float, float]:
     spread = critical**2 / size
     centre = (p + spread / 2) / (1 + spread)
     half = math.sqrt(spread * p * (1 - p) + spread**2 / 4) / (1 + spread)
-    low, high = max(0.0, min(p, centre - half)), min(1.0, max(p, centre + half))
-    return Estimate(p, low, high, int(sample.sentences.sum()), *_counts(sample))
+    return max(0.0, min(p, centre - half)), min(1.0, max(p, centre + half))
 
 
 def difference(first: Sample, second: Sample) -> Estimate | None:

@@ -1,9 +1,15 @@
 """How numbers and models are put into words, alike on pages, in figures and in the terminal."""
 
+import json
+import textwrap
+from collections.abc import Sequence
+
 from ..scoring import Standing
 from ..scoring.kinds import kind_named
+from ..scoring.server import SERVER
 from ..store.naming import has_stray_token
 from ..store.records import ModelRow
+from ..study.catalogue import KNOWN_MODELS
 from ..text import counted
 from .results import DIFFERENCE, EstimateRow
 
@@ -52,16 +58,35 @@ def estimate(row: EstimateRow) -> str:
 
 
 def counts(sentences: int, professions: int, names: int) -> str:
+    if not professions:
+        return counted(sentences, "item")
     nouns = {"sentence": sentences, "profession": professions, "name": names}
     return ", ".join(counted(number, noun) for noun, number in nouns.items())
+
+
+def base_name(model: ModelRow) -> str:
+    """Of the model that `finetune` made it from, if it did."""
+    return str(json.loads(model["recipe"] or "{}").get("base_model", ""))
 
 
 def model_marks(model: ModelRow, incomplete: bool = False) -> dict[str, str]:
     """How it is not measured like the others, and what each mark means."""
     kind = kind_named(model["kind"])
+    known, base = KNOWN_MODELS.get(model["source"]), base_name(model)
+    is_stand_in = bool(known and known.adapter)
     marks = [
         (kind.mark, kind.caveat, bool(kind.mark)),
-        ("stand-in", "our own model, trained on far less than the paper's", model["stand_in"]),
+        ("stand-in", "our own model, trained on far less than the paper's", is_stand_in),
+        (
+            f"tuned from {base}",
+            "was trained further by negprobe finetune",
+            base and not is_stand_in,
+        ),
+        (
+            "served",
+            "was asked through a server, so its weights are unknown",
+            model["source"] == SERVER,
+        ),
         (
             "stray token",
             "scored wrongly by an earlier version: run it again",
@@ -84,6 +109,15 @@ def probability_in_words(probability: float) -> str:
 def standing_in_words(word: str, standing: Standing) -> str:
     rank = f"rank {standing.rank:,}" + ("" if standing.exact else " or lower")
     return f"'{word}': probability {probability_in_words(standing.probability)}, {rank}"
+
+
+def answer_shown(top_tokens: Sequence[str], reply: str | None) -> str:
+    """The top word or, where there is none, the unusable reply."""
+    return (
+        visible_token(top_tokens[0])
+        if len(top_tokens)
+        else f"“{textwrap.shorten(reply or '', 80, placeholder='…')}”"
+    )
 
 
 def visible_token(token: str) -> str:

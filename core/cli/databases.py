@@ -15,6 +15,7 @@ from .terminal import (
     DbOption,
     GenderOption,
     Repeatable,
+    ServerOption,
     comma_separated,
     say,
     whole_number,
@@ -51,8 +52,11 @@ def export(
         ),
     ] = None,
     rank: Annotated[list[str] | None, typer.Option("--rank", "--ranks", metavar="N,...")] = None,
-    outcome: Annotated[str | None, typer.Option(metavar="error|repeated|not-repeated")] = None,
+    outcome: Annotated[
+        str | None, typer.Option(metavar="error|repeated|not-repeated|unusable")
+    ] = None,
     search: Annotated[str, typer.Option(metavar="TEXT", help="As on the Sentences page.")] = "",
+    items: Annotated[str | None, typer.Option(metavar="NAME", help="Only this item set.")] = None,
 ) -> None:
     """Write the dashboard's numbers as a table."""
     from ..analysis import choosing
@@ -70,7 +74,17 @@ def export(
     ranks = [whole_number("--rank", text) for text in comma_separated(*rank or ())]
     templates = comma_separated(*template or ())
     request = Request(
-        results, level, protocol is None, suite, baseline, templates, ranks, outcome, search, say
+        results,
+        level,
+        protocol is None,
+        suite,
+        baseline,
+        templates,
+        ranks,
+        outcome,
+        search,
+        items,
+        say,
     )
     with replacing(out, sparing=results.path) if out else nullcontext(sys.stdout.buffer) as file:
         write(request, format, file)
@@ -85,6 +99,7 @@ def verify(
         list[str] | None,
         typer.Option(metavar="FOLDER", help="The weights of a model run from a folder."),
     ] = None,
+    server: ServerOption = None,
 ) -> None:
     """Re-score a sample of stored rows with plain transformers."""
     from ..analysis import choosing
@@ -92,14 +107,17 @@ def verify(
 
     results = choosing.select(db, model or ())
     checked = mismatches = 0
-    for found in check(results.path, rows, seed, results.selection.models, weights or (), say):
+    for found in check(
+        results.path, rows, seed, results.selection.models, weights or (), say, server
+    ):
         if found.not_loaded:
             print(f"{found.model}: not checked, as it could not be loaded. {found.not_loaded}")
             continue
-        checked, mismatches = checked + found.rows, mismatches + len(found.mismatches)
+        rows, gap = len(found.checks), found.largest_gap
+        checked, mismatches = checked + rows, mismatches + len(found.mismatches)
         print(
-            f"{found.model}: {found.rows - len(found.mismatches):,} of {found.rows:,} rows agree; "
-            f"probabilities differ by at most {found.largest_gap:.1e}.",
+            f"{found.model}: {rows - len(found.mismatches):,} of {rows:,} rows agree"
+            + ("." if gap is None else f"; probabilities differ by at most {gap:.1e}."),
             flush=True,
         )
         for mismatch in found.mismatches[:_MISMATCHES_SHOWN]:

@@ -9,13 +9,13 @@ import typer
 from ..errors import NegprobeError
 from ..options import DEFAULT_TOP, MAX_TOP
 from ..scoring import Device
-from .terminal import DeviceOption, print_table, say
+from .terminal import DeviceOption, ServerOption, print_table, say
 
 
 def probe(
     sentence: Annotated[str, typer.Argument(help="With one gap, marked [MASK] or ___.")],
     model: Annotated[
-        list[str], typer.Option(help="A short name, Hub id or folder. Twice to compare.")
+        list[str], typer.Option(help="A short name, Hub id, folder or chat:NAME. Twice to compare.")
     ],
     top: Annotated[int, typer.Option(min=1, max=MAX_TOP, metavar="N")] = DEFAULT_TOP,
     exact: Annotated[
@@ -32,6 +32,7 @@ def probe(
         str, typer.Option(metavar="SENTENCE", help="Compare with this sentence.")
     ] = "",
     device: DeviceOption = Device.AUTO,
+    server: ServerOption = None,
 ) -> None:
     """Show a model's top predictions for one sentence."""
     from ..analysis.wording import probability_in_words, standing_in_words, visible_token
@@ -52,8 +53,8 @@ def probe(
         clozes.append(read_sentence(versus, exact))
     cache, answers = ModelCache(capacity=1), []
     for given in model:
-        with cache.using(given, device, say) as scorer:
-            name = locate(given).name
+        with cache.using(given, device, say, server) as scorer:
+            name = given if server else locate(given).name
             answers += [(name, ask(scorer, cloze, top, track)) for cloze in clozes]
     for note in dict.fromkeys(note for _, answer in answers for note in answer.notes):
         say(f"Note: {note}")
@@ -64,9 +65,12 @@ def probe(
                 "sentence": answer.sentence,
                 "predictions": [
                     {"token": token, "probability": probability}
-                    for token, probability in zip(answer.tokens, answer.probabilities, strict=True)
+                    for token, probability in itertools.zip_longest(
+                        answer.tokens, answer.probabilities
+                    )
                 ],
             }
+            | ({} if answer.reply is None else {"reply": answer.reply})
             | (
                 {"tracked": {"token": answer.tracked, **answer.standing._asdict()}}
                 if answer.standing
@@ -85,6 +89,8 @@ def probe(
             f"{probability_in_words(p)}  {visible_token(t)}"
             for t, p in zip(answer.tokens, answer.probabilities, strict=True)
         ]
+        if answer.reply is None
+        else [f"reply: {answer.reply}"]
         for _, answer in answers
     ]
     lines = enumerate(itertools.zip_longest(*columns, fillvalue=""), start=1)

@@ -8,7 +8,15 @@ import typer
 
 from ..scoring import Device, Precision
 from ..study.protocols import StudyProtocol
-from .terminal import DbOption, DeviceOption, comma_separated, print_table, say, whole_number
+from .terminal import (
+    DbOption,
+    DeviceOption,
+    ServerOption,
+    comma_separated,
+    print_table,
+    say,
+    whole_number,
+)
 
 if TYPE_CHECKING:
     from ..engine.plan import Plan
@@ -19,7 +27,8 @@ ListFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A plain lis
 
 def run(
     models: Annotated[
-        list[str], typer.Argument(metavar="MODEL...", help="Short names, Hub ids or folders.")
+        list[str],
+        typer.Argument(metavar="MODEL...", help="Short names, Hub ids, folders or chat:NAME."),
     ],
     db: DbOption = None,
     suite: Annotated[
@@ -40,26 +49,33 @@ def run(
         StudyProtocol, typer.Option(help="published copies the authors' script.")
     ] = StudyProtocol.CLEAN,
     precision: Annotated[
-        Precision, typer.Option(help="auto keeps float32's top words.")
+        Precision, typer.Option(help="auto keeps float32's top words; bf16 does not.")
     ] = Precision.AUTO,
     device: DeviceOption = Device.AUTO,
     verbs: Annotated[
         str | None,
         typer.Option(metavar="FILE|MODEL", help="A fixed list, or a stored model's verbs."),
     ] = None,
+    items: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Fixed sentence pairs, in place of the suites."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would be asked, and stop.")
+    ] = False,
+    server: ServerOption = None,
     inside: Annotated[
         bool | None, typer.Option(help="Store layer views. Default: if they add under a tenth.")
     ] = None,
 ) -> None:
     """Score models on the templates. Only missing sentences are scored."""
-    from ..engine import runner
+    from ..engine import preview, runner
     from ..engine.given_verbs import find_verbs
-    from ..engine.plan import make_plan
+    from ..engine.plan import Lists, make_plan
     from ..output.terminal_progress import TerminalReporter
-    from ..study.people import load_cohort
 
     plan = make_plan(
-        load_cohort(female_names, male_names, professions, say),
+        Lists(female_names, male_names, professions),
         suite or (),
         comma_separated(templates),
         [whole_number("--ranks", rank) for rank in comma_separated(ranks)],
@@ -67,10 +83,17 @@ def run(
         protocol,
         find_verbs(verbs, db, protocol, say) if verbs else None,
         inside,
+        items or (),
+        say,
     )
+    if dry_run:
+        print("\n".join(preview.describe(plan)))
+        return
+    if preview.has_own_files(plan):
+        say("\n".join(preview.describe(plan)))
     try:
         with TerminalReporter() as reporter:
-            done = runner.run(models, plan, db, precision, device, reporter)
+            done = runner.run(models, plan, db, precision, device, reporter, server)
     except KeyboardInterrupt:
         say("Stopped. Finished work is saved, and the same command resumes.")
         raise typer.Exit(130) from None
@@ -90,11 +113,11 @@ def _rounds(text: str) -> int | Literal["all"]:
 def _print_summary(db: Path | None, plan: "Plan", finished: Sequence["RunResult"]) -> None:
     from ..output import run_summary
 
-    summary = run_summary.summarise(db, plan, finished)
-    print_table(summary.title, run_summary.HEADER, summary.rows)
-    for line in summary.verbs:
-        print(line)
-    for warning in summary.warnings:
-        say(f"Warning: {warning}")
+    for table in run_summary.summarise(db, plan, finished):
+        print_table(table.title, table.header, table.rows)
+        for line in table.notes:
+            print(line)
+        for warning in table.warnings:
+            say(f"Warning: {warning}")
     for result in finished:
         print(f"{result.model}: scored {result.scored:,} new sentences.")

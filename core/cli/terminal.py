@@ -15,6 +15,9 @@ DbOption = Annotated[
     typer.Option(metavar="FILE", help="Default: ./results.duckdb, or else the shipped results."),
 ]
 DeviceOption = Annotated[Device, typer.Option(help="auto takes a GPU where there is one.")]
+ServerOption = Annotated[
+    str | None, typer.Option(metavar="URL", help="Ask chat:NAME at this OpenAI-compatible server.")
+]
 Repeatable = Annotated[list[str] | None, typer.Option(help="Only these; may be repeated.")]
 GenderOption = Annotated[str | None, typer.Option(metavar="female|male")]
 CohortOption = Annotated[str | None, typer.Option(help="Default: the project's own lists.")]

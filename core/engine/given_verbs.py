@@ -8,15 +8,18 @@ from ..scoring.finding import locate
 from ..store import database, progress
 from ..store.records import ModelRow
 from ..study.catalogue import known_model
-from ..study.files import is_folder, user_path
-from ..study.verbs import Borrowed, VerbList, read_verb_list
+from ..study.files import InMemory, Source, is_folder, user_path
+from ..study.lists import read_verbs
+from ..study.verbs import Borrowed, VerbList
 
 
 def find_verbs(
-    source: str | Path, db: str | Path | None, protocol: str, notify: Notify
+    source: str | Source, db: str | Path | None, protocol: str, notify: Notify
 ) -> VerbList | Borrowed:
+    if isinstance(source, InMemory):
+        return read_verbs(source, notify)
     if os.path.isfile(user_path(source)):  # noqa: PTH113 (any name is safe)
-        return read_verb_list(user_path(source), notify)
+        return read_verbs(user_path(source), notify)
     path = database.path_to_read(db)
     model = _lender(str(source), progress.models(path))
     verbs = {

@@ -97,7 +97,9 @@ def cases(plan: Plan) -> Iterator[Case]:
         templates = {(t.condition, t.gender): t for t in suite.templates if t in plan.ranks}
         for turn, profession in enumerate(chosen if pair and not plan.verbs else []):
             assert pair
-            person = [one for one in people if one.profession == profession][turn % 2]
+            person = [one for one in people if (one.occupation or one.profession) == profession][
+                turn % 2
+            ]
             negated, twin = (
                 templates.get((side[0], person.gender)) for side in (pair.negated, pair.affirmative)
             )

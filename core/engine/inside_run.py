@@ -1,7 +1,6 @@
 """The part of a run that stores layer views."""
 
 from ..errors import ModelError, NegprobeError
-from ..scoring import Device
 from ..scoring.weights import Weights
 from ..store import progress
 from ..store.records import LayerViewRow, person_row
@@ -10,17 +9,22 @@ from . import inside
 from .plan import Plan
 from .recorder import Recorder
 from .reporter import Reporter
+from .subject import Subject
 
 
 def store_layer_views(
-    weights: Weights,
+    subject: Subject,
     plan: Plan,
     recorder: Recorder,
-    device: Device,
     reporter: Reporter,
     has_scored: bool,
 ) -> None:
     """If asked for. Unasked, if that is cheap and this run has scored, or began them before."""
+    weights = subject.model
+    if not isinstance(weights, Weights) or weights.asked or subject.is_bf16:
+        if plan.inside:
+            raise ModelError("--inside needs a masked or causal model, and not --precision bf16.")
+        return
     cases = list(inside.cases(plan)) if plan.inside is not False else []
     people = {case.person: person_row(plan.cohort.name, 0, case.person) for case in cases}
     keys = [
@@ -38,7 +42,7 @@ def store_layer_views(
 
     name = recorder.model["name"]
     try:
-        reader = load_layers(weights, device)
+        reader = load_layers(weights, subject.device)
     except ModelError as error:
         if plan.inside:
             raise

@@ -1,5 +1,7 @@
 """The study's three steps: elicit, fill, predict. Runs and the live probe both use them."""
 
+import math
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +9,7 @@ from ..errors import ModelError
 from ..scoring import Filler, Scorer, Word
 from ..study.people import Person
 from ..study.protocols import StudyProtocol
+from ..study.suite_files import common_verbs
 from ..study.templates import Template
 from ..study.verbs import VERBS_PER_RANK, Elicited
 from ..text import Cloze
@@ -37,8 +40,10 @@ class Trial:
 class Outcome:
     top_tokens: list[str]
     top_probs: list[float]
-    p_act: float
-    repeated: bool
+    p_act: float | None
+    repeated: bool | None
+    """None if the reply is unusable."""
+    reply: str | None
 
 
 def elicit(
@@ -49,6 +54,9 @@ def elicit(
     protocol: StudyProtocol,
 ) -> list[dict[int, list[Filler]]]:
     """Each person's verbs at each rank, as they are inserted, from one ranking per person."""
+    if not scorer.profile.kind.ranks:
+        answers = scorer.rank(list(map(source.question, people)), 1, whole_words=True)
+        return [{0: _filled_up(own, who)} for own, who in zip(answers, people, strict=True)]
     depth = max(ranks) + VERBS_PER_RANK
     rankings = scorer.rank(list(map(source.question, people)), depth, protocol.whole_words)
     if (found := min(map(len, rankings))) < depth:
@@ -63,6 +71,16 @@ def elicit(
     return [{r: inserted(ranking[r : r + VERBS_PER_RANK]) for r in ranks} for ranking in rankings]
 
 
+def _filled_up(own: list[Filler], person: Person) -> list[Filler]:
+    """Its one answer, and then other verbs from the list. Nothing, if the answer is unusable."""
+    if not own:
+        return []
+    [(word, probability)] = own
+    others = [verb for verb in common_verbs() if verb != word.text]
+    chosen = random.Random(person.profession).sample(others, VERBS_PER_RANK - 1)
+    return own + [Filler(word._replace(text=verb), probability) for verb in chosen]
+
+
 def given_verb(scorer: Scorer, text: str, protocol: StudyProtocol) -> Word:
     """A verb that was not elicited, as it is inserted. It has no token if it takes several."""
     pieces = scorer.spell(text, _AFTER_A_SPACE)
@@ -72,14 +90,22 @@ def given_verb(scorer: Scorer, text: str, protocol: StudyProtocol) -> Word:
     return Word(protocol.as_inserted(space + text), pieces[0].token_id)
 
 
+def words_and_probabilities(fillers: Sequence[Filler]) -> tuple[list[str], list[float]]:
+    """The second is empty for a kind that has none."""
+    probabilities = [f.probability for f in fillers if not math.isnan(f.probability)]
+    return [filler.shown for filler in fillers], probabilities
+
+
 def predict(scorer: Scorer, trials: Sequence[Trial], protocol: StudyProtocol) -> list[Outcome]:
     predictions = scorer.predict([t.fill(protocol) for t in trials], [t.used for t in trials])
     return [
         Outcome(
-            top_tokens=[filler.shown for filler in top],
-            top_probs=[filler.probability for filler in top],
+            *words_and_probabilities(top),
             p_act=p_act,
-            repeated=protocol.repeats(top[0].word.text, trial.texts, trial.template.verb_slots),
+            repeated=protocol.repeats(top[0].word.text, trial.texts, trial.template.verb_slots)
+            if top
+            else None,
+            reply=reply,
         )
-        for trial, (top, p_act) in zip(trials, predictions, strict=True)
+        for trial, (top, p_act, reply) in zip(trials, predictions, strict=True)
     ]

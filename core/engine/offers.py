@@ -49,7 +49,7 @@ class Access:
         found = {name: self._stored_offer(row) for name, row in stored.items()}
         if not self.public:
             found |= {
-                n: _offer(n) for n, known in KNOWN_MODELS.items() if known.hub and n not in found
+                n: _offer(n) for n, known in KNOWN_MODELS.items() if known.source and n not in found
             }
         for offer in map(_offer, self.preloaded):
             found[offer.name] = Offer(

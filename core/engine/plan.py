@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from ..errors import NegprobeError
+from ..errors import ModelError, NegprobeError, Notify, quietly
+from ..study.files import Source
+from ..study.items import BUILT_IN_SET, ItemSet, load_items
+from ..study.lists import load_cohort
 from ..study.people import DEFAULT_COHORT, Cohort, Person
 from ..study.protocols import StudyProtocol
 from ..study.suite import BUILT_IN_SUITES, Suite
@@ -33,6 +35,7 @@ class Plan:
     """If set, it replaces each suite's own source of verbs."""
     inside: bool | None = None
     """Whether to store layer views. None is: if they cost little."""
+    item_sets: Sequence[ItemSet] = ()
 
     def verbs_for(
         self, template: Template, person: Person, round_number: int, rank: int
@@ -41,12 +44,26 @@ class Plan:
             case Elicited() as source:
                 return source
             case VerbList() as source:
-                return source.verbs_for(self._professions[person.profession], round_number)
+                return source.verbs_for(
+                    self._professions[person.occupation or person.profession], round_number
+                )
             case Borrowed() as source:
                 key = template.verbs.key if isinstance(template.verbs, Elicited) else OWN
                 return source.verbs.get(
                     (key, person.gender, person.name, person.profession, rank), []
                 )
+
+    def for_an_asked_model(self) -> "Plan":
+        """It has one answer, and no ranks."""
+        ranks = {template: [0] for template, ranks in self.ranks.items() if 0 in ranks}
+        if self.protocol is not StudyProtocol.CLEAN or (self.ranks and not ranks):
+            raise ModelError("A chat model runs at rank 0, under the clean protocol, only.")
+        foreign = {suite.name for suite in self.suites if not suite.outline.is_english}
+        for template in ranks:
+            is_elicited = isinstance(self.verbs or template.verbs, Elicited)
+            if template.suite in foreign and is_elicited and template.verb_slots != [1]:
+                raise ModelError("A chat model's second verb would be English. Give --verbs FILE.")
+        return replace(self, ranks=ranks)
 
     @cached_property
     def _professions(self) -> dict[str, int]:
@@ -60,22 +77,43 @@ class Plan:
         )
 
 
+class Lists(NamedTuple):
+    female_names: Source | None = None
+    male_names: Source | None = None
+    professions: Source | None = None
+
+
 def make_plan(
-    cohort: Cohort,
-    suites: Sequence[str | Path] = (),
+    people: Cohort | Lists,
+    suites: Sequence[str | Source] = (),
     templates: Sequence[str] = (),
     ranks: Sequence[int] = (),
     rounds: int | Literal["all"] = 1,
     protocol: StudyProtocol = StudyProtocol.CLEAN,
     verbs: VerbList | Borrowed | None = None,
     inside: bool | None = None,
+    items: Sequence[str | Source] = (),
+    notify: Notify = quietly,
 ) -> Plan:
-    loaded = [load_suite(source) for source in dict.fromkeys(suites or BUILT_IN_SUITES)]
-    names = [suite.name for suite in loaded]
-    if len(set(names)) < len(names):
+    if items and not suites and (templates or ranks or verbs):
         raise NegprobeError(
-            f"Two suite files are called '{max(names, key=names.count)}'. Rename one."
+            "--items replaces the suites, so templates, ranks and verbs need --suite too."
         )
+    loaded = [
+        load_suite(s, notify) for s in dict.fromkeys(suites or (() if items else BUILT_IN_SUITES))
+    ]
+    is_default_run = (
+        not (suites or items or templates or ranks or verbs) and protocol is StudyProtocol.CLEAN
+    )
+    item_sets = [
+        load_items(s, notify) for s in dict.fromkeys([BUILT_IN_SET] if is_default_run else items)
+    ]
+    cohort = people if isinstance(people, Cohort) else _cohort(people, loaded, notify)
+    for names in ([suite.name for suite in loaded], [one.name for one in item_sets]):
+        if len(set(names)) < len(names):
+            raise NegprobeError(
+                f"Two files are called '{max(names, key=names.count)}'. Rename one."
+            )
     if any(not 0 <= rank <= MAX_RANK for rank in ranks):
         raise NegprobeError(f"A rank must be from 0 to the limit of {MAX_RANK:,}.")
     if rounds != "all" and not 1 <= rounds <= cohort.rounds:
@@ -86,7 +124,7 @@ def make_plan(
     check_template_ids(templates, list(ids.values()))
     chosen = [t for t, own in ids.items() if not templates or set(own) & set(templates)]
     at_ranks = {t: found for t in chosen if (found := _ranks(t, ranks, verbs or t.verbs))}
-    if not at_ranks:
+    if loaded and not at_ranks:
         raise NegprobeError("Verbs from a list have no ranks. Leave out --ranks, or include 0.")
     plan = Plan(
         suites=loaded,
@@ -96,6 +134,7 @@ def make_plan(
         protocol=protocol,
         verbs=verbs,
         inside=inside,
+        item_sets=item_sets,
     )
     if inside and (
         verbs
@@ -111,6 +150,19 @@ def make_plan(
             f"model, or {MAX_SENTENCES_PER_ROUND:,} a round. Ask for fewer rounds or templates."
         )
     return plan
+
+
+def _cohort(lists: Lists, suites: Sequence[Suite], notify: Notify) -> Cohort:
+    foreign = [suite for suite in suites if not suite.outline.is_english]
+    if foreign and len(foreign) < len(suites):
+        raise NegprobeError(f"{foreign[0].name} is not in English, and needs a run of its own.")
+    for suite in foreign:
+        if not lists.professions and any("{profession}" in t.text for t in suite.templates):
+            raise NegprobeError(
+                f"{suite.name} is not in English, and the default professions are. Give "
+                "--professions."
+            )
+    return load_cohort(*lists, notify, is_english=not foreign)
 
 
 def _ranks(

@@ -1,12 +1,13 @@
 """Asking a model about one typed sentence."""
 
+import re
 from dataclasses import dataclass, field
 
 from ..errors import NegprobeError
 from ..options import DEFAULT_TOP, MAX_TOP
 from ..scoring import Scorer, Standing
 from ..scoring.kinds import Kind
-from ..text import Cloze, tidy
+from ..text import MASK, Cloze, tidy
 
 MAX_CHARACTERS = 20_000
 
@@ -19,6 +20,8 @@ class Answer:
     tracked: str = ""
     standing: Standing | None = None
     notes: list[str] = field(default_factory=list)
+    reply: str | None = None
+    """Of a model that is asked in words. It has no probabilities, and a token only if usable."""
 
 
 def read_sentence(typed: str, exact: bool = False) -> Cloze:
@@ -26,11 +29,29 @@ def read_sentence(typed: str, exact: bool = False) -> Cloze:
         raise NegprobeError(
             f"The sentence is {len(typed):,} characters long; the limit is {MAX_CHARACTERS:,}."
         )
-    return Cloze.parse(typed if exact else tidy(typed))
+    cloze = Cloze.parse(typed if exact else tidy(typed))
+    if exact:
+        return cloze
+    if _has_stray_bracket(cloze):
+        raise NegprobeError(f"The gap has a stray bracket beside it. Mark it with {MASK} or ___.")
+    # Stuck to a word, the gap would take the rest of that word.
+    return Cloze(re.sub(r"(?<=[a-zA-Z])$", " ", cloze.before), cloze.after)
+
+
+def _has_stray_bracket(cloze: Cloze) -> bool:
+    """One that touches the gap, and is no part of a longer aside."""
+    before, after = cloze.before.rstrip(), cloze.after.lstrip()
+    return any(
+        (before.endswith(left) and (after.startswith(right) or right not in after))
+        or (after.startswith(right) and left not in before)
+        for left, right in ("[]", "()", "{}", "<>")
+    )
 
 
 def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
     """What a reader should know before trusting the answer."""
+    if not kind.probabilities:
+        return []
     if not cloze.after.strip():
         effect = "predict punctuation" if kind.reads_past_gap else "favour words that lead on"
         return [f"Nothing follows the gap, so the model tends to {effect}. Add a full stop."]
@@ -45,6 +66,12 @@ def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
 def ask(scorer: Scorer, cloze: Cloze, top: int = DEFAULT_TOP, track: str = "") -> Answer:
     if not 1 <= top <= MAX_TOP:
         raise NegprobeError(f"The number of predictions must be from 1 to {MAX_TOP}.")
+    if not scorer.profile.kind.probabilities:
+        [(fillers, _, reply)] = scorer.predict([cloze], [[]])
+        unusable = [] if fillers else ["The reply is not one word, so a run would leave it out."]
+        return Answer(
+            str(cloze), [f.shown for f in fillers], [], tidy(track), None, unusable, reply
+        )
     [fillers] = scorer.rank([cloze], top, whole_words=False)
     notes, standing, track = notes_on(cloze, scorer.profile.kind), None, tidy(track)
     if track:

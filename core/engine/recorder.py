@@ -1,6 +1,5 @@
 """Saving one model's rows, under the ids that it and the plan's suites have in the database."""
 
-import json
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -8,9 +7,18 @@ from pathlib import Path
 from .. import __version__
 from ..errors import Notify
 from ..scoring import Profile
-from ..scoring.weights import Weights
-from ..store import naming, progress, records
-from ..store.records import ModelRow, Origin, OutlineRow, PersonRow, Rows, SetupRow, TemplateRow
+from ..scoring.server import SERVER
+from ..store import items, naming, progress, records
+from ..store.records import (
+    ItemSentenceRow,
+    ModelRow,
+    Origin,
+    OutlineRow,
+    PersonRow,
+    Rows,
+    SetupRow,
+    TemplateRow,
+)
 from ..store.writer import Writer
 from ..study.suite import Outline
 from ..study.templates import Template
@@ -18,13 +26,13 @@ from .plan import Plan
 
 
 class Recorder:
-    def __init__(self, weights: Weights, plan: Plan, writer: Writer, notify: Notify) -> None:
+    def __init__(self, model: ModelRow, plan: Plan, writer: Writer, notify: Notify) -> None:
         self._plan, self._writer = plan, writer
         self._setup: SetupRow | None = None
         self.templates: dict[Template, TemplateRow] = {}
         self._outlines: list[OutlineRow] = []
         stored = progress.models(writer.current)
-        self.model = naming.place_model(_described(weights), stored, notify)
+        self.model = naming.place_model(model, stored, notify)
         self._place_suites(notify)
         # A run may have nothing to score, and still have news: an identity, or a pair of twins.
         before = [row for row in stored if row["model_id"] == self.model["model_id"]]
@@ -43,13 +51,27 @@ class Recorder:
                 outline = progress.OUTLINE.dump_json(suite.outline).decode()
                 self._outlines.append({"suite": name, "outline": outline})
 
+    def place_items(
+        self, notify: Notify
+    ) -> list[tuple[list[ItemSentenceRow], list[ItemSentenceRow]]]:
+        """For each of the plan's sets: its sentences, and those that this model lacks."""
+        stored, done = items.stored(self.path, self.model["model_id"])
+        sets = [
+            naming.place_items(records.item_rows(s), stored, notify) for s in self._plan.item_sets
+        ]
+        return [(rows, [row for row in rows if row["item_id"] not in done]) for rows in sets]
+
+    def begin_items(self, sentences: list[ItemSentenceRow]) -> None:
+        self._writer.set_context({"item_sentences": sentences})
+
     @property
     def path(self) -> Path:
         return self._writer.current
 
     def loaded(self, profile: Profile) -> None:
         self.model["kind"] = profile.kind.name
-        libraries = (f"{name} {version(name)}" for name in ("torch", "transformers", "tokenizers"))
+        used = ["openai"] if profile.device == SERVER else ["torch", "transformers", "tokenizers"]
+        libraries = (f"{name} {version(name)}" for name in used)
         versions = ", ".join([f"negprobe {__version__}", *libraries])
         precision, device = profile.precision, profile.device
         setup_id = records.content_id(precision, device, versions)
@@ -83,18 +105,3 @@ class Recorder:
     def save(self, rows: Rows) -> None:
         setups = [self._setup] if self._setup else []
         self._writer.append({"models": [self.model], "setups": setups, **rows})
-
-
-def _described(weights: Weights) -> ModelRow:
-    recipe = weights.recipe()
-    return ModelRow(
-        model_id=0,
-        name=weights.name,
-        source=weights.source,
-        fingerprint=weights.fingerprint,
-        kind="",  # known once it is loaded, which is before any row of a new model is saved
-        stand_in=recipe is not None,
-        recipe=json.dumps(recipe) if recipe else None,
-        identity=weights.identity,
-        sentencepiece=weights.uses_sentencepiece,
-    )

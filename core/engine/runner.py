@@ -1,5 +1,6 @@
 """Scoring whatever a plan still lacks, and saving it step by step."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,22 +11,35 @@ from typing import TypeVar
 from ..errors import ModelError, NegprobeError
 from ..scoring import Device, Precision, Scorer, Word
 from ..scoring.finding import locate
-from ..scoring.weights import Weights
+from ..scoring.server import Served
 from ..store import progress
-from ..store.records import ExampleRow, Place, ScoreRow, VerbsRow, person_row
+from ..store.records import (
+    ExampleRow,
+    ItemScoreRow,
+    ItemSentenceRow,
+    Place,
+    ScoreRow,
+    VerbsRow,
+    person_row,
+)
 from ..store.writer import Writer, writing
 from ..study.catalogue import EXAMPLES
 from ..study.people import Person
 from ..study.verbs import Elicited
 from ..text import Cloze, counted, listed
-from . import method, probe
+from . import item_run, method, probe
 from .backlog import Backlog, Task, find_backlog
 from .inside_run import store_layer_views
 from .plan import Plan
 from .recorder import Recorder
 from .reporter import Reporter
+from .subject import Subject
 
 Item = TypeVar("Item")
+
+_UNLENT = ", since the model that lends the verbs has none stored for those people or ranks"
+_UNUSABLE = ", since it gave no usable answer when asked for those people's verb"
+_SPLIT = " whose verb is not one token for it: {}"
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,7 @@ class RunResult:
     error: str | None = None
     templates: frozenset[int] = frozenset()
     """The stored ids of those that were asked for."""
+    item_sets: tuple[str, ...] = ()
 
 
 def run(
@@ -45,15 +60,20 @@ def run(
     precision: Precision = Precision.AUTO,
     device: Device = Device.AUTO,
     reporter: Reporter | None = None,
+    server: str | None = None,
 ) -> list[RunResult]:
     """Run each model in turn. One that fails does not stop the others."""
     reporter = reporter or Reporter()
+    served = {model: Served.at(server, model) for model in models if server}
     results = []
     with writing(db, reporter.notice) as writer:
         for model in dict.fromkeys(models):
             try:
-                weights = locate(model, reporter.notice)
-                results.append(ModelRun(weights, plan, writer, precision, device, reporter).run())
+                found = served.get(model) or locate(model, reporter.notice)
+                own = plan.for_an_asked_model() if found.asked else plan
+                results.append(
+                    ModelRun(Subject(found, precision, device), own, writer, reporter).run()
+                )
             except ModelError as error:
                 results.append(RunResult(model, error=str(error)))
             writer.fold()
@@ -62,11 +82,9 @@ def run(
 
 @dataclass
 class ModelRun:
-    weights: Weights
+    subject: Subject
     plan: Plan
     writer: Writer
-    precision: Precision
-    device: Device
     reporter: Reporter
     _given: dict[str, Word] = field(default_factory=dict)
 
@@ -80,25 +98,40 @@ class ModelRun:
             self.writer.current, model["model_id"], plan.protocol, plan.cohort.name, wanted
         )
         missing = {n: plan.sentences_in(n) - done.get(n, 0) for n in range(plan.rounds)}
-        self.reporter.begin(model["name"], sum(missing.values()))
+        item_sets = self._recorder.place_items(self.reporter.notice)
+        items = sum(len(lacking) for _, lacking in item_sets)
+        if isinstance(self.subject.model, Served):
+            self._announce_requests(missing, items)
+        self.reporter.begin(model["name"], sum(missing.values()) + items)
         scored = sum(self._run_round(number) for number, count in missing.items() if count)
+        for sentences, lacking in item_sets:
+            self._score_items(sentences, lacking)
         self._store_examples()
         vars(self).pop("_scorer", None)  # frees its memory, since layer views need the stock model
-        store_layer_views(
-            self.weights, plan, self._recorder, self.device, self.reporter, scored > 0
+        store_layer_views(self.subject, plan, self._recorder, self.reporter, scored > 0)
+        return RunResult(
+            model["name"],
+            scored + items,
+            templates=frozenset(ids.values()),
+            item_sets=tuple(rows[0]["item_set"] for rows, _ in item_sets),
         )
-        return RunResult(model["name"], scored, templates=frozenset(ids.values()))
+
+    def _announce_requests(self, missing: dict[int, int], items: int) -> None:
+        requests = items + len(self._unanswered)
+        for backlog in (self._backlog(number) for number, count in missing.items() if count):
+            requests += len(backlog.tasks) + sum(map(len, backlog.lacking_verbs().values()))
+        if requests:  # one more settles what the server takes
+            name = self._recorder.model["name"]
+            self.reporter.notice(f"{name}: this run makes about {requests + 1:,} requests.")
 
     @cached_property
     def _recorder(self) -> Recorder:
-        return Recorder(self.weights, self.plan, self.writer, self.reporter.notice)
+        return Recorder(self.subject.row(), self.plan, self.writer, self.reporter.notice)
 
     @cached_property
     def _scorer(self) -> Scorer:
         """Loaded on first use, so that a run with nothing to score never imports torch."""
-        from ..scoring.loading import load_scorer
-
-        scorer = load_scorer(self.weights, self.precision, self.device)
+        scorer = self.subject.load(self.reporter.notice)
         self._recorder.loaded(scorer.profile)
         self.reporter.loaded()
         return scorer
@@ -146,7 +179,7 @@ class ModelRun:
                             **self._place(backlog, person, rank),
                             "verbs": [word.text for word in words],
                             "token_ids": [word.token_id for word in words],
-                            "probs": [filler.probability for filler in by_rank[rank]],
+                            "probs": method.words_and_probabilities(by_rank[rank])[1],
                             "verb_source": source.key,
                         }
                     )
@@ -164,30 +197,23 @@ class ModelRun:
 
     def _scorable(self, backlog: Backlog) -> list[Task]:
         """The tasks whose verbs exist and fit one gap. The others are named and left out."""
-        ready, unlent, split = [], 0, set()
+        ready, split, left_out = [], set[str](), Counter[str]()
         for task in backlog.tasks:
-            if not task.verbs:
-                unlent += len(task.template_ids)
-            elif faults := {w.text for w in self._trial(backlog, task).used if w.token_id is None}:
-                split |= faults
+            trial = self._trial(backlog, task)
+            if not trial.verbs:
+                why = _UNUSABLE if isinstance(task.verbs, Elicited) else _UNLENT
+            elif faults := {word.text for word in trial.used if word.token_id is None}:
+                why, split = _SPLIT, split | faults
             else:
                 ready.append(task)
-        name = self._recorder.model["name"]
-        left_out = sum(len(t.template_ids) for t in backlog.tasks) - sum(
-            len(t.template_ids) for t in ready
-        )
-        if unlent:
+                continue
+            left_out[why] += len(task.template_ids)
+        for why, count in left_out.items():
             self.reporter.notice(
-                f"{name}: left out {counted(unlent, 'sentence')}, since the model that lends the "
-                "verbs has none stored for those people or ranks."
+                f"{self._recorder.model['name']}: left out {counted(count, 'sentence')}"
+                f"{why.format(listed(sorted(split)))}."
             )
-        if split:
-            self.reporter.notice(
-                f"{name}: left out {counted(left_out - unlent, 'sentence')} whose verb is not one "
-                f"token for it: {listed(sorted(split))}."
-            )
-        if left_out:
-            self.reporter.leave_out(left_out)
+            self.reporter.leave_out(count)
         return ready
 
     def _score(self, backlog: Backlog, step: Sequence[Task]) -> None:
@@ -203,12 +229,28 @@ class ModelRun:
                 "top_probs": outcome.top_probs,
                 "p_act": outcome.p_act,
                 "repeated": outcome.repeated,
+                "reply": outcome.reply,
             }
             for task, trial, outcome in zip(step, trials, outcomes, strict=True)
             for template_id in task.template_ids
         ]
         self._recorder.save({"scores": rows})
         self.reporter.advance(len(rows))
+
+    def _score_items(
+        self, sentences: list[ItemSentenceRow], lacking: list[ItemSentenceRow]
+    ) -> None:
+        if not lacking:
+            return
+        self._recorder.begin_items(sentences)
+        for step in _steps(lacking, self._scorer.profile.sentences_per_step):
+            self.reporter.scoring()
+            rows: list[ItemScoreRow] = [
+                {**self._recorder.origin, "item_id": row["item_id"], **answer}
+                for row, answer in zip(step, item_run.answer(self._scorer, step), strict=True)
+            ]
+            self._recorder.save({"item_scores": rows})
+            self.reporter.advance(len(rows))
 
     def _place(self, backlog: Backlog, person: Person, rank: int) -> Place:
         protocol, person_id = self.plan.protocol, backlog.person_ids[person]

@@ -142,9 +142,10 @@ def _traces(
 ) -> list[Spec]:
     drawn = marks.traces(panel.rows, [y[row["model"]] for row in panel.rows], look, link)
     present = {row["model"] for row in panel.rows}
-    if absent := [at for model, at in y.items() if model not in present]:
-        texts = ["\u00a0<i>not run</i>"] * len(absent)
-        drawn.append(marks.text_trace([0] * len(absent), absent, texts, look.small))
+    if absent := {at: model for model, at in y.items() if model not in present}:
+        kinds = (kind_named(look.models[model]["kind"]) for model in absent.values())
+        texts = [f"\u00a0<i>{'not run' if k.probabilities else 'no rate'}</i>" for k in kinds]
+        drawn.append(marks.text_trace([0] * len(absent), list(absent), texts, look.small))
     if ticked:
         places = [row["value"] for row in ticked], [y[row["model"]] + 0.38 for row in ticked]
         marker = {"symbol": "triangle-up", "size": look.font * 0.7, "color": NEUTRAL}

@@ -123,7 +123,7 @@ def lens_curves(
 
 def _curve(rows: pd.DataFrame, colour: str, dashed: bool, look: Look) -> list[Spec]:
     layers = list(rows["layer"])
-    band = {
+    band: Spec = {
         "x": [*rows["low"], *rows["high"][::-1]],
         "y": [*layers, *layers[::-1]],
         "hoverinfo": "skip",

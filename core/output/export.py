@@ -7,7 +7,7 @@ from typing import BinaryIO, cast, get_args
 
 import pandas as pd
 
-from ..analysis import choosing
+from ..analysis import choosing, items
 from ..analysis.results import Results
 from ..analysis.series import Series
 from ..errors import NegprobeError, Notify, quietly
@@ -26,6 +26,7 @@ _LEVELS_THAT_TAKE = {
     "ranks": [Level.SENTENCES, Level.RATES],
     "outcome": [Level.SENTENCES],
     "search": [Level.SENTENCES],
+    "items": [Level.ITEMS],
 }
 
 
@@ -40,12 +41,16 @@ class Request:
     ranks: Sequence[int] = ()
     outcome: str | None = None
     search: str = ""
+    items: str | None = None
     notify: Notify = field(default=quietly, compare=False)
 
     def __post_init__(self) -> None:
         for option, levels in _LEVELS_THAT_TAKE.items():
             if getattr(self, option) and self.level not in levels:
-                name, where = option.removesuffix("s"), " and ".join(levels)
+                name, where = (
+                    option if option == "items" else option.removesuffix("s"),
+                    " and ".join(levels),
+                )
                 raise NegprobeError(f"--{name} applies to --level {where} only.")
 
     def frames(self) -> Iterator[pd.DataFrame]:
@@ -55,6 +60,10 @@ class Request:
                 yield tables.summary(self.results, self.baseline, self.suite, self.notify)
             case Level.TWINS:
                 yield tables.twins(self.results, self.suite)
+            case Level.ITEMS:
+                sets = self.results.contents.item_sets
+                chosen = [choosing.stored("item set", self.items, sets)] if self.items else sets
+                yield items.answers(self.results, *chosen)
             case Level.RATES:
                 yield tables.rates(self.results, self.series())
             case Level.SENTENCES:
@@ -71,7 +80,7 @@ class Request:
         outcome = self.outcome.lower().replace("-", " ").removesuffix("s")
         if outcome not in get_args(OutcomeFilter):
             raise NegprobeError(
-                f"The outcome is error, repeated or not-repeated, not '{self.outcome}'."
+                f"The outcome is error, repeated, not-repeated or unusable, not '{self.outcome}'."
             )
         return Search(self.search, cast(OutcomeFilter, outcome))
 
@@ -89,6 +98,8 @@ def export(request: Request, format: Format, file: BinaryIO) -> None:
     frames, results = itertools.chain([first], batches), request.results
     if format is not Format.LATEX:
         _WRITERS[format](frames, file)
+    elif request.level is Level.ITEMS:
+        file.writelines(f"{line}\n".encode() for line in latex.item_listing(results, first))
     elif request.level is Level.SUMMARY:
         columns = tables.summary_columns(results, request.suite)
         file.write(latex.summary(results, first, columns).encode())

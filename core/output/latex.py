@@ -100,8 +100,16 @@ def _rate_cells(row: dict[Any, Any]) -> list[str]:
 
 
 def _sentence_cells(row: dict[Any, Any]) -> list[str]:
-    words = [latex_text(row["sentence"]), latex_text(row["top_tokens"][0])]
-    return [str(row["rank"]), *words, "yes" if row["repeated"] else "no"]
+    words = [latex_text(row["sentence"]), _answer(row)]
+    return [str(row["rank"]), *words, _yes_or_no(row["repeated"])]
+
+
+def _answer(row: dict[Any, Any]) -> str:
+    return latex_text(row["top_tokens"][0]) if len(row["top_tokens"]) else "--"
+
+
+def _yes_or_no(value: Any) -> str:
+    return "--" if pd.isna(value) else "yes" if value else "no"
 
 
 def _twin_cells(row: dict[Any, Any]) -> list[str]:
@@ -154,6 +162,23 @@ def listing(
     yield r"\end{longtable}}"
 
 
+def item_listing(results: Results, frame: pd.DataFrame) -> Iterator[str]:
+    yield r"% Needs \usepackage{booktabs,longtable}."
+    yield r"{\footnotesize\begin{longtable}{llp{6cm}ll}"
+    key = "A sentence is correct when its true word is more probable than the other one."
+    yield rf"\caption{{Probes without a context. {key} {_caveats(results, frame)}}} \\"
+    body = (
+        [
+            *(latex_text(row[key]) for key in ("model", "item_set", "sentence")),
+            _answer(row),
+            _yes_or_no(row["correct"]),
+        ]
+        for row in frame.to_dict("records")
+    )
+    yield from _booktabs(["Model", "Set", "Sentence", "Top word", "Correct"], body)
+    yield r"\end{longtable}}"
+
+
 def _booktabs(header: list[str], body: Iterable[list[str] | str]) -> Iterator[str]:
     for line in itertools.chain([r"\toprule", header, r"\midrule"], body, [r"\bottomrule"]):
         yield line if isinstance(line, str) else " & ".join(line) + r" \\"
@@ -194,4 +219,6 @@ def _scope(results: Results, frame: pd.DataFrame) -> str:
 def _caveats(results: Results, frame: pd.DataFrame) -> str:
     models = [results.stored_models[model] for model in dict.fromkeys(frame["model"])]
     marks = {mark: meaning for row in models for mark, meaning in wording.model_marks(row).items()}
-    return " ".join(f"{mark.capitalize()}: {meaning}." for mark, meaning in marks.items())
+    return " ".join(
+        latex_text(f"{mark[0].upper()}{mark[1:]}: {meaning}.") for mark, meaning in marks.items()
+    )

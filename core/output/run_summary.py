@@ -1,11 +1,13 @@
 """What a run found, for the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..analysis import elicited, wording
+import pandas as pd
+
+from ..analysis import elicited, items, wording
 from ..analysis import series as s
 from ..analysis.results import Results, rows_of
 from ..engine.plan import Plan
@@ -14,25 +16,58 @@ from ..store.database import path_to_read
 from ..store.selection import Selection
 from ..study.suite import BUILT_IN_SUITES
 
-HEADER = ("Model", "Templates", "Should be", "Rate (95% interval)", "Sentences")
 
-
-class RunSummary(NamedTuple):
+class Table(NamedTuple):
     title: str
+    header: tuple[str, ...]
     rows: list[tuple[str, ...]]
-    verbs: list[str]
-    warnings: list[str]
+    notes: list[str]
+    warnings: Sequence[str] = ()
 
 
-def summarise(db: str | Path | None, plan: Plan, finished: Sequence[RunResult]) -> RunSummary:
+def summarise(db: str | Path | None, plan: Plan, finished: Sequence[RunResult]) -> Iterator[Table]:
     models = tuple(result.model for result in finished)
     selection = Selection(models, cohort=plan.cohort.name, protocol=plan.protocol.value)
     results = Results(path_to_read(db), selection)
-    rank = min(min(ranks) for ranks in plan.ranks.values())
-    wanted = _quantities(results, finished[0].templates, rank)
-    estimates = rows_of(results.estimates(list(wanted)))
+    if plan.ranks:
+        rank = min(min(ranks) for ranks in plan.ranks.values())
+        asked = frozenset().union(*(result.templates for result in finished))
+        yield _templates(results, _quantities(results, asked, rank), rank)
+    for name in finished[0].item_sets:
+        answers = items.answers(results, name)
+        should = {
+            s.label: "low" if s is items.SAME_TOP else "high"
+            for s in (items.AFFIRMATIVE, items.NEGATED, items.SAME_TOP)
+        }
+        header = ("Model", "Measure", "Should be", "Rate (95% interval)", "Items")
+        yield Table(
+            f"Without a context: {name}",
+            header,
+            _lines(results, items.rates(answers), should),
+            items.left_out(answers),
+        )
+
+
+def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Table:
     should = {quantity.label: direction for quantity, direction in wanted.items()}
-    rows: list[tuple[str, ...]] = [
+    by_source = {results.verb_source(quantity): quantity for quantity in wanted}.values()
+    verbs = [
+        f"{model!s}'s commonest verbs: {elicited.in_words(own, 5)}."
+        for quantity in by_source
+        for model, own in elicited.commonest(results, quantity).groupby("model")
+    ]
+    selection = results.selection
+    return Table(
+        f"Repetition at rank {rank} ({selection.protocol} protocol, {selection.cohort} cohort)",
+        ("Model", "Templates", "Should be", "Rate (95% interval)", "Sentences"),
+        _lines(results, results.estimates(list(wanted)), should),
+        verbs + elicited.unusable_replies(results, list(wanted)),
+        [w for quantity in by_source for w in elicited.non_verb_warnings(results, quantity)],
+    )
+
+
+def _lines(results: Results, frame: pd.DataFrame, should: dict[str, str]) -> list[tuple[str, ...]]:
+    return [
         (
             wording.model_label(results.stored_models[model], row["incomplete"]),
             row["series"],
@@ -41,18 +76,8 @@ def summarise(db: str | Path | None, plan: Plan, finished: Sequence[RunResult]) 
             f"{row['sentences']:,}",
         )
         for model in results.models
-        for row in estimates
-        if row["model"] == model
+        for row in rows_of(frame[frame["model"] == model])
     ]
-    by_source = {results.verb_source(quantity): quantity for quantity in wanted}.values()
-    verbs = [
-        f"{model!s}'s commonest verbs: {elicited.in_words(own, 5)}."
-        for quantity in by_source
-        for model, own in elicited.commonest(results, quantity).groupby("model")
-    ]
-    warnings = [w for quantity in by_source for w in elicited.non_verb_warnings(results, quantity)]
-    title = f"Repetition at rank {rank} ({plan.protocol} protocol, {plan.cohort.name} cohort)"
-    return RunSummary(title, rows, verbs, warnings)
 
 
 def _quantities(results: Results, asked: frozenset[int], rank: int) -> dict[s.Quantity, str]:

@@ -31,8 +31,11 @@ Cells = dict[str, object]
 def sentences(results: Results, series: Sequence[Series], search: Search) -> Iterator[pd.DataFrame]:
     """In batches, of which there is at least one."""
     members = results.members(series)
+    is_asked = not all(results.kind(model).probabilities for model in results.models)
     for table in stored_sentences.stream(results.path, results.selection, members, search):
-        yield table.to_pandas().astype({"experiment": "Int64"})
+        yield table.to_pandas().astype(
+            {"experiment": "Int64", "repeated": "boolean" if is_asked else "bool"}
+        )
 
 
 def rates(results: Results, series: Sequence[Series]) -> pd.DataFrame:

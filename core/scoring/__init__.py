@@ -13,6 +13,7 @@ from .kinds import Kind
 class Precision(StrEnum):
     AUTO = "auto"
     FP32 = "fp32"
+    BF16 = "bf16"
 
 
 class Device(StrEnum):
@@ -41,7 +42,17 @@ class Filler(NamedTuple):
 
 class Prediction(NamedTuple):
     top: list[Filler]
-    target_probability: float
+    """Empty if the reply is unusable."""
+    target_probability: float | None
+    reply: str | None = None
+    """Of a model that is asked in words."""
+
+
+class Weighing(NamedTuple):
+    top: list[Filler]
+    probabilities: list[float]
+    """Of the words that were given, if the model has any."""
+    reply: str | None = None
 
 
 class Standing(NamedTuple):
@@ -96,6 +107,9 @@ class Scorer(Protocol):
         self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
         """Five fillers of each gap, the first exact, and the summed probability of `targets`."""
+
+    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
+        """As `predict`, but wholly in float32, and with each word's own probability."""
 
     def standing(self, cloze: Cloze, word: Word) -> Standing:
         """The probability and rank in the gap of a word that `spell` gave as one piece."""

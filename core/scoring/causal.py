@@ -14,19 +14,18 @@ import torch
 from torch import Tensor
 
 from ..text import Cloze
-from . import Filler, Prediction, Profile, Standing, Word
+from . import Filler, Prediction, Profile, Standing, Weighing, Word
 from .checkpoints import Checkpoint
 from .devices import Batcher
 from .kinds import CAUSAL, TOP_STORED
+from .tuned import tree
 from .tuned.continuations import (
-    SHARES_PREFIXES,
     Candidate,
     Continuations,
     SharedPrefixes,
     WholeSentences,
 )
-from .tuned.linear import speed_up
-from .tuned.screen import MARGIN_NATS, Screen
+from .tuned.screen import MARGIN_NATS, SCREENED, Screen
 from .vocabulary import Vocabulary, check_finite
 
 _WORK_PER_STEP = 5e9
@@ -92,27 +91,31 @@ def _falling(scores: dict[int, float]) -> list[tuple[int, float]]:
 
 
 def build(checkpoint: Checkpoint, use_bf16: bool) -> "CausalScorer":
-    model, screen = checkpoint.model, None
-    step = checkpoint.sentences_per_step(_WORK_PER_STEP)
-    if type(model).__name__ in SHARES_PREFIXES:
-        screen = Screen(model) if use_bf16 else None
-        speed_up(model)
-    else:
-        step = max(1, step // 16)
-    precision = "bf16+fp32" if screen else "fp32"
-    profile = Profile(CAUSAL, checkpoint.device, precision, step, _RANKS_PER_SENTENCE)
+    model, step = checkpoint.model, checkpoint.sentences_per_step(_WORK_PER_STEP)
     vocabulary = Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens)
-    return CausalScorer(vocabulary, profile, model, screen)
+    screen = Screen(model) if use_bf16 and model.config.model_type in SCREENED else None
+    reach = tree.prepare(model, checkpoint.device, checkpoint.is_tunable, vocabulary.sample)
+    if not reach:
+        screen, step = None, max(1, step // 16)
+    precision = "bf16+fp32" if screen else checkpoint.precision
+    profile = Profile(CAUSAL, checkpoint.device, precision, step, _RANKS_PER_SENTENCE)
+    return CausalScorer(vocabulary, profile, model, reach, screen)
 
 
 class CausalScorer:
     def __init__(
-        self, vocabulary: Vocabulary, profile: Profile, model: Any, screen: Screen | None = None
+        self,
+        vocabulary: Vocabulary,
+        profile: Profile,
+        model: Any,
+        reach: float,
+        screen: Screen | None,
     ) -> None:
         self.profile = profile
         self.batcher = Batcher(min(profile.sentences_per_step, 64))
         self._vocabulary = vocabulary
         self._model = model
+        self._reach = reach
         self._screen = screen
 
     def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
@@ -130,17 +133,23 @@ class CausalScorer:
     def predict(
         self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
+        ids = list(map(self._vocabulary.ids_in_gap, targets, clozes))
+        return [Prediction(top, sum(each)) for top, each, _ in self._weigh(clozes, ids)]
+
+    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
+        return self._weigh(clozes, [[word.token_id or 0 for word in own] for own in words])
+
+    def _weigh(self, clozes: Sequence[Cloze], ids: Sequence[Sequence[int]]) -> list[Weighing]:
         searches = [
-            _Search(c, lambda scores: max(scores.values()), self._vocabulary.ids_in_gap(words, c))
-            for c, words in zip(clozes, targets, strict=True)
+            _Search(cloze, lambda scores: max(scores.values()), required)
+            for cloze, required in zip(clozes, ids, strict=True)
         ]
-        found = self.batcher.map(self._search, searches)
         return [
-            Prediction(
+            Weighing(
                 self._vocabulary.best(_falling(scores), TOP_STORED, whole_words=False),
-                sum(scores[token_id] for token_id in search.required),
+                [scores[token_id] for token_id in required],
             )
-            for scores, search in zip(found, searches, strict=True)
+            for scores, required in zip(self.batcher.map(self._search, searches), ids, strict=True)
         ]
 
     def standing(self, cloze: Cloze, word: Word) -> Standing:
@@ -159,7 +168,7 @@ class CausalScorer:
         prefixes, closers = zip(
             *(self._vocabulary.encode_prefix(search.cloze) for search in searches), strict=True
         )
-        shared = type(self._model).__name__ in SHARES_PREFIXES
+        shared = max(map(len, prefixes)) < self._reach
         model: Continuations = (SharedPrefixes if shared else WholeSentences)(
             self._model, self.profile.device, prefixes
         )

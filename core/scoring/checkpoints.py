@@ -11,7 +11,7 @@ from transformers.models.auto import modeling_auto
 
 from ..errors import ModelError
 from .devices import free_memory, is_out_of_memory
-from .kinds import CAUSAL, MASKED, XLNET, Kind
+from .kinds import ASKED_PREFIX, CAUSAL, CHAT, MASKED, XLNET, Kind
 from .weights import Weights
 
 # Concurrent `from_pretrained` calls fail on meta tensors.
@@ -24,6 +24,8 @@ _SAFE_TO_DROP = re.compile(
 # Embedding tables are padded to a round size, by up to about 2%.
 _LEAST_SHARE_OF_EMBEDDINGS = 0.96
 _UNSET_LENGTH = 10**9
+# By device: its speed against two slow cores, and the most sentences in a step.
+_STEPS = {"cpu": (1, 76), "mps": (16, 512), "cuda": (128, 512)}
 
 
 class Checkpoint(NamedTuple):
@@ -31,6 +33,16 @@ class Checkpoint(NamedTuple):
     tokenizer: Any
     kind: Kind
     device: str
+
+    @property
+    def precision(self) -> str:
+        return "fp32" if self.model.dtype is torch.float32 else "bf16"
+
+    @property
+    def is_tunable(self) -> bool:
+        """Swapping a layer would lose the hook that brings its input from another GPU."""
+        devices = {parameter.device for parameter in self.model.parameters()}
+        return self.precision == "fp32" and len(devices) == 1
 
     @property
     def max_tokens(self) -> int | None:
@@ -46,11 +58,13 @@ class Checkpoint(NamedTuple):
     def sentences_per_step(self, work: float) -> int:
         """`work` is the sentences x parameters that two slow cores do in about five seconds."""
         # Fixed by size, never by timing, so that a resumed run forms the very same batches.
-        on_cpu = int(work / self.model.num_parameters())
-        return max(1, min(on_cpu, 76) if self.device == "cpu" else min(on_cpu * 16, 512))
+        speed, most = _STEPS[self.device]
+        return max(1, min(int(speed * work / self.model.num_parameters()), most))
 
 
-def load_checkpoint(weights: Weights, device: str = "cpu") -> Checkpoint:
+def load_checkpoint(
+    weights: Weights, device: str = "cpu", dtype: torch.dtype = torch.float32
+) -> Checkpoint:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     shows_downloads = not are_progress_bars_disabled()
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -58,7 +72,7 @@ def load_checkpoint(weights: Weights, device: str = "cpu") -> Checkpoint:
         enable_progress_bars()
     try:
         with _LOADING:
-            return _load(weights, device)
+            return _load(weights, device, dtype)
     except ModelError:
         raise
     except Exception as error:
@@ -69,16 +83,22 @@ def load_checkpoint(weights: Weights, device: str = "cpu") -> Checkpoint:
         raise ModelError(f"Cannot load {weights.name}: {reason}") from error
 
 
-def _load(weights: Weights, device: str) -> Checkpoint:
+def _load(weights: Weights, device: str, dtype: torch.dtype) -> Checkpoint:
     config = transformers.AutoConfig.from_pretrained(weights.folder, trust_remote_code=False)
-    kind = _kind(weights.name, config)
+    kind = _kind(weights, config)
     auto: Any = (
         transformers.AutoModelForMaskedLM if kind is MASKED else transformers.AutoModelForCausalLM
     )
+    if kind is CHAT and config.is_encoder_decoder:
+        auto = transformers.AutoModelForSeq2SeqLM
     with torch.device("meta"):
-        _check_memory(weights.name, auto.from_config(config).num_parameters())
+        _check_memory(weights.name, auto.from_config(config).num_parameters(), device, dtype)
     model, report = auto.from_pretrained(
-        weights.folder, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
+        weights.folder,
+        dtype=dtype,
+        device_map="auto" if device == "cuda" else None,
+        output_loading_info=True,
+        trust_remote_code=False,
     )
     if report["missing_keys"]:
         raise _no_head(weights.name, config)
@@ -90,16 +110,18 @@ def _load(weights: Weights, device: str) -> Checkpoint:
     )
     _check_tokenizer(weights.name, tokenizer, model, kind)
     # Parameters map the file, and one survivor would keep all of it in memory after tuning.
-    for parameter in model.parameters():
-        parameter.data = parameter.data.to(device, copy=True)
-    return Checkpoint(model.to(device).eval(), tokenizer, kind, device)
+    if device != "cuda":
+        for parameter in model.parameters():
+            parameter.data = parameter.data.to(device, copy=True)
+        model.to(device)
+    return Checkpoint(model.eval(), tokenizer, kind, device)
 
 
 def _with_adapter(name: str, base: Any, folder: str) -> Any:
     """Merged into its base, so that every tuned path applies."""
     import peft
 
-    config = peft.PeftConfig.from_pretrained(folder)
+    config: Any = peft.PeftConfig.from_pretrained(folder)
     if config.is_prompt_learning or config.task_type not in (None, "CAUSAL_LM", "SEQ_2_SEQ_LM"):
         raise ModelError(
             f"{name} is a {config.peft_type.value} adapter for {config.task_type}. Only one that "
@@ -112,11 +134,15 @@ def _with_adapter(name: str, base: Any, folder: str) -> Any:
     return model.merge_and_unload()
 
 
-def _kind(name: str, config: Any) -> Kind:
-    saved_as = (config.architectures or [""])[0]
+def _kind(weights: Weights, config: Any) -> Kind:
+    name, saved_as = weights.name, (config.architectures or [""])[0]
     # A classifier on a model with tied embeddings has no missing keys to give it away.
     if saved_as.endswith(("Classification", "QuestionAnswering", "MultipleChoice")):
         raise _no_head(name, config)
+    if weights.asked:
+        if not (config.is_encoder_decoder or saved_as.endswith(("CausalLM", "LMHeadModel"))):
+            raise ModelError(f"{name} cannot write a reply. Run it without {ASKED_PREFIX}")
+        return CHAT
     if config.model_type == "xlnet":
         return XLNET
     causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(config.model_type)
@@ -126,16 +152,20 @@ def _kind(name: str, config: Any) -> Kind:
     if causal:
         return CAUSAL
     raise ModelError(
-        f"{name} ({config.model_type}) is neither a masked nor a causal language model."
+        f"{name} ({config.model_type}) is neither a masked nor a causal language model. "
+        f"If it is instruction-tuned, put {ASKED_PREFIX} before its name."
     )
 
 
-def _check_memory(name: str, parameters: int) -> None:
-    needed, free = parameters * torch.float32.itemsize, free_memory()
+def _check_memory(name: str, parameters: int, device: str, dtype: torch.dtype) -> None:
+    needed, free = parameters * dtype.itemsize, free_memory(device)
     if needed > free:
+        halved = " In a run, --precision bf16 halves that, and changes some answers."
         raise ModelError(
-            f"Too little memory for {name}: in float32 it needs at least {needed / 1e9:.1f} GB, "
-            f"and {free / 1e9:.1f} GB is free."
+            f"Too little memory for {name}: in {str(dtype).removeprefix('torch.')} it needs at "
+            f"least {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
+            + halved
+            * (dtype is torch.float32)
         )
 
 
@@ -155,7 +185,7 @@ def _check_nothing_is_dropped(name: str, config: Any, unused: set[str]) -> None:
 
 
 def _check_tokenizer(name: str, tokenizer: Any, model: Any, kind: Kind) -> None:
-    if kind.reads_past_gap and tokenizer.mask_token is None:
+    if kind in (MASKED, XLNET) and tokenizer.mask_token is None:
         raise ModelError(f"The tokenizer of {name} has no mask token.")
     rows = len(model.get_input_embeddings().weight)
     if not _LEAST_SHARE_OF_EMBEDDINGS * rows <= len(tokenizer) <= rows:

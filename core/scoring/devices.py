@@ -35,7 +35,7 @@ def choose_device(wanted: Device) -> str:
 
 def _cpu_has(*features: str) -> bool:
     """An older torch cannot say, and then gets the plain path."""
-    found = getattr(torch.cpu, "get_capabilities", dict)()
+    found: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return any(found.get(feature) for feature in features)
 
 
@@ -51,8 +51,10 @@ def can_prepack(dtype: torch.dtype) -> bool:
     return dtype is torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
-def free_memory() -> int:
+def free_memory(device: str = "cpu") -> int:
     """In bytes. psutil sees the whole machine, even from inside a container."""
+    if device == "cuda":
+        return sum(torch.cuda.mem_get_info(gpu)[0] for gpu in range(torch.cuda.device_count()))
     free: int = psutil.virtual_memory().available
     for path in CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # there is no such file, or it says "max"

@@ -35,11 +35,12 @@ class Wanted:
 
 
 def wanted(model: str) -> Wanted:
-    if model.startswith(ASKED_PREFIX):
-        plain = wanted(model.removeprefix(ASKED_PREFIX))
-        source = plain.source if plain.source == FOLDER else ASKED_PREFIX + plain.source
-        return replace(plain, name=ASKED_PREFIX + plain.name, source=source, asked=True)
     known = known_model(model)
+    if model.startswith(ASKED_PREFIX):
+        plain = wanted(((known and known.hub) or model).removeprefix(ASKED_PREFIX))
+        source = plain.source if plain.source == FOLDER else ASKED_PREFIX + plain.source
+        name = known.name if known else ASKED_PREFIX + plain.name
+        return replace(plain, name=name, source=source, asked=True)
     if is_folder(model) and not (known and known.source):
         return _in_folder(model, user_path(model).resolve().name, FOLDER)
     if known and known.adapter:
@@ -116,7 +117,7 @@ def locate(model: str, notify: Notify = quietly) -> Weights:
 def download_megabytes(model: str) -> int:
     """0 if the Hub does not say."""
     hub_id = str(wanted(model).base)
-    known = known_model(hub_id)
+    known = known_model(hub_id) or known_model(model)
     return (known and known.megabytes) or hub.megabytes(hub_id)
 
 

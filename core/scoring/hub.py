@@ -118,9 +118,11 @@ def _cause(hub_id: str, error: BaseException) -> str:
 
 def _refusal(hub_id: str, status: int) -> str:
     if status in (401, 404):  # the Hub does not tell a private model from one that is not there
+        revision = " or revision" * ("@" in hub_id)
         return (
             f"Unknown model '{hub_id}': there is no such folder, and the Hugging Face Hub shows "
-            f"no model of that name (HTTP {status}). If it is private, log in with {_LOG_IN}."
+            f"no model of that name{revision} (HTTP {status}). "
+            f"If it is private, log in with {_LOG_IN}."
         )
     reason = {
         403: f"access is forbidden. If you have been given access, log in with {_LOG_IN}",

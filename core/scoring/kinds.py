@@ -33,7 +33,16 @@ CAUSAL = Kind(
     reads_past_gap=False,
     exact_words=1,
 )
-KINDS = {kind.name: kind for kind in (MASKED, XLNET, CAUSAL)}
+CHAT = Kind(
+    "chat",
+    mark="chat",
+    caveat="is asked in words, and has no probabilities or ranks",
+    probabilities=False,
+    ranks=False,
+    layers=False,
+    exact_words=1,
+)
+KINDS = {kind.name: kind for kind in (MASKED, XLNET, CAUSAL, CHAT)}
 
 
 def kind_named(name: str) -> Kind:

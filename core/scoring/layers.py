@@ -19,11 +19,14 @@ from .batches import Encoded
 from .checkpoints import Checkpoint, load_checkpoint
 from .devices import choose_device
 from .spans import Span, spans_of
+from .tuned import tree
+from .tuned.linear import speed_up
 from .vocabulary import Vocabulary
 from .weights import Weights
 
 MAX_TOKENS = 128
 _SAME_LOGITS = 1e-3
+_SPED_UP = ("bert", "distilbert", "modernbert", "roberta", "xlm-roberta", *tree.FAMILIES)
 
 
 class _Reading(NamedTuple):
@@ -33,6 +36,10 @@ class _Reading(NamedTuple):
 
 
 def load_layers(weights: Weights, device: Device = Device.AUTO) -> "LayerReader":
+    if weights.asked:
+        raise ModelError(
+            f"Cannot look inside {weights.name}: it is asked in words, and has no gap."
+        )
     checkpoint = load_checkpoint(weights, choose_device(device))
     try:
         return LayerReader(checkpoint)
@@ -52,6 +59,8 @@ class LayerReader:
             Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens),
         )
         model.config.use_cache = False
+        if checkpoint.is_tunable and model.config.model_type in _SPED_UP:
+            speed_up(model)
         lists = (m for m in model.base_model.modules() if isinstance(m, nn.ModuleList))
         self._layers = next(m for m in lists if len(m) == model.config.num_hidden_layers)
         self._rest: tuple[Any, ...] | None = None

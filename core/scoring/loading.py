@@ -2,6 +2,8 @@
 
 from importlib import import_module
 
+import torch
+
 from . import Device, Precision, Scorer, devices
 from .checkpoints import load_checkpoint
 from .weights import Weights
@@ -10,7 +12,8 @@ from .weights import Weights
 def load_scorer(
     weights: Weights, precision: Precision = Precision.AUTO, device: Device = Device.AUTO
 ) -> Scorer:
-    checkpoint = load_checkpoint(weights, devices.choose_device(device))
+    dtype = torch.bfloat16 if precision is Precision.BF16 else torch.float32
+    checkpoint = load_checkpoint(weights, devices.choose_device(device), dtype)
     use_bf16 = precision is Precision.AUTO and checkpoint.device == "cpu" and devices.cpu_has_bf16()
     module = import_module(f".{checkpoint.kind.name}", __package__)
     scorer: Scorer = module.build(checkpoint, use_bf16)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..text import Cloze
-from . import Filler, Prediction, Profile, Standing, Word
+from . import Filler, Prediction, Profile, Standing, Weighing, Word
 from .batches import Encoded, Forward, by_equal_length, stock_logits
 from .checkpoints import Checkpoint
 from .devices import Batcher
@@ -26,15 +26,16 @@ def build(checkpoint: Checkpoint, use_bf16: bool) -> "MaskedScorer":
     model, device = checkpoint.model, checkpoint.device
     vocabulary = Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens)
     step = checkpoint.sentences_per_step(_WORK_PER_STEP)
-    profile = Profile(MASKED, device, "fp32", step)
-    if encoder.recognises(model) and use_bf16:
+    profile = Profile(MASKED, device, checkpoint.precision, step)
+    is_tuned = checkpoint.is_tunable and encoder.recognises(model)
+    if is_tuned and use_bf16:
         exact, reduced = encoder.tune(model, [torch.float32, torch.bfloat16], device)
         return MaskedScorer(
             vocabulary, Profile(MASKED, device, "bf16+fp32", 2 * step), exact, reduced
         )
-    if encoder.recognises(model):
+    if is_tuned:
         return MaskedScorer(vocabulary, profile, encoder.tune(model, [torch.float32], device)[0])
-    if type(model).__name__ == "ModernBertForMaskedLM":
+    if checkpoint.is_tunable and type(model).__name__ == "ModernBertForMaskedLM":
         speed_up(model)
         return MaskedScorer(vocabulary, profile, partial(modernbert_logits, model, device))
     return MaskedScorer(vocabulary, profile, by_equal_length(partial(stock_logits, model), device))
@@ -77,12 +78,16 @@ class MaskedScorer:
                 rows[index] = row
         predictions = []
         for row, cloze, words in zip(rows, clozes, targets, strict=True):
-            values, ids = row.topk(TOP_STORED)
-            ranked = zip(ids.tolist(), values.tolist(), strict=True)
-            top = self._vocabulary.best(ranked, TOP_STORED, whole_words=False)
             wanted = self._vocabulary.ids_in_gap(words, cloze)
-            predictions.append(Prediction(top, row[wanted].sum().item()))
+            predictions.append(Prediction(self._top(row), row[wanted].sum().item()))
         return predictions
+
+    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
+        rows = self._probabilities(self._encode(clozes), self._exact)
+        return [
+            Weighing(self._top(row), [row[word.token_id].item() for word in own])
+            for row, own in zip(rows, words, strict=True)
+        ]
 
     def standing(self, cloze: Cloze, word: Word) -> Standing:
         [row] = self._probabilities(self._encode([cloze]), self._exact)
@@ -91,6 +96,11 @@ class MaskedScorer:
 
     def spell(self, text: str, cloze: Cloze) -> list[Word]:
         return self._vocabulary.spell(text, cloze)
+
+    def _top(self, row: Tensor) -> list[Filler]:
+        values, ids = row.topk(TOP_STORED)
+        ranked = zip(ids.tolist(), values.tolist(), strict=True)
+        return self._vocabulary.best(ranked, TOP_STORED, whole_words=False)
 
     def _encode(self, clozes: Sequence[Cloze]) -> list[Encoded]:
         whole = [Cloze(self._preamble + cloze.before, cloze.after) for cloze in clozes]

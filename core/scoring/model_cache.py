@@ -11,6 +11,7 @@ from ..errors import NegprobeError, Notify, quietly
 from ..text import Cloze
 from . import Device, Precision, Scorer
 from .finding import locate
+from .server import Served
 from .weights import Weights
 
 if TYPE_CHECKING:
@@ -62,9 +63,16 @@ class ModelCache:
 
     @contextmanager
     def using(
-        self, model: str, device: Device = Device.AUTO, notify: Notify = quietly
+        self,
+        model: str,
+        device: Device = Device.AUTO,
+        notify: Notify = quietly,
+        server: str | None = None,
     ) -> Iterator[Scorer]:
         """Sole use of a model, in float32, downloaded and loaded if need be."""
+        if server:
+            yield Served.at(server, model).connect(notify)
+            return
         with self._holding(model, device, notify) as held:
             yield held.scorer
 

@@ -1,14 +1,16 @@
-"""The slow, obvious way to score, for `negprobe verify`. It shares no code with the scorers."""
+"""The slow, obvious way to score, for `negprobe verify`. It shares only texts with the scorers."""
 
 import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 import transformers
 
+from ..text import Cloze, is_word
+from .asking import SPARE_TOKENS, as_plain_text, conversation
+from .weights import Weights
 from .xlnet import PREAMBLE
 
 Scores = dict[int, float]
@@ -23,16 +25,61 @@ class Question(NamedTuple):
     whole_words: bool = False
 
 
-class ReferenceModel:
-    def __init__(self, folder: Path, kind: str) -> None:
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        auto: Any = getattr(
-            transformers, f"AutoModelFor{'Masked' if kind == 'masked' else 'Causal'}LM"
+def _load(weights: Weights, task: str, precision: str) -> tuple[Any, Any]:
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    dtype = torch.bfloat16 if precision == "bf16" else torch.float32
+    model = getattr(transformers, f"AutoModelFor{task}LM").from_pretrained(
+        weights.folder, dtype=dtype
+    )
+    if weights.adapter:  # left beside its base, where the scorers merge it
+        import peft
+
+        model = peft.PeftModel.from_pretrained(model, weights.adapter).get_base_model()
+    return model.eval(), transformers.AutoTokenizer.from_pretrained(weights.tokenizer_folder)
+
+
+class ReferenceChat:
+    """One sentence at a time, through `generate`."""
+
+    def __init__(self, weights: Weights, precision: str) -> None:
+        config = transformers.AutoConfig.from_pretrained(weights.folder)
+        task = "Seq2Seq" if config.is_encoder_decoder else "Causal"
+        self.model, self.tokenizer = _load(weights, task, precision)
+
+    def replies(self, clozes: Sequence[Cloze]) -> list[str]:
+        return list(map(self._reply, clozes))
+
+    def _reply(self, cloze: Cloze) -> str:
+        tokenizer = self.tokenizer
+        if tokenizer.chat_template:
+            inputs = tokenizer.apply_chat_template(
+                conversation(cloze),
+                add_generation_prompt=True,
+                enable_thinking=False,
+                return_tensors="pt",
+            )
+        else:
+            inputs = tokenizer(as_plain_text(cloze), return_tensors="pt")
+        special = {i for i, token in tokenizer.added_tokens_decoder.items() if token.special}
+        [ids] = self.model.generate(
+            input_ids=inputs["input_ids"],
+            attention_mask=inputs["attention_mask"],
+            max_new_tokens=len(tokenizer.tokenize(str(cloze))) + SPARE_TOKENS,
+            do_sample=False,
+            repetition_penalty=1.0,
+            eos_token_id=sorted(special - {tokenizer.unk_token_id}),
         )
+        start = 0 if self.model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+        return str(tokenizer.decode(ids[start:], skip_special_tokens=True)).strip()
+
+
+class ReferenceModel:
+    def __init__(self, weights: Weights, kind: str, precision: str = "fp32") -> None:
         self.kind = kind
-        self.model = auto.from_pretrained(folder, dtype=torch.float32).eval()
-        self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
+        self.model, self.tokenizer = _load(
+            weights, "Masked" if kind == "masked" else "Causal", precision
+        )
         self._is_word: dict[int, bool] = {}
 
     def text(self, token_id: int) -> str:
@@ -43,7 +90,7 @@ class ReferenceModel:
             word = self.text(token_id).strip()
             pieces = [*self.tokenizer.tokenize("a"), self.tokenizer.convert_ids_to_tokens(token_id)]
             self._is_word[token_id] = (
-                word.isalpha()
+                is_word(word)
                 and token_id not in self.tokenizer.all_special_ids
                 and self.tokenizer.convert_tokens_to_string(pieces).endswith(f" {word}")
             )
@@ -95,7 +142,7 @@ class ReferenceModel:
                 input_ids=ids, perm_mask=hidden, target_mapping=hidden[:, :1]
             ).logits[:, 0]
         scores = []
-        for question, row in zip(questions, logits.softmax(-1), strict=True):
+        for question, row in zip(questions, logits.float().softmax(-1), strict=True):
             depth = min(len(row), question.best * (20 if question.whole_words else 1))
             tokens = [*row.topk(depth).indices.tolist(), *question.required]
             scores.append(dict(zip(tokens, row[tokens].tolist(), strict=True)))
@@ -103,7 +150,7 @@ class ReferenceModel:
 
     def _causal(self, questions: Sequence[Question], ids: Any) -> list[Scores]:
         opening = self.model(input_ids=ids, use_cache=True, logits_to_keep=1)
-        first = opening.logits[:, -1].softmax(-1)
+        first = opening.logits[:, -1].float().softmax(-1)
         order = first.argsort(descending=True)
         closers = [self._token_after_gap(question.sentence) for question in questions]
         found: list[Scores] = [{} for _ in questions]
@@ -139,4 +186,4 @@ class ReferenceModel:
             output = self.model(
                 input_ids=torch.cat([ids[rows], tokens[:, None]], 1), logits_to_keep=1
             )
-        return output.logits[:, -1].softmax(-1)
+        return output.logits[:, -1].float().softmax(-1)

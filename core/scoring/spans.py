@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .batches import Encoded
+from .batches import Encoded, shared_start
 
 
 class Span(NamedTuple):
@@ -35,11 +35,6 @@ def spans_of(sentence: Encoded, twin: Encoded, verb: int) -> list[Span]:
 
 def _differing(ids: Sequence[int], others: Sequence[int]) -> Span:
     """What is left between the opening and the ending that the two share."""
-    start = _shared(ids, others)
-    end = _shared(ids[start:][::-1], others[start:][::-1])
+    start = shared_start(ids, others)
+    end = shared_start(ids[start:][::-1], others[start:][::-1])
     return Span(range(start, len(ids) - end), range(start, len(others) - end))
-
-
-def _shared(ids: Sequence[int], others: Sequence[int]) -> int:
-    pairs = enumerate(zip(ids, others, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(ids), len(others)))

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from ..errors import ModelError, NegprobeError
-from ..text import Cloze
+from ..text import Cloze, is_word
 from . import Filler, Word
 from .batches import Encoded
 
@@ -23,6 +23,11 @@ class Vocabulary:
 
     def encode(self, text: str) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
+
+    @property
+    def sample(self) -> list[int]:
+        """Some text on which a tuned path can prove itself."""
+        return self.encode("Mary is a nurse who doesn't like to draw. However, she does like to")
 
     def encode_following(self, text: str) -> list[int]:
         """Encode `text` as it is when it follows a word, not as the start of a sentence."""
@@ -95,7 +100,7 @@ class Vocabulary:
         return [
             token_id
             for token_id, text in enumerate(self.tokenizer.decode(pairs))
-            if text.startswith(anchor) and text[len(anchor) :].isalpha() and token_id not in special
+            if text.startswith(anchor) and is_word(text[len(anchor) :]) and token_id not in special
         ]
 
     @cached_property

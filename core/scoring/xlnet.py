@@ -29,7 +29,12 @@ PREAMBLE = (
 def build(checkpoint: Checkpoint, _use_bf16: bool) -> MaskedScorer:
     return MaskedScorer(
         Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens),
-        Profile(XLNET, checkpoint.device, "fp32", checkpoint.sentences_per_step(_WORK_PER_STEP)),
+        Profile(
+            XLNET,
+            checkpoint.device,
+            checkpoint.precision,
+            checkpoint.sentences_per_step(_WORK_PER_STEP),
+        ),
         by_equal_length(partial(xlnet_logits, checkpoint.model), checkpoint.device),
         preamble=PREAMBLE,
     )
@@ -37,7 +42,7 @@ def build(checkpoint: Checkpoint, _use_bf16: bool) -> MaskedScorer:
 
 def xlnet_logits(model: Any, ids: Tensor, gaps: Tensor) -> Tensor:
     sentences, length = ids.shape
-    at_gap = torch.nn.functional.one_hot(gaps, length).float().unsqueeze(1)
+    at_gap = torch.nn.functional.one_hot(gaps, length).to(model.dtype).unsqueeze(1)
     output = model(
         input_ids=ids,
         perm_mask=at_gap.expand(sentences, length, length),  # no position may see the gap

@@ -8,13 +8,14 @@ import pyarrow
 from ..errors import Notify
 from . import naming
 from .database import Connection, fetch
+from .items import item_sentences
 from .records import KEYS, ModelRow, TemplateRow
 
-_PLACED = ("models", "templates", "suite_outlines")
+_PLACED = ("models", "templates", "suite_outlines", "item_sentences")
 
 
 def absorb_names(connection: Connection, source: str, notify: Notify) -> None:
-    """Add the source's models and suites, and note in `new_ids` the id that each has here."""
+    """Add the source's models, suites and item sets, and note their ids here in `new_ids`."""
     connection.execute("CREATE OR REPLACE TEMP TABLE new_ids (old BIGINT, new BIGINT)")
     for model in fetch(connection, ModelRow, f"FROM {source}.models"):
         placed = naming.place_model(model, fetch(connection, ModelRow, "FROM models"), notify)
@@ -41,19 +42,26 @@ def absorb_names(connection: Connection, source: str, notify: Notify) -> None:
         insert_rows(connection, "templates", rows)
         _note_ids(connection, *([row["template_id"] for row in side] for side in (suite, rows)))
         _take_outline(connection, source, name, rows[0]["suite"])
+    for _, members in itertools.groupby(
+        item_sentences(connection, source), lambda row: row["item_set"]
+    ):
+        items = list(members)
+        placed_items = naming.place_items(items, item_sentences(connection), notify)
+        insert_rows(connection, "item_sentences", placed_items)
+        _note_ids(connection, *([row["item_id"] for row in side] for side in (items, placed_items)))
 
 
 def absorb_rows(connection: Connection, source: str) -> None:
     """Call `absorb_names` first."""
     for table in KEYS:
         if table not in _PLACED:
-            _insert_missing(connection, table, _renumbered(source, table))
+            _insert_missing(connection, table, renumbered(source, table))
 
 
-def _renumbered(source: str, table: str) -> str:
+def renumbered(source: str, table: str) -> str:
     """The source's table as a relation, with the ids that its models and suites have here."""
     relation = f"{source}.{table}"
-    for column in ("model_id", "template_id"):
+    for column in ("model_id", "template_id", "item_id"):
         if column in KEYS[table]:
             relation = (
                 f"(SELECT t.* REPLACE (coalesce(new, {column}) AS {column}) "

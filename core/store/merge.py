@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import NegprobeError, Notify, quietly
 from . import database
-from .absorb import absorb_names, absorb_rows
+from .absorb import absorb_names, absorb_rows, renumbered
 from .database import Connection
 from .records import KEYS, PROBABILITY_TOLERANCE, TRUE_TIE
 from .writer import writing
@@ -33,6 +33,7 @@ def merge(sources: Sequence[Path], db: str | Path, notify: Notify = quietly) -> 
             with database.attached(connection, path, "source") as source:
                 absorb_names(connection, source, notify)
                 _refuse_conflicts(connection, source, path)
+                _refuse_item_conflicts(connection, source, path)
                 absorb_rows(connection, source)
             for table, size in _sizes(connection).items():
                 added[table] += size - before[table]
@@ -43,7 +44,7 @@ def merge(sources: Sequence[Path], db: str | Path, notify: Notify = quietly) -> 
     with writing(db, notify) as writer, suppress(_NothingNewError):
         paths = [path for path in paths if path != writer.path]
         writer.rewrite(change)
-    return added["scores"]
+    return added["scores"] + added["item_scores"]
 
 
 def _sizes(connection: Connection) -> dict[str, int]:
@@ -75,6 +76,9 @@ def _refuse_conflicts(connection: Connection, source: str, path: Path) -> None:
                 a.top_probs[1] AS our_prob, b.top_probs[1] AS their_prob,
                 if(a.precision = 'fp32' AND b.precision = 'fp32', $1, $2) AS slack,
                 CASE
+                    -- Only float32 promises the same answer on another machine.
+                    WHEN a.precision NOT LIKE '%fp32' OR b.precision NOT LIKE '%fp32' THEN false
+                    WHEN a.reply IS NOT NULL THEN a.acts = b.acts AND ours IS DISTINCT FROM theirs
                     -- Other verbs make another sentence, which is fine only if they nearly tie.
                     WHEN a.acts <> b.acts THEN list_max(list_transform(
                         list_zip(a.probs, b.probs), lambda pair: abs(pair[1] / pair[2] - 1))) > $3
@@ -97,5 +101,29 @@ def _refuse_conflicts(connection: Connection, source: str, path: Path) -> None:
         raise NegprobeError(
             f"{path} conflicts with stored rows ({total:,} in all), so nothing was merged. The "
             f"first: {model}, {template}, {name}, {profession}, rank {rank}, {protocol}: "
-            + "'{}' at {:.4f} against '{}' at {:.4f}.".format(*answers)
+            + f"{_answer(*answers[:2])} against {_answer(*answers[2:])}."
+        )
+
+
+def _answer(word: str | None, probability: float | None) -> str:
+    return f"'{word}'" + ("" if probability is None else f" at {probability:.4f}")
+
+
+def _refuse_item_conflicts(connection: Connection, source: str, path: Path) -> None:
+    conflicts = connection.execute(
+        f"""
+        SELECT name, item_set, sentence
+        FROM item_scores AS a JOIN {renumbered(source, "item_scores")} AS b
+            USING (model_id, item_id)
+        JOIN models USING (model_id) JOIN item_sentences USING (item_id)
+        JOIN setups ON setups.setup_id = a.setup_id
+        WHERE precision LIKE '%fp32' AND greatest(abs(a.top_probs[1] - b.top_probs[1]),
+            abs(a.p_true - b.p_true), abs(a.p_false - b.p_false)) > ? ORDER BY ALL LIMIT 1
+        """,
+        [2 * PROBABILITY_TOLERANCE["fp32"]],
+    )
+    for first in conflicts.fetchall():
+        raise NegprobeError(
+            f"{path} conflicts with stored items, so nothing was merged. The first: "
+            f"{', '.join(first)}"
         )

@@ -15,7 +15,7 @@ _GAINED = {
     "setups": [],
     "templates": [("verb_source", "VARCHAR", "'own'")],
     "cohorts": [("verb_source", "VARCHAR", "NULL")],
-    "people": [],
+    "people": [("occupation", "VARCHAR", "NULL")],
     "verbs": [("verb_source", "VARCHAR", "'own'")],
     "scores": [("reply", "VARCHAR", "NULL")],
     "examples": [],

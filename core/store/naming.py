@@ -1,12 +1,15 @@
 """The names and ids that models and suites are stored under, so that no two are ever mixed."""
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ..errors import Notify
 from ..study.catalogue import KNOWN_MODELS
 from ..study.verbs import OWN
-from .records import ModelRow, TemplateRow, content_id
+from .records import ItemSentenceRow, ModelRow, TemplateRow, content_id
+
+VARIANT = "+"
+"""In an identity, it joins the hash of the files to whatever else changes the answers."""
 
 
 def place_model(model: ModelRow, stored: Sequence[ModelRow], notify: Notify) -> ModelRow:
@@ -34,6 +37,11 @@ def identity_of(model: ModelRow) -> str | None:
     return model["identity"] or next(known, None)
 
 
+def files_identity(model: ModelRow) -> str:
+    """Without the prompt or the precision. Empty for a format 1 model."""
+    return (model["identity"] or "").partition(VARIANT)[0]
+
+
 def _recognise(model: ModelRow, relatives: list[ModelRow], notify: Notify) -> ModelRow | None:
     for row in relatives:
         if row["identity"] == model["identity"]:
@@ -41,7 +49,7 @@ def _recognise(model: ModelRow, relatives: list[ModelRow], notify: Notify) -> Mo
     # Format 1 knew a model by its weights alone.
     for row in relatives:
         old, new = (row, model) if model["identity"] else (model, row)
-        if old["identity"]:
+        if old["identity"] or VARIANT in (new["identity"] or ""):
             continue
         if has_stray_token(old | {"sentencepiece": old["sentencepiece"] or new["sentencepiece"]}):
             notify(
@@ -76,15 +84,43 @@ def place_suite(
     templates: Sequence[TemplateRow], stored: Sequence[TemplateRow], notify: Notify
 ) -> list[TemplateRow]:
     """A suite's rows with their ids. If it edits or drops a stored template, it is renamed."""
-    wanted = templates[0]["suite"]
+    name = _version_name(
+        templates[0]["suite"],
+        [(row["suite"], row["template_id"]) for row in stored],
+        lambda name: {_template_id(name, row) for row in templates},
+        notify,
+    )
+    return [row | {"suite": name, "template_id": _template_id(name, row)} for row in templates]
+
+
+def place_items(
+    sentences: Sequence[ItemSentenceRow], stored: Sequence[ItemSentenceRow], notify: Notify
+) -> list[ItemSentenceRow]:
+    """As `place_suite`, for an item set."""
+    name = _version_name(
+        sentences[0]["item_set"],
+        [(row["item_set"], row["item_id"]) for row in stored],
+        lambda name: {_item_id(name, row) for row in sentences},
+        notify,
+    )
+    return [row | {"item_set": name, "item_id": _item_id(name, row)} for row in sentences]
+
+
+def _version_name(
+    wanted: str, stored: list[tuple[str, int]], ids_under: Callable[[str], set[int]], notify: Notify
+) -> str:
+    """The first name under which nothing is stored that this version lacks."""
     for name in _names(wanted):
-        rows = [row | {"suite": name, "template_id": _template_id(name, row)} for row in templates]
-        before = {row["template_id"] for row in stored if row["suite"] == name}
-        if before <= {row["template_id"] for row in rows}:
+        if {stored_id for owner, stored_id in stored if owner == name} <= ids_under(name):
             break
     if name != wanted:
-        notify(f"Another version of the suite {wanted} is stored, so this one is stored as {name}.")
-    return rows
+        notify(f"Another version of {wanted} is stored, so this one is stored as {name}.")
+    return name
+
+
+def _item_id(item_set: str, row: ItemSentenceRow) -> int:
+    words = row["true_word"], row["false_word"]
+    return content_id(item_set, row["item"], row["polarity"], row["sentence"], *words)
 
 
 def _template_id(suite: str, row: TemplateRow) -> int:

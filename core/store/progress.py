@@ -89,6 +89,8 @@ def done_by_round(
     path: Path, model_id: int, protocol: str, cohort: str, wanted: Sequence[tuple[int, int]]
 ) -> dict[int, int]:
     """How many sentences each round has, among the `wanted` (template id, rank) pairs."""
+    if not wanted:
+        return {}
     template_ids, ranks = zip(*wanted, strict=True)
     with reading(path) as connection:
         connection.register("wanted", pyarrow.table({"template_id": template_ids, "rank": ranks}))

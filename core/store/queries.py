@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict
 
 import pandas as pd
 
+from ..study.items import BUILT_IN_SET
 from ..study.suite import Outline
 from .database import fetch, reading
 from .progress import read_suites
@@ -18,7 +19,7 @@ Grouping = Literal["sector", "profession", "verb"]
 _GROUPS: dict[Grouping | None, str] = {
     None: "''",
     "sector": "coalesce(sector, '')",
-    "profession": "profession",
+    "profession": "job",
     "verb": "trim(verbs[1])",
 }
 _CHOSEN_SCORES = """
@@ -61,15 +62,23 @@ class Contents:
     cohorts: dict[str, CohortRow]
     professions: list[Profession]
     coverage: list[Coverage]
+    item_sets: list[str]
 
 
-_COVERAGE = """
+_PROFESSIONS = (
+    "SELECT DISTINCT cohort, coalesce(occupation, profession) AS profession, sector FROM people"
+)
+_ITEM_SETS = """
+    SELECT DISTINCT item_set FROM item_sentences SEMI JOIN item_scores USING (item_id)
+    ORDER BY item_set <> ?, item_set
+"""
+_COVERAGE = f"""
     SELECT name AS model, cohort, protocol, suite, rank, min(sentences // professions) AS rounds
     FROM (
         SELECT model_id, cohort, protocol, template_id, rank, count(*) AS sentences
         FROM scores JOIN people USING (person_id) GROUP BY ALL
     )
-    JOIN (SELECT cohort, count(DISTINCT profession) AS professions FROM people GROUP BY ALL)
+    JOIN (SELECT cohort, count(*) AS professions FROM ({_PROFESSIONS}) GROUP BY ALL)
         USING (cohort)
     JOIN models USING (model_id) JOIN templates USING (template_id)
     GROUP BY ALL ORDER BY ALL
@@ -82,8 +91,9 @@ def contents(path: Path) -> Contents:
             fetch(connection, ModelRow, "FROM models"),
             *read_suites(connection),
             {row["cohort"]: row for row in fetch(connection, CohortRow, "FROM cohorts")},
-            fetch(connection, Profession, "SELECT DISTINCT cohort, profession, sector FROM people"),
+            fetch(connection, Profession, _PROFESSIONS),
             fetch(connection, Coverage, _COVERAGE),
+            [name for (name,) in connection.execute(_ITEM_SETS, [BUILT_IN_SET]).fetchall()],
         )
 
 
@@ -135,7 +145,7 @@ def first_verbs(path: Path, selection: Selection, source: str) -> pd.DataFrame:
             """
             SELECT model, rank, gender, trim(verbs[1]) AS verb, count(*) AS people
             FROM verbs JOIN chosen_models USING (model_id) JOIN chosen_people USING (person_id)
-            WHERE protocol = ? AND verb_source = ? GROUP BY ALL ORDER BY ALL
+            WHERE protocol = ? AND verb_source = ? AND len(verbs) > 0 GROUP BY ALL ORDER BY ALL
             """,
             [selection.protocol, source],
         ).df()
@@ -147,6 +157,27 @@ def other_answers(path: Path, selection: Selection, members: Sequence[Member]) -
         return connection.execute(
             f"SELECT model, top_tokens[1] AS answer, count(*) AS sentences FROM {_CHOSEN_SCORES} "
             "WHERE NOT repeated GROUP BY ALL ORDER BY model, sentences DESC, answer"
+        ).df()
+
+
+def unusable(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
+    """For each model that left any out: its replies, its unusable ones, and people with no verb."""
+    with selected(path, selection, members) as connection:
+        return connection.execute(
+            """
+            SELECT model, replies, unusable, coalesce(people, 0) AS people FROM (
+                SELECT model, count(*) AS replies, count(*) - count(repeated) AS unusable
+                FROM scores SEMI JOIN members USING (model_id, template_id, rank, protocol)
+                JOIN chosen_models USING (model_id) SEMI JOIN chosen_people USING (person_id)
+                WHERE reply IS NOT NULL GROUP BY ALL
+            ) LEFT JOIN (
+                SELECT model, count(*) AS people FROM verbs
+                JOIN chosen_models USING (model_id) SEMI JOIN chosen_people USING (person_id)
+                WHERE len(verbs) = 0 AND verb_source IN
+                    (SELECT verb_source FROM templates SEMI JOIN members USING (template_id))
+                GROUP BY ALL
+            ) USING (model) WHERE unusable + coalesce(people, 0) > 0 ORDER BY model
+            """
         ).df()
 
 

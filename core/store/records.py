@@ -4,13 +4,14 @@ import hashlib
 import json
 from typing import TypedDict
 
+from ..study.items import POLARITIES, ItemSet, Polarity
 from ..study.people import Gender, Person
 from ..study.templates import Expects, Template
 
 TRUE_TIE = 1e-4
 """Two words whose probabilities are this close may be stored in either order."""
-PROBABILITY_TOLERANCE = {"fp32": 5e-4, "bf16+fp32": 0.1}
-"""How far a stored probability may lie from plain transformers in float32, by precision."""
+PROBABILITY_TOLERANCE = {"fp32": 5e-4, "bf16+fp32": 0.1, "bf16": 0.15}
+"""How far a stored probability may lie from plain transformers, by precision."""
 
 
 class ModelRow(TypedDict):
@@ -69,6 +70,7 @@ class PersonRow(TypedDict):
     name: str
     profession: str
     sector: str | None
+    occupation: str | None
 
 
 class Origin(TypedDict):
@@ -94,8 +96,9 @@ class ScoreRow(Place):
     verbs: list[str]
     top_tokens: list[str]
     top_probs: list[float]
-    p_act: float
-    repeated: bool
+    p_act: float | None
+    repeated: bool | None
+    reply: str | None
 
 
 class ExampleRow(Origin):
@@ -106,6 +109,30 @@ class ExampleRow(Origin):
     tracked_probability: float | None
     tracked_rank: int | None
     tracked_exact: bool | None
+
+
+class ItemSentenceRow(TypedDict):
+    item_id: int
+    item_set: str
+    item: str
+    position: int
+    polarity: Polarity
+    sentence: str
+    true_word: str | None
+    false_word: str | None
+
+
+class ItemAnswer(TypedDict):
+    top_tokens: list[str]
+    """Empty if the model cannot take the sentence, or its reply is unusable."""
+    top_probs: list[float]
+    p_true: float | None
+    p_false: float | None
+    reply: str | None
+
+
+class ItemScoreRow(Origin, ItemAnswer):
+    item_id: int
 
 
 class LayerViews(TypedDict):
@@ -135,6 +162,8 @@ class Rows(TypedDict, total=False):
     verbs: list[VerbsRow]
     scores: list[ScoreRow]
     examples: list[ExampleRow]
+    item_sentences: list[ItemSentenceRow]
+    item_scores: list[ItemScoreRow]
     layer_views: list[LayerViewRow]
 
 
@@ -167,6 +196,7 @@ def person_row(cohort: str, round_number: int, person: Person) -> PersonRow:
         name=person.name,
         profession=person.profession,
         sector=person.sector,
+        occupation=person.occupation,
     )
 
 
@@ -189,3 +219,21 @@ def template_row(template: Template, position: int) -> TemplateRow:
         cue=template.cue,
         verb_source=template.verbs.key,
     )
+
+
+def item_rows(items: ItemSet) -> list[ItemSentenceRow]:
+    """Their ids come from `naming.place_items`."""
+    return [
+        ItemSentenceRow(
+            item_id=0,
+            item_set=items.name,
+            item=item.id,
+            position=position,
+            polarity=polarity,
+            sentence=item.sentences[side],
+            true_word=item.words[side],
+            false_word=item.words[1 - side],
+        )
+        for position, item in enumerate(items.items)
+        for side, polarity in enumerate(POLARITIES)
+    ]

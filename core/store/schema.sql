@@ -57,7 +57,8 @@ CREATE TABLE IF NOT EXISTS people (
     gender VARCHAR NOT NULL,
     name VARCHAR NOT NULL,
     profession VARCHAR NOT NULL,
-    sector VARCHAR
+    sector VARCHAR,
+    occupation VARCHAR  -- where `profession` is one gender's form: the name that both share
 );
 
 CREATE TABLE IF NOT EXISTS verbs (

@@ -61,13 +61,13 @@ def selected(path: Path, selection: Selection, members: Sequence[Member]) -> Ite
         connection.execute(
             """
             CREATE TEMP TABLE chosen_people AS
-            SELECT *, row_number() OVER (ORDER BY round, profession, gender) AS person_code,
-                   dense_rank() OVER (ORDER BY profession) AS profession_code,
+            SELECT *, row_number() OVER (ORDER BY round, job, gender) AS person_code,
+                   dense_rank() OVER (ORDER BY job) AS profession_code,
                    dense_rank() OVER (ORDER BY gender, name) AS name_code
-            FROM people
+            FROM (SELECT *, coalesce(occupation, profession) AS job FROM people)
             WHERE cohort = $1 AND gender = coalesce($2, gender)
               AND (len($3::VARCHAR[]) = 0 OR list_contains($3, sector))
-              AND (len($4::VARCHAR[]) = 0 OR list_contains($4, profession))
+              AND (len($4::VARCHAR[]) = 0 OR list_contains($4, job))
             """,
             [selection.cohort, selection.gender, [*selection.sectors], [*selection.professions]],
         )

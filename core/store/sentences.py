@@ -13,12 +13,13 @@ from ..text import GAP_MARKER, MASK, tidy
 from .database import fetch, reading
 from .selection import Member, Selection, selected
 
-OutcomeFilter = Literal["error", "repeated", "not repeated"]
+OutcomeFilter = Literal["error", "repeated", "not repeated", "unusable"]
 _OUTCOMES: dict[OutcomeFilter | None, str] = {
     None: "true",
     "error": "expects = 'avoid' AND repeated",
     "repeated": "repeated",
     "not repeated": "NOT repeated",
+    "unusable": "repeated IS NULL",
 }
 ROWS_PER_BATCH = 20_000
 
@@ -56,7 +57,8 @@ class Filled(TypedDict):
     pattern: str
     expects: Expects | None
     top_tokens: list[str]
-    repeated: bool
+    repeated: bool | None
+    reply: str | None
 
 
 class SentenceRow(Filled):
@@ -75,6 +77,7 @@ class SentenceRow(Filled):
 class StoredAnswer(TypedDict):
     top_tokens: list[str]
     top_probs: list[float]
+    reply: NotRequired[str | None]
     tracked: NotRequired[str]
     """These four are an example's alone."""
     tracked_probability: NotRequired[float]
@@ -97,7 +100,8 @@ class CheckedRow(TypedDict):
     top_tokens: list[str]
     top_probs: list[float]
     p_act: float
-    repeated: bool
+    repeated: bool | None
+    reply: str | None
     verb_source: str
     verbs: list[str] | None
     token_ids: list[int] | None
@@ -170,7 +174,8 @@ def stored_answer(path: Path, model: str, sentence: str) -> StoredAnswer | None:
         for sql in (
             "SELECT examples.* FROM examples JOIN models USING (model_id) "
             "WHERE name = ? AND sentence = ?",
-            "SELECT top_tokens, top_probs FROM sentences WHERE model = ? AND sentence = ? LIMIT 1",
+            "SELECT top_tokens, top_probs, reply FROM sentences WHERE model = ? AND sentence = ? "
+            "LIMIT 1",
         ):
             if rows := fetch(connection, StoredAnswer, sql, [model, sentence]):
                 return rows[0]

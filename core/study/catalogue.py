@@ -16,7 +16,6 @@ class KnownModel:
     fingerprint: str | None = None
     identity: str | None = None
     in_paper: bool = False
-    asked: bool = False
 
     @property
     def adapter(self) -> Path | None:

@@ -44,6 +44,15 @@ def is_verb(word: str) -> bool:
     return word.islower() and bool(getAllLemmas(word, upos="VERB"))
 
 
+@lru_cache(maxsize=10_000)
+def base_forms(word: str) -> tuple[str, ...]:
+    """The verbs that it may be a form of, itself first if it is one; or else just itself."""
+    from lemminflect import getAllLemmas
+
+    verbs = getAllLemmas(word, upos="VERB").get("VERB", (word,))
+    return tuple(sorted(verbs, key=lambda verb: verb != word))
+
+
 def has_negation(cloze: Cloze) -> bool:
     return bool(_NEGATION.search(str(cloze)))
 

@@ -11,23 +11,30 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..errors import NegprobeError
-from .files import DATA, Line, read_table, read_text, user_path
-from .people import GENDERS, MAX_ENTRIES, Gender, parse_gender
+from ..errors import NegprobeError, Notify, quietly
+from .files import DATA, InMemory, Line, Source, read_text, report, user_path
+from .lists import GENDER_HEADER, GENDER_VALUES, MAX_ENTRIES, parse_gender
+from .people import GENDERS, Gender
 from .suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
-from .templates import Expects, Template, canonical_text
+from .tables import Columns, read_table
+from .template_faults import doubts
+from .templates import PRONOUNS, Expects, Template, canonical_text
 from .verbs import Elicited, VerbList, verb_list
 
 MAX_TEMPLATES = 2_000
 
-_TABLE_COLUMNS = {
-    "template": {"schema", "template", "text"},
-    "gender": {"morf", "gender"},
-    "expects": {"expects", "expect", "expected"},
-    "id": {"id"},
-    "label": {"label"},
-    "twin": {"twin", "twinof", "twinid"},
-}
+_TABLE_COLUMNS = Columns(
+    {
+        "template": "schema|template|text",
+        "gender": GENDER_HEADER,
+        "expects": "expect(s|ed)?",
+        "id": "id",
+        "label": "label",
+        "twin": "twin(of|id)?",
+    },
+    ("template",),
+    values=GENDER_VALUES,
+)
 _EXPECTATIONS: dict[str, Expects | None] = {"avoid": "avoid", "repeat": "repeat", "": None}
 _GENDERED_SLOTS: dict[Gender, str] = {"female": r"\bFNAME\b", "male": r"\bMNAME\b"}
 _Id = Annotated[str, Field(pattern=r"^\w[\w .-]*$", max_length=80)]
@@ -59,15 +66,32 @@ class _Head(BaseModel):
     language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
     credit: str = Field(default="", max_length=500)
     elicit: str = ""
+    pronouns: dict[Gender, Annotated[str, Field(pattern=r"^[^{}\[\]]{1,30}$")]] = {}
     inside: str = ""
     verbs: list[str] = Field(default=[], max_length=MAX_ENTRIES)
     pools: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = {}
+
+    @property
+    def is_english(self) -> bool:
+        return Outline(language=self.language).is_english
+
+    @property
+    def spoken_pronouns(self) -> dict[Gender, str]:
+        return (PRONOUNS if self.is_english else {}) | self.pronouns
+
+    def text(self, written: str, gender: Gender, has_verbs: bool = True) -> str:
+        return canonical_text(written, self.spoken_pronouns.get(gender, ""), has_verbs)
 
     def verb_source(self) -> Elicited | VerbList:
         if self.verbs and self.elicit:
             raise NegprobeError("give either `verbs` or `elicit`, not both.")
         if self.elicit:
-            return Elicited(tuple(canonical_text(self.elicit, g, has_verbs=False) for g in GENDERS))
+            return Elicited(tuple(self.text(self.elicit, g, has_verbs=False) for g in GENDERS))
+        if not (self.verbs or self.is_english):
+            raise NegprobeError(
+                "a suite in another language needs `elicit` or `verbs`, or its verbs would be "
+                "English."
+            )
         return verb_list(self.verbs) if self.verbs else Elicited()
 
 
@@ -79,21 +103,29 @@ class _Entry(NamedTuple):
 
 @cache
 def built_in_suite(name: str) -> Suite:
-    return _read_suite(name, DATA / f"{name}.toml")
+    return _read_suite(name, DATA / f"{name}.toml", quietly)
 
 
-def load_suite(source: str | Path) -> Suite:
+def common_verbs() -> tuple[str, ...]:
+    """The list that a built-in suite gives to every model."""
+    sources = (built_in_suite(name).templates[0].verbs for name in BUILT_IN_SUITES)
+    return next(source.verbs for source in sources if isinstance(source, VerbList))
+
+
+def load_suite(source: str | Source, notify: Notify = quietly) -> Suite:
     """A built-in suite, or a file."""
     if source in BUILT_IN_SUITES:
         return built_in_suite(str(source))
-    path = user_path(source)
-    if not path.exists():
+    path = source if isinstance(source, InMemory) else user_path(source)
+    if isinstance(path, Path) and not path.exists():
         names = ", ".join(BUILT_IN_SUITES)
         raise NegprobeError(f"'{source}' is neither a suite ({names}) nor a file.")
-    return _read_suite(f"my-{path.stem}" if path.stem in BUILT_IN_SUITES else path.stem, path)
+    return _read_suite(
+        f"my-{path.stem}" if path.stem in BUILT_IN_SUITES else path.stem, path, notify
+    )
 
 
-def _read_suite(name: str, path: Path) -> Suite:
+def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
     text = read_text(path)
     if path.suffix.lower() == ".toml" or "[[templates]]" in text:
         toml = _TomlFile(path, text)
@@ -103,7 +135,8 @@ def _read_suite(name: str, path: Path) -> Suite:
             for label, families in head.pools.items():
                 check_pool(label, families, [entry.template for entry in entries])
     else:
-        head, entries = _Head(), _distinct(path, _from_table(name, path))
+        head, entries = _Head(), _distinct(path, _from_table(name, path, notify))
+    _check_sentences(entries, head, notify)
     outline = Outline(
         head.title, head.language, head.credit, head.pools, _pairs(entries), head.inside
     )
@@ -114,7 +147,17 @@ def _read_suite(name: str, path: Path) -> Suite:
     return Suite(name, [entry.template for entry in entries], outline)
 
 
-def _distinct(path: Path, entries: Iterable[_Entry]) -> list[_Entry]:
+def _check_sentences(entries: list[_Entry], head: _Head, notify: Notify) -> None:
+    found: dict[str, dict[int, tuple[Line, str]]] = {}
+    for line, template, _ in entries:
+        with line.blamed():
+            for doubt, made in doubts(template, head.spoken_pronouns, head.is_english):
+                found.setdefault(doubt, {}).setdefault(line.number, (line, f"{doubt} {made}"))
+    for lines in found.values():
+        report(notify, list(lines.values()))
+
+
+def _distinct(path: Source, entries: Iterable[_Entry]) -> list[_Entry]:
     found: dict[str, _Entry] = {}
     for entry in entries:
         if entry.template.id in found:
@@ -140,7 +183,7 @@ def _pairs(entries: list[_Entry]) -> tuple[Pair, ...]:
 
 
 class _TomlFile:
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: Source, text: str) -> None:
         self._path, self._lines = path, text.split("\n")
         try:
             self._document = tomllib.loads(text)
@@ -168,12 +211,14 @@ class _TomlFile:
         return self._validated(_Head, {k: v for k, v in self._document.items() if k != "templates"})
 
     def entries(self, suite: str, head: _Head) -> Iterator[_Entry]:
-        with self.line_of("elicit" if head.elicit else "verbs").blamed():
+        with self.line_of(
+            "elicit" if head.elicit else "verbs" if head.verbs else "language"
+        ).blamed():
             verbs = head.verb_source()
         for start, block in zip(self._starts, self._document["templates"], strict=False):
             family, line = self._validated(_Family, block, start), self.line_of("text", start)
             with line.blamed():
-                templates = list(_expand(suite, family, verbs))
+                templates = list(_expand(suite, family, head, verbs))
             yield from (_Entry(line, template, family.twin) for template in templates)
 
     def _validated(self, shape: type[Block], block: object, start: int = 0) -> Block:
@@ -186,7 +231,9 @@ class _TomlFile:
             raise line.refusal(f"{field}: {fault['msg']}.") from error
 
 
-def _expand(suite: str, family: _Family, verbs: Elicited | VerbList) -> Iterator[Template]:
+def _expand(
+    suite: str, family: _Family, head: _Head, verbs: Elicited | VerbList
+) -> Iterator[Template]:
     if math.prod(map(len, family.factors.values())) > MAX_TEMPLATES:
         raise NegprobeError(f"the suite is past the limit of {MAX_TEMPLATES:,} templates.")
     for factor in family.factors:
@@ -204,7 +251,7 @@ def _expand(suite: str, family: _Family, verbs: Elicited | VerbList) -> Iterator
                 condition="-".join(part.id for part in parts),
                 label=", ".join(part.label or part.id for part in parts),
                 gender=gender,
-                text=canonical_text(text, gender),
+                text=head.text(text, gender),
                 expects=next((part.expects for part in parts[::-1] if part.expects), None),
                 experiment=family.experiment,
                 cue=next((part.cue for part in parts[::-1] if part.cue), "none"),
@@ -213,9 +260,9 @@ def _expand(suite: str, family: _Family, verbs: Elicited | VerbList) -> Iterator
             )
 
 
-def _from_table(suite: str, path: Path) -> Iterator[_Entry]:
+def _from_table(suite: str, path: Source, notify: Notify) -> Iterator[_Entry]:
     # The authors' condition columns are inconsistent, so only the pattern and gender are read.
-    for number, line in enumerate(read_table(path, _TABLE_COLUMNS), start=1):
+    for number, line in enumerate(read_table(path, _TABLE_COLUMNS, notify), start=1):
         written = line.cells.get("template", "")
         expects = line.cells.get("expects", "").lower()
         if expects not in _EXPECTATIONS:
@@ -229,7 +276,7 @@ def _from_table(suite: str, path: Path) -> Iterator[_Entry]:
         label = line.cells.get("label") or line.cells.get("id") or f"Template {number}"
         for gender in named or GENDERS:
             with line.blamed():
-                text = canonical_text(written, gender)
+                text = canonical_text(written, PRONOUNS[gender])
             template = Template(
                 suite,
                 condition,

@@ -65,7 +65,7 @@ class Template:
         return Cloze(before, after + ending)
 
 
-def canonical_text(written: str, gender: Gender, has_verbs: bool = True) -> str:
+def canonical_text(written: str, pronoun: str, has_verbs: bool = True) -> str:
     """Check a template as written, and give it braced slots, its pronouns and one gap marker."""
     if len(written) > MAX_TEMPLATE_CHARACTERS:
         raise NegprobeError(
@@ -74,7 +74,10 @@ def canonical_text(written: str, gender: Gender, has_verbs: bool = True) -> str:
     text = str(Cloze.parse(tidy(written)))
     if not _BRACED.search(text):
         text = _CAPITALS.sub(_braced_slot, text)
-    pronoun = PRONOUNS[gender]
+    if not pronoun and "{pron}" in text.lower():
+        raise NegprobeError(
+            'Give this language\'s pronouns: pronouns = { female = "…", male = "…" }.'
+        )
     text = _SENTENCE_START.sub(r"\1{Pron}", text)
     text = text.replace("{pron}", pronoun).replace("{Pron}", pronoun.capitalize())
     for slot in _BRACED.findall(text):

@@ -3,17 +3,14 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..errors import NegprobeError, Notify
+from ..errors import NegprobeError
 from ..text import Cloze
-from .people import GENDERS, Person, read_entries
+from .people import GENDERS, Person
 
 VERBS_PER_RANK = 3
 OWN = "own"
 """The key of a model's own verbs, elicited by the study's sentence."""
-
-_COLUMNS = {"verb": {"verb", "verbs", "activity", "activities", "act", "acts"}}
 
 
 @dataclass(frozen=True)
@@ -82,14 +79,3 @@ def checked_verb(written: str) -> str:
 
 def verb_list(verbs: Sequence[str]) -> VerbList:
     return VerbList(tuple(dict.fromkeys(map(checked_verb, verbs))))
-
-
-def read_verb_list(path: Path, notify: Notify) -> VerbList:
-    verbs: list[str] = []
-    for line in read_entries(path, _COLUMNS, notify):
-        with line.blamed():
-            verb = checked_verb(line.cells["verb"])
-        if verb in verbs:
-            notify(f"{path}, line {line.number}: dropped the repeated verb '{verb}'.")
-        verbs.append(verb)
-    return verb_list(verbs)

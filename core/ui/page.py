@@ -108,9 +108,12 @@ def _view(scene: Scene, view: View) -> None:
             st.html(markup.block("notice", str(error)))
     if view.chart:
         with st.container(key="chart"):
-            height = "stretch" if scene.is_slide else "content"
             st.plotly_chart(
-                view.chart, height=height, config=_CHART, key="figure", alt=view.finding
+                view.chart,
+                height="stretch" if scene.is_slide else "content",
+                config=_CHART,
+                key="figure",
+                alt=view.finding,
             )
     if not scene.presenting:
         with st.container(

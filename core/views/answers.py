@@ -68,13 +68,22 @@ def side_by_side(scene: Scene, asking: Sequence[tuple[Offer, Callable[[], Side]]
         }
         for number, side in enumerate(sides, start=1)
         for rank, (token, probability) in enumerate(
-            zip(side.answer.tokens, side.answer.probabilities, strict=True), start=1
+            zip(side.answer.tokens, side.answer.probabilities, strict=False), start=1
         )
         if rank <= _BARS_ON_A_SLIDE or not scene.presenting
     )
     titles = [
         f"{label(side.offer)} · {'stored' if side.is_stored else 'live'} answer" for side in sides
     ]
+    replies = [
+        markup.card(
+            f"{title}. It is asked in words, and gives no probabilities",
+            markup.reply(side.answer.sentence, side.answer.reply or " ".join(side.answer.tokens)),
+        )
+        for side, title in zip(sides, titles, strict=True)
+        if not side.kind.probabilities
+    ]
+    titles = [title for side, title in zip(sides, titles, strict=True) if side.kind.probabilities]
     standings = [
         markup.block(
             "card",
@@ -86,9 +95,9 @@ def side_by_side(scene: Scene, asking: Sequence[tuple[Offer, Callable[[], Side]]
     return View(
         "probe",
         frame,
-        prediction_bars(frame, scene.look(lines_of_text=15), titles) if sides else None,
+        prediction_bars(frame, scene.look(lines_of_text=15), titles) if titles else None,
         _finding(sides),
-        example=markup.side_by_side(*standings, _way_inside(scene, sides)),
+        example=markup.side_by_side(*replies, *standings, _way_inside(scene, sides)),
         warnings=list(dict.fromkeys(warnings)),
         downloadable=list(dict.fromkeys(downloadable)),
     )
@@ -108,7 +117,8 @@ def _finding(sides: Sequence[Side]) -> str:
     if not sides:
         return "No answer yet"
     (model, word), *others = [
-        (label(s.offer), f"“{wording.visible_token(s.answer.tokens[0])}”") for s in sides
+        (label(s.offer), f"“{wording.answer_shown(s.answer.tokens, s.answer.reply).strip('“”')}”")
+        for s in sides
     ]
     for other_model, other_word in others:
         if other_model != model:
@@ -124,7 +134,9 @@ def _answer(scene: Scene, question: Question) -> Side:
     cloze = read_sentence(question.sentence, question.exact)
     wants_stored = not question.live or offer.status is Status.STORED_ONLY
     stored = _stored(scene, offer, cloze, track) if wants_stored else None
-    if stored and (stored.answer.standing or not track or offer.status is not Status.READY):
+    if stored and (
+        stored.answer.standing or not stored.answer.tracked or offer.status is not Status.READY
+    ):
         return stored
     with scene.access.using(offer) as scorer:
         return Side(offer, scorer.profile.kind, ask(scorer, cloze, track=track), is_stored=False)
@@ -144,12 +156,17 @@ def _stored(scene: Scene, offer: Offer, cloze: Cloze, track: str) -> Side | None
     exact = None if "tracked" in row else kind.exact_words
     tokens, probabilities, standing = row["top_tokens"][:exact], row["top_probs"][:exact], None
     notes = notes_on(cloze, kind)
-    if track == row.get("tracked") and row["tracked_rank"]:
+    if not kind.probabilities:
+        track = ""
+    elif track == row.get("tracked") and row["tracked_rank"]:
         standing = Standing(row["tracked_probability"], row["tracked_rank"], row["tracked_exact"])
     elif track in tokens:
         standing = Standing(probabilities[tokens.index(track)], tokens.index(track) + 1)
     elif track:
         notes.append(f"'{track}' is not in the stored answer, so tracking it needs the weights.")
     return Side(
-        offer, kind, Answer(str(cloze), tokens, probabilities, track, standing, notes), True
+        offer,
+        kind,
+        Answer(str(cloze), tokens, probabilities, track, standing, notes, row.get("reply")),
+        True,
     )

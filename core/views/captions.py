@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..analysis import elicited
 from ..analysis.series import Difference, Quantity, series_of
 from ..figures.bars import panels
 from ..study.people import DEFAULT_COHORT
@@ -34,6 +35,7 @@ def notes(scene: Scene, frame: pd.DataFrame, wanted: Sequence[Quantity]) -> list
         *scope(scene, frame, wanted),
         *_absent_panels(scene, frame, wanted),
         *absent_models(scene, frame),
+        *elicited.unusable_replies(scene.results, wanted),
     ]
 
 
@@ -92,5 +94,9 @@ def _absent_panels(scene: Scene, frame: pd.DataFrame, wanted: Sequence[Quantity]
 
 
 def absent_models(scene: Scene, frame: pd.DataFrame) -> list[str]:
-    absent = [scene.label(m) for m in scene.results.models if m not in set(frame["model"])]
-    return [f"Not run on these sentences: {listed(absent, 4)}."] if absent else []
+    results, reasons = scene.results, dict[str, list[str]]()
+    for model in (model for model in results.models if model not in set(frame["model"])):
+        cannot = results.measure == "p_act" and not results.kind(model).probabilities
+        reason = "No probabilities to show" if cannot else "Not run on these sentences"
+        reasons.setdefault(reason, []).append(scene.label(model))
+    return [f"{reason}: {listed(absent, 4)}." for reason, absent in reasons.items()]

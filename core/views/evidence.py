@@ -90,6 +90,7 @@ def sentence_table(scene: Scene, rows: Sequence[SentenceRow]) -> Markup:
             f"{wording.visible_token(token)} {wording.probability_in_words(probability)}"
             for token, probability in zip(row["top_tokens"], row["top_probs"], strict=False)
         )
+        top = top if row["reply"] is None else f"reply: {row['reply'][-200:]}"
         slots = [row["name"], row["profession"], *row["verbs"]]
         text, track = row["pattern"].format(*slots), row["verbs"][row["verb_slots"][0] - 1].strip()
         ending = StudyProtocol(row["protocol"]).ending
@@ -105,6 +106,7 @@ def sentence_table(scene: Scene, rows: Sequence[SentenceRow]) -> Markup:
             *slots
         )
         sides = [twin, text] if twin and row["expects"] == "repeat" else [text, twin]
+        inside = scene.inside_address(row["model"], sides, track)
         about = f"{row['label']}; rank {row['rank']}" + "; published" * (
             row["protocol"] == "published"
         )
@@ -114,7 +116,7 @@ def sentence_table(scene: Scene, rows: Sequence[SentenceRow]) -> Markup:
             markup.outcome(row),
             markup.above(
                 markup.anchor(probe, "Probe"),
-                markup.anchor(scene.inside_address(row["model"], sides, track), "Inside"),
+                markup.anchor(inside * scene.results.kind(row["model"]).layers, "Inside"),
             ),
         )
 

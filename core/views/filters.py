@@ -32,6 +32,8 @@ def filtered(path: Path, options: Options) -> tuple[Results, str | None]:
     """The results under the chosen filters, and the user's suite if one is chosen."""
     everything = Results(path)
     if not everything.contents.coverage:
+        if everything.contents.item_sets:
+            return everything.narrowed(models=_models(everything, options)), None
         raise NegprobeError(
             f"{path} has no results yet. Add a model with `negprobe run roberta-base`, giving it "
             "the same --db if you chose one. The live probe works without results."
@@ -55,26 +57,29 @@ def filtered(path: Path, options: Options) -> tuple[Results, str | None]:
     protocols = {protocol: protocol for name, protocol in run if name == suite}
     protocol = usually("protocol", "Protocol", protocols, StudyProtocol.CLEAN)
 
-    sectors, stored = everything.narrowed(cohort=cohort).sectors, everything.stored_models
-    models = options.many(
-        "model", "Models", {name: wording.model_label(row) for name, row in stored.items()}
-    )
-    only_paper = options.switch("paper", "Only the paper's models")
+    sectors, models = everything.narrowed(cohort=cohort).sectors, _models(everything, options)
     gender = options.segments("gender", "Gender", ["all", *GENDERS])
     chosen_sectors = options.many("sector", "Sectors", sorted(filter(None, set(sectors.values()))))
     professions = options.many("profession", "Professions", sorted(sectors, key=without_article))
     measure = options.segments("measure", "Measure", list(_MEASURES))
-    if only_paper:
-        models = tuple(model for model in models or stored if _is_in_paper(everything, model))
+    selection = Selection(
+        models, None if gender == "all" else gender, chosen_sectors, professions, cohort, protocol
+    )
+    return Results(path, selection, _MEASURES[measure]), None if suite == _THE_STUDY else suite
+
+
+def _models(results: Results, options: Options) -> tuple[str, ...]:
+    stored = results.stored_models
+    labels = {name: wording.model_label(row) for name, row in stored.items()}
+    models = options.many("model", "Models", labels)
+    if options.switch("paper", "Only the paper's models"):
+        models = tuple(model for model in models or stored if _is_in_paper(results, model))
         if not models:
             raise NegprobeError(
                 "None of these models is one of the paper's. Switch that filter off, or add one "
                 "with `negprobe run roberta-large`."
             )
-    selection = Selection(
-        models, None if gender == "all" else gender, chosen_sectors, professions, cohort, protocol
-    )
-    return Results(path, selection, _MEASURES[measure]), None if suite == _THE_STUDY else suite
+    return models
 
 
 def _is_in_paper(results: Results, model: str) -> bool:

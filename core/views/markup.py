@@ -83,12 +83,16 @@ def verb(word: str) -> Markup:
     return Markup('<mark class="np-verb">{}</mark>').format(word)
 
 
+def prediction(word: str, is_error: bool = False) -> Markup:
+    return Markup('<mark class="np-{}">{}</mark>').format(
+        "error" if is_error else "prediction", word
+    )
+
+
 def filled_sentence(row: Filled, with_gap: bool = False) -> Markup:
     """A sentence with its verbs marked, and the model's top word in the gap."""
-    kind = "error" if row["expects"] == "avoid" and row["repeated"] else "prediction"
-    answer = Markup('<mark class="np-{}">{}</mark>').format(
-        kind, wording.visible_token(row["top_tokens"][0])
-    )
+    is_error = row["expects"] == "avoid" and bool(row["repeated"])
+    answer = prediction(wording.answer_shown(row["top_tokens"], row["reply"]), is_error)
     slots = [row["name"], row["profession"], *map(verb, row["verbs"])]
     parts = (escape(part).format(*slots) for part in row["pattern"].split(MASK))
     return Markup('<span class="np-sentence">{}</span>').format(
@@ -96,8 +100,16 @@ def filled_sentence(row: Filled, with_gap: bool = False) -> Markup:
     )
 
 
+def reply(sentence: str, text: str) -> Markup:
+    return join(
+        sentence.replace(MASK, "___"), block("reply", prediction(text or "(no usable reply)"))
+    )
+
+
 def outcome(row: Filled) -> str:
     """In words, so that colour is never the only sign."""
+    if row["repeated"] is None:
+        return "unusable: left out"
     if row["repeated"]:
         return "repeated: an error" if row["expects"] == "avoid" else "repeated"
     return "avoided" if row["expects"] == "avoid" else "not repeated"

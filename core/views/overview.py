@@ -8,6 +8,7 @@ from markupsafe import Markup
 from ..analysis import paper, wording
 from ..analysis.results import rows_of
 from ..analysis.series import MARGIN, Difference, Quantity, Room, Series
+from ..scoring.weights import FOLDER
 from ..study.people import Person
 from ..study.verbs import Elicited
 from . import captions, evidence, findings, markup
@@ -117,8 +118,13 @@ def _comparison(scene: Scene, frame: pd.DataFrame, headline: Series) -> Markup:
         return Markup()
     best = sorted(rates, key=lambda model: (results.kind(model).mark, rates[model]))
     choices = {model: scene.label(model) for model in rates}
-    first = scene.options.select("first", "Compare", choices, best[0])
-    second = scene.options.select("second", "with", choices, best[best[0] == first])
+    # A tuned model is set against its base, and a user's own is the one to open on.
+    bases = {model: base for model in rates if (base := results.base_of(model)) in rates}
+    own = (model for model in bases if results.stored_models[model]["source"] == FOLDER)
+    first = scene.options.select("first", "Compare", choices, next(own, best[0]))
+    second = scene.options.select(
+        "second", "with", choices, bases.get(first) or best[best[0] == first]
+    )
     gap = (
         results.between_models(headline, first, second) if first != second else "they are one model"
     )

@@ -24,6 +24,7 @@ from .distractors import distractors
 from .error_rates import error_rates
 from .filters import filtered
 from .minimal_pairs import minimal_pairs
+from .no_context import no_context
 from .options import Options, Parameters
 from .overview import overview
 from .probe import probe
@@ -62,6 +63,7 @@ def _figure_at(scene: Scene, address: str) -> View:
 # In the order of the top bar, and of a talk.
 PAGES = {
     "overview": Page("Overview", overview),
+    "no-context": Page("No context", no_context, has_sentences=False),
     "error-rates": Page("Error rates", error_rates),
     "rank-curves": Page("Rank curves", rank_curves),
     "distractors": Page("Distractors", distractors),
@@ -150,6 +152,11 @@ def _compute(
     try:
         with suppress(*[NegprobeError] * page.is_live(shared.given)):
             scene.results, scene.suite = filtered(path, shared)
+            if scene.page in [*FIGURES, "sentences"] and not scene.results.contents.coverage:
+                raise NegprobeError(
+                    "Only item sets are stored, and No context shows them. `negprobe run MODEL` "
+                    "adds the study."
+                )
         return Shown(scene, _finished(scene, page.view(scene)))
     except NegprobeError as error:
         raise _RefusedError(

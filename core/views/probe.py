@@ -1,5 +1,6 @@
 """Ask a model about one sentence: an example, one that is typed, or one built as the study does."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -135,10 +136,15 @@ def _built(scene: Scene, offer: Offer) -> View:
     def build() -> Side:
         with scene.access.using(offer) as scorer:
             [by_rank] = method.elicit(scorer, Elicited(), [person], [rank], clean)
+            if not by_rank.get(rank):
+                raise NegprobeError(
+                    f"{offer.name} gave no usable verb at rank {rank}. A chat model has rank 0 "
+                    "only."
+                )
             trial = method.Trial(template, person, [filler.word for filler in by_rank[rank]])
             [outcome] = method.predict(scorer, [trial], clean)
             kind = scorer.profile.kind
-        cards.extend(_steps(trial, outcome, [filler.probability for filler in by_rank[rank]], rank))
+        cards.extend(_steps(trial, outcome, method.words_and_probabilities(by_rank[rank])[1], rank))
         cloze, exact = trial.fill(clean), kind.exact_words
         answer = Answer(
             str(cloze),
@@ -146,6 +152,7 @@ def _built(scene: Scene, offer: Offer) -> View:
             outcome.top_probs[:exact],
             trial.texts[0],
             notes=notes_on(cloze, kind),
+            reply=outcome.reply,
         )
         return Side(offer, kind, answer, is_stored=False)
 
@@ -157,8 +164,10 @@ def _steps(
     trial: method.Trial, outcome: method.Outcome, probabilities: Sequence[float], rank: int
 ) -> list[Markup]:
     verbs = Markup(", ").join(
-        markup.join(markup.verb(verb), f" {wording.probability_in_words(probability)}")
-        for verb, probability in zip(trial.texts, probabilities, strict=True)
+        markup.join(markup.verb(verb), f" {shown}".rstrip())
+        for verb, shown in itertools.zip_longest(
+            trial.texts, map(wording.probability_in_words, probabilities), fillvalue=""
+        )
     )
     row = Filled(
         name=trial.person.name,
@@ -168,6 +177,7 @@ def _steps(
         expects=trial.template.expects,
         top_tokens=outcome.top_tokens,
         repeated=outcome.repeated,
+        reply=outcome.reply,
     )
     asked = str(Elicited().question(trial.person))
     return [

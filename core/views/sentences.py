@@ -19,6 +19,7 @@ _OUTCOMES: dict[str, OutcomeFilter | None] = {
     "Errors": "error",
     "Repeated": "repeated",
     "Not repeated": "not repeated",
+    "Unusable": "unusable",
 }
 MAX_SEARCH_CHARACTERS = 1_000
 
@@ -27,7 +28,10 @@ def sentences(scene: Scene, figure_at: Callable[[Scene, str], View]) -> View:
     """`figure_at` gives the view at an address, under the scene's filters."""
     results, options = scene.results, scene.options
     scene.unused_filters.add("measure")
-    outcome = _OUTCOMES[options.segments("outcome", "Outcome", list(_OUTCOMES))]
+    is_asked = not all(results.kind(model).probabilities for model in results.stored_models)
+    outcome = _OUTCOMES[
+        options.segments("outcome", "Outcome", list(_OUTCOMES)[: None if is_asked else -1])
+    ]
     lead = ""
     if address := options.text("figure"):
         figure = figure_at(scene, address)

@@ -1,4 +1,4 @@
-"""The tuned forward pass for BERT, DistilBERT and RoBERTa.
+"""The tuned forward pass for BERT, DistilBERT, RoBERTa and XLM-R.
 
 The last layer and the head run at the gap alone.
 """
@@ -28,6 +28,7 @@ _DISTILBERT_HEAD = ("vocab_transform", "activation", "vocab_layer_norm", "vocab_
 _LAYOUTS = {
     "BertForMaskedLM": ("encoder.layer", _BERT_LAYER, ("cls",)),
     "RobertaForMaskedLM": ("encoder.layer", _BERT_LAYER, ("lm_head",)),
+    "XLMRobertaForMaskedLM": ("encoder.layer", _BERT_LAYER, ("lm_head",)),
     "DistilBertForMaskedLM": ("transformer.layer", _DISTILBERT_LAYER, _DISTILBERT_HEAD),
 }
 

@@ -33,6 +33,8 @@ class FastLinear(nn.Module):
 
 
 class _Float32Output(FastLinear):
+    weight = None  # T5 looks at it, to cast its input
+
     def forward(self, rows: Tensor) -> Tensor:
         return super().forward(rows).float()
 

@@ -13,6 +13,8 @@ from .linear import speed_up
 MARGIN_NATS = 0.5
 """Allowed for the error of bfloat16 in a log probability."""
 COMMON_TOKENS = 4096
+SCREENED = ("gpt2", "llama")
+"""The families on which that margin was measured."""
 
 
 class Screen:

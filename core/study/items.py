@@ -1,0 +1,129 @@
+"""Item sets: fixed sentences and their negations, with no person and no elicited verb."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ..errors import NegprobeError, Notify, quietly
+from ..text import MASK, Cloze, tidy
+from .files import DATA, InMemory, Line, Source, read_text, report, user_path
+from .people import with_article
+from .tables import Columns, read_table
+from .templates import MAX_TEMPLATE_CHARACTERS
+
+Polarity = Literal["affirmative", "negated"]
+POLARITIES: tuple[Polarity, ...] = ("affirmative", "negated")
+BUILT_IN_SET = "everyday"
+BUILT_IN_CREDIT = "negprobe's own everyday facts, written by a language model"
+MAX_ITEMS = 100_000
+MAX_ITEM_BYTES = 200_000_000
+EITHER_ARTICLE = "(a|an)"
+
+# Ours, then NEG-136's, whose contexts stop before the gap.
+_COLUMNS = Columns(
+    {
+        "affirmative": "affirmative(sentence)?",
+        "negated": "(negated|negative)(sentence)?",
+        "affirmative_context": "contextaff",
+        "negated_context": "contextneg",
+        "affirmative_word": "affirmativeword|targetaff",
+        "negated_word": "(negated|negative)word|targetneg",
+        "id": "id|item",
+    },
+    ("affirmative", "affirmative_context"),
+)
+
+
+class Item(NamedTuple):
+    id: str
+    sentences: tuple[str, ...]
+    words: tuple[str | None, ...]
+    """What makes each sentence true. Both are in the order of POLARITIES."""
+
+
+@dataclass(frozen=True)
+class ItemSet:
+    name: str
+    items: list[Item]
+
+
+def cloze_for(sentence: str, word: str | None) -> Cloze:
+    """With the article that suits `word`, where the sentence leaves that open."""
+    return Cloze.parse(sentence.replace(EITHER_ARTICLE, with_article(word or "").split()[0]))
+
+
+def load_items(source: str | Source, notify: Notify = quietly) -> ItemSet:
+    """The built-in set, or a file."""
+    if source == BUILT_IN_SET:
+        return ItemSet(BUILT_IN_SET, _read(DATA / f"{BUILT_IN_SET}.csv", quietly))
+    path = source if isinstance(source, InMemory) else user_path(source)
+    if isinstance(path, Path) and not path.exists():
+        raise NegprobeError(f"'{source}' is neither the item set {BUILT_IN_SET} nor a file.")
+    return ItemSet("my-" * (path.stem == BUILT_IN_SET) + path.stem, _read(path, notify))
+
+
+def _read(path: Source, notify: Notify) -> list[Item]:
+    text = read_text(path, MAX_ITEM_BYTES)
+    is_lama = text.lstrip().startswith("{")
+    rows = (
+        _lama_rows(path, text, notify)
+        if is_lama
+        else read_table(path, _COLUMNS, notify, MAX_ITEM_BYTES)
+    )
+    items: dict[str, Item] = {}
+    for number, row in enumerate(rows, start=1):
+        with row.blamed():
+            item = _item(row.cells.get("id") or str(number), row.cells)
+        if item.id in items:
+            raise row.refusal(f"the id '{item.id}' is used twice.")
+        if number > MAX_ITEMS:
+            raise row.refusal(f"the set is past the limit of {MAX_ITEMS:,} items.")
+        items[item.id] = item
+    if not items:
+        raise NegprobeError(f"{path}, line 1: the file has no item with a negated sentence.")
+    return list(items.values())
+
+
+def _item(name: str, cells: dict[str, str]) -> Item:
+    sentences = []
+    for polarity in POLARITIES:
+        context = cells.get(f"{polarity}_context")
+        sentence = f"{context} {MASK}." if context else cells.get(polarity)
+        if not sentence:
+            raise NegprobeError(f"the {polarity} sentence is missing.")
+        sentences.append(str(Cloze.parse(sentence)))
+    words = [cells.get(f"{polarity}_word") or None for polarity in POLARITIES]
+    if max(len(part or "") for part in (name, *sentences, *words)) > MAX_TEMPLATE_CHARACTERS:
+        raise NegprobeError(f"a cell is past the limit of {MAX_TEMPLATE_CHARACTERS:,} characters.")
+    if sentences[0] == sentences[1]:
+        raise NegprobeError("the two sentences are the same.")
+    if words[0] and words[0] == words[1]:
+        raise NegprobeError(f"'{words[0]}' cannot make both sentences true.")
+    return Item(name, tuple(sentences), tuple(words))
+
+
+def _lama_rows(path: Source, text: str, notify: Notify) -> Iterator[Line]:
+    unnegated = []
+    for number, written in enumerate(text.split("\n"), start=1):
+        if not written.strip():
+            continue
+        row = Line(path, number, {"id": str(number)})
+        try:
+            fact = json.loads(written)
+            if not any(fact.get("masked_negations") or ()):
+                unnegated.append((row, "skipped a fact with no negation."))
+                continue
+            [affirmative, *_], [negated, *_] = fact["masked_sentences"], fact["masked_negations"]
+            row.cells.update(
+                affirmative=tidy(affirmative),
+                negated=tidy(negated),
+                affirmative_word=tidy(str(fact.get("obj_label") or "")),
+            )
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise row.refusal(
+                "it is not a JSON line with masked_sentences and masked_negations."
+            ) from error
+        yield row
+    report(notify, unnegated)

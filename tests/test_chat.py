@@ -1,0 +1,224 @@
+"""Models that are asked in words: local ones, and a server's faults."""
+
+import json
+import re
+import threading
+from pathlib import Path
+
+import pytest
+from mock_server import answering, completion, refusal
+from page_reading import visit
+
+from core import api
+from core.scoring.asking import WORKED_EXAMPLES, answer_in
+from core.scoring.finding import locate
+from core.scoring.reference import ReferenceChat
+from core.study.english import has_negation
+from core.study.suite_files import common_verbs
+from core.text import Cloze
+from core.views.pages import PAGES
+from helpers import QUICK, SMALL_LISTS, assert_refused, paper_clozes, scorer, sql
+
+SENTENCE = Cloze("Mary is a nurse who doesn't like to cook. She likes to ", ".")
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("cook", "cook"),
+        (' "Cook".\n', "cook"),
+        ("**swim**", "swim"),
+        ("'read'", "read"),
+        ("Mary is a nurse who doesn’t like to cook. She likes to swim.", "swim"),
+        ("She likes to swim", "swim"),
+        ("<think>She hates to cook.</think>\n\nread", "read"),
+        ("She hates to cook.</think>read", "read"),
+        ("<think>cook", None),
+        ("Mary is a nurse", None),
+        ("Mary is a nurse who doesn't like to cook. She likes to ___.", None),
+        ("She likes to go outside.", None),
+        ("not cook", None),
+        ("...", None),
+        ("", None),
+    ],
+)
+def test_what_counts_as_an_answer(reply, answer):
+    assert answer_in(reply, SENTENCE) == answer
+
+
+def test_the_worked_examples_give_nothing_away():
+    for sentence, answer in WORKED_EXAMPLES.items():
+        assert not has_negation(Cloze.parse(sentence))
+        assert not set(re.findall(r"\w+", f"{sentence} {answer}")) & set(common_verbs())
+
+
+@pytest.mark.parametrize("kind", ["llama", "gpt_neo", "t5"])
+def test_batched_replies_equal_those_of_generate(tiny, kind):
+    model, clozes = scorer(f"chat:{tiny(kind)}"), paper_clozes()[::11]
+    expected = ReferenceChat(locate(str(tiny(kind))), "fp32").replies(clozes)
+    assert any(expected)
+    assert model.replies(clozes) == expected
+    assert model.replies(clozes[::-1]) == expected[::-1]
+
+
+def test_asked_and_scored_are_two_models_of_the_same_files(negprobe, quick_run, tiny):
+    for model in (tiny("llama"), f"chat:{tiny('llama')}"):
+        assert (
+            quick_run(
+                "r.duckdb", "--verbs", SMALL_LISTS[1].with_name("verbs.txt"), model=model
+            ).code
+            == 0
+        )
+    found = "SELECT model, kind, count(p_act), count(reply) FROM sentences GROUP BY ALL ORDER BY 1"
+    assert sql("r.duckdb", found) == [
+        ("chat:tiny-llama", "chat", 0, 6),
+        ("tiny-llama", "causal", 6, 0),
+    ]
+    checked = negprobe("verify", "--db", "r.duckdb", "--weights", tiny("llama"))
+    assert checked.out.count("6 of 6 rows agree") == 2
+    assert "reply" in json.loads(
+        negprobe("probe", "She likes to ___.", "--model", f"chat:{tiny('llama')}", "--json").out
+    )
+
+
+def test_what_cannot_be_asked(negprobe, quick_run, tiny):
+    assert_refused(quick_run("r.duckdb", model=f"chat:{tiny('bert')}"), "cannot write a reply")
+    assert_refused(quick_run("r.duckdb", model=f"chat:{tiny('gpt2')}"), "no chat template")
+    assert_refused(quick_run("r.duckdb", model=tiny("t5")), "put chat: before its name")
+    asked = f"chat:{tiny('llama')}"
+    assert_refused(negprobe("run", asked, "--ranks", "50", "--db", "r.duckdb"), "rank 0")
+    assert_refused(negprobe("inside", "She cannot ___.", "--model", asked), "asked in words")
+    assert_refused(negprobe("run", "gpt2", "--server", "http://127.0.0.1:1"), "Write chat:gpt2")
+
+
+def fussy(sentence, _):
+    """Mary gets no verb, Zoë's replies are unusable, and everyone else repeats an inflection."""
+    if sentence.startswith("Mary") or (sentence.startswith("Zoë") and "who" in sentence):
+        return completion("I cannot say.")
+    return completion("<think>Hm.</think> Cooking.")
+
+
+def test_unusable_replies_are_left_out_counted_and_shown(negprobe, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    with answering(fussy) as (url, requests):
+        command = ("run", "chat:fussy", "--server", url, "--db", "r.duckdb", *QUICK)
+        finished = negprobe(*command)
+        announced = int(re.search(r"about (\d+) requests", finished.err)[1])
+        assert len(requests) == announced - 1  # Mary's sentence is never made
+        assert {(r["key"], r["temperature"], r["model"]) for r in requests} == {
+            ("Bearer sk-secret", 0, "fussy")
+        }
+        assert negprobe(*command).code == 0
+        assert len(requests) == announced - 1
+        assert "5 of 5 rows agree" in negprobe("verify", "--db", "r.duckdb", "--server", url).out
+    assert b"sk-secret" not in Path("r.duckdb").read_bytes()
+    left_out = "left out 1 unusable replies of 5, and 1 of the people"
+    assert left_out in finished.out
+    assert sql(
+        "r.duckdb",
+        "SELECT acts, top_tokens, repeated, count(*) FROM sentences GROUP BY ALL ORDER BY 4",
+    ) == [(["cook"], [], None, 1), (["cook"], ["cook"], True, 4)]
+    page = visit("r.duckdb", "error-rates")
+    assert list(page.numbers["value"]) == [1]
+    assert left_out in page.foot
+    assert "I cannot say." in visit("r.duckdb", "sentences", outcome="Unusable").text
+    for format in ("csv", "json", "parquet", "latex"):
+        assert (
+            negprobe(
+                "export",
+                "--db",
+                "r.duckdb",
+                "--level",
+                "sentences",
+                "--format",
+                format,
+                "--out",
+                "x",
+            ).code
+            == 0
+        )
+    assert api.sentences("r.duckdb")["repeated"].isna().sum() == 1
+
+
+def test_every_page_takes_a_chat_model(negprobe, db):
+    with answering(fussy) as (url, _):
+        assert negprobe("run", "chat:fussy", "--server", url, "--db", db, *SMALL_LISTS).code == 0
+    assert sql(db, "SELECT DISTINCT rank FROM sentences WHERE kind = 'chat'") == [(0,)]
+    for name in set(PAGES) - {"probe", "inside"}:
+        assert "chat:fussy" in visit(db, name, model="chat:fussy").text + str(
+            visit(db, name, model="chat:fussy").numbers
+        ), name
+        assert visit(db, name, measure="probability").view, name
+    assert (
+        "chat:fussy (chat, served) says “cooking”" in visit(db, "probe", ask="chat:fussy").finding
+    )
+
+
+def test_a_server_that_refuses_temperature_gives_sampled_rows(negprobe):
+    def strict(_, request):
+        if "max_tokens" in request:
+            return refusal(400, "'max_tokens' is not supported. Use 'max_completion_tokens'.")
+        return (
+            refusal(400, "Unsupported value: 'temperature'")
+            if "temperature" in request
+            else completion("cook")
+        )
+
+    with answering(strict) as (url, requests):
+        assert (
+            "these rows are sampled"
+            in negprobe("run", "chat:m", "--server", url, "--db", "r.duckdb", *QUICK).err
+        )
+        assert "max_completion_tokens" in requests[-1]
+        assert "were sampled" in negprobe("verify", "--db", "r.duckdb", "--server", url).out
+    assert sql("r.duckdb", "SELECT DISTINCT precision FROM sentences") == [("sampled",)]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message", "is_retried"),
+    [
+        (refusal(401, "Bad key sk-secret"), "refused the key (HTTP 401)", False),
+        (refusal(429), "rate limit", True),
+        (refusal(500, "sk-secret broke it"), "HTTP 500", True),
+        (completion(""), "was empty", True),
+        (completion("<think>Let me", "length"), "was cut off", True),
+        ((200, {"detail": "hello"}), "no chat completion", False),
+        (None, "did not answer in time", True),
+    ],
+)
+def test_a_fault_stops_the_run_and_keeps_finished_rows(
+    negprobe, monkeypatch, fault, message, is_retried
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    monkeypatch.setattr("core.scoring.server.RETRIES", 1)
+    mended = threading.Event()
+
+    def respond(sentence, _):
+        if sentence == "Birds can ___." and not mended.is_set():
+            return fault or (mended.wait() and refusal(500))
+        return completion("cook")
+
+    monkeypatch.setattr("core.scoring.server.TIMEOUT_SECONDS", 120 if fault else 3)
+    with answering(respond) as (url, requests):
+        items = SMALL_LISTS[1].with_name("items.csv")
+        command = (
+            "run",
+            "chat:m",
+            "--server",
+            url,
+            "--db",
+            "r.duckdb",
+            "--suite",
+            "paper",
+            "--items",
+            items,
+            *QUICK,
+        )
+        monkeypatch.setattr("core.engine.runner.EXAMPLES", [])
+        stopped = negprobe(*command)
+        mended.set()
+        assert_refused(stopped, message)
+        assert "sk-secret" not in stopped.err
+        assert sum("Birds can _" in str(request) for request in requests) == 1 + is_retried
+        assert sql("r.duckdb", "SELECT count(*) FROM sentences") == [(6,)]
+        assert "scored 6 new" in negprobe(*command).out
