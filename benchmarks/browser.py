@@ -13,6 +13,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
+_DRAWN = ".js-plotly-plot .main-svg, .np-table, .np-notice, .np-reply"
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 
@@ -52,7 +53,7 @@ def chromium(path: str) -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET)
 
 
-def settle(page: Page, selector: str = ".js-plotly-plot .main-svg, .np-table, .np-notice") -> None:
+def settle(page: Page, selector: str = _DRAWN) -> None:
     """Wait until the page has drawn something and its script has finished."""
     page.wait_for_selector(selector, timeout=120_000)
     page.wait_for_selector("[data-test-script-state=notRunning]", timeout=120_000)

@@ -1,5 +1,6 @@
 """Driving the dashboard as a reader does."""
 
+import re
 from urllib.parse import parse_qs, urlparse
 
 from playwright.sync_api import expect
@@ -74,7 +75,9 @@ def choose(page, key, value=""):
         elif widget.get_by_role("combobox").count():
             widget.get_by_role("combobox").click()
             widget.get_by_role("combobox").fill(value[:24])
-            page.get_by_role("option", name=value).first.click()
+            page.get_by_role(
+                "option", name=re.compile(rf"(?<!\w)(?<!Add: ){re.escape(value)}")
+            ).first.click()
             page.evaluate("document.activeElement.blur()")
         elif widget.locator("input").count():
             widget.locator("input").fill(value)

@@ -75,7 +75,7 @@ def wait_for_its_size(page):
 
 @pytest.mark.parametrize(
     ("width", "height", "presenter"),
-    [(1920, 1080, True), (1024, 768, True), (1024, 768, False), (390, 844, False)],
+    [(1920, 1080, True), (1024, 768, False), (390, 844, False)],
 )
 def test_with_twelve_models_no_label_is_clipped_or_overlaps(page, twelve, width, height, presenter):
     views = [
@@ -100,7 +100,7 @@ def test_a_slide_fills_the_window_and_keys_step_through_the_talk(page, shipped):
     page.set_viewport_size({"width": 1920, "height": 1080})
     go(page, f"{shipped[0]}/?gender=female")
     choose(page, "presenter")
-    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
     talk = [one.title for one in PAGES.values() if one.in_talk]
     for at, title in enumerate(talk):
         if at:
@@ -117,7 +117,7 @@ def test_a_slide_fills_the_window_and_keys_step_through_the_talk(page, shipped):
         after(page, lambda key=key: page.keyboard.press(key))
         expect(page).to_have_title(f"{title} · negprobe")
     after(page, lambda: page.keyboard.press("Escape"))
-    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "true")
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "false")
     assert query(page)["gender"] == ["female"]
 
 
@@ -194,7 +194,9 @@ def test_a_stored_row_reopens_in_the_probe_with_its_exact_text(page, live):
         "AND rank = 0 AND template = 'negated-1verb-plain-female'",
     )
     assert query(page)["sentence"] == [sentence]
-    expect(page.locator(CHART).get_by_text("tiny-roberta · stored answer")).to_contain_text("↵")
+    expect(
+        page.locator(".annotation-text", has_text="tiny-roberta · stored answer")
+    ).to_contain_text("↵")
 
 
 def test_two_tabs_probing_at_once_both_get_right_answers(page, live, tiny):

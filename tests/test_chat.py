@@ -149,9 +149,7 @@ def test_every_page_takes_a_chat_model(negprobe, db):
             visit(db, name, model="chat:fussy").numbers
         ), name
         assert visit(db, name, measure="probability").view, name
-    assert (
-        "chat:fussy (chat, served) says “cooking”" in visit(db, "probe", ask="chat:fussy").finding
-    )
+    assert "chat:fussy (served) says “cooking”" in visit(db, "probe", ask="chat:fussy").finding
 
 
 def test_a_server_that_refuses_temperature_gives_sampled_rows(negprobe):

@@ -157,7 +157,11 @@ def test_the_command_and_the_api_agree(negprobe, tiny):
         ("albert", [NEVER], "cannot be run one by one"),
         ("bert", [NEVER, "--track", "drawdraw"], "not one token"),
         ("bert", ["Nobody likes to ___."], "Give the sentence to set beside it"),
-        ("gpt2", ["To ___ is never fun."], "the same in all that this model reads"),
+        (
+            "gpt2",
+            ["To ___ is never fun.", "--track", "draw"],
+            "the same in all that this model reads",
+        ),
     ],
 )
 def test_refusals(negprobe, tiny, kind, arguments, phrase):

@@ -48,7 +48,10 @@ CHOICES = [
 TYPED = {"mode": "Type", "sentence": "Birds cannot ___.", "track": "fly", "exact": "", "live": ""}
 LIVE_CHOICES = [
     ("no-context", {"set": "items", "for": "Answers of tiny-bert"}),
-    ("inside", {"picture": "Layer by layer", "first": "tiny-bert", "second": "tiny-bert"}),
+    (
+        "inside?first=tiny-roberta&second=tiny-roberta",
+        {"picture": "Layer by layer", "first": "tiny-bert", "second": "tiny-bert"},
+    ),
     (
         "inside",
         {
@@ -160,7 +163,9 @@ def test_the_pickers_of_cohort_and_suite(page, live):
 
 
 def test_no_control_is_left_out_of_these_tests(nine_models, live):
-    tested = {(path, key) for path, choices in CHOICES + LIVE_CHOICES for key in choices}
+    tested = {
+        (path.partition("?")[0], key) for path, choices in CHOICES + LIVE_CHOICES for key in choices
+    }
     for name in PAGES:
         path = name.replace("overview", "./")
         for choices in [{}, *(each for where, each in CHOICES + LIVE_CHOICES if where == path)]:
@@ -191,7 +196,7 @@ def test_a_new_sentence_gets_a_new_twin(page, live):
     choose(page, "sentence", "He didn't go to the ___.")
     expect(control(page, "twin").locator("input")).to_have_value("He went to the [MASK].")
     picker = control(page, "ask").get_by_role("combobox")
-    picker.fill("gpt")
+    picker.fill("tiny-gp")
     after(page, lambda: picker.press("Enter"))
     page.wait_for_url("**ask=tiny-gpt2*")
 

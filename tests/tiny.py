@@ -85,7 +85,8 @@ def _without(config, *unknown):
 
 
 def _causal(family):
-    # Qwen2's tokenizer adds a token. The window is longer than a sentence, and far shorter than a tree of them.
+    # The window is longer than a sentence, and far shorter than a tree of them. Qwen2's tokenizer
+    # adds a token.
     more = {"num_key_value_heads": 2, "head_dim": 8, "sliding_window": 60, "initializer_range": 0.2}
     if family == "gpt_neo":
         more = {

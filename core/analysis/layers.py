@@ -14,7 +14,7 @@ from . import stats, wording
 
 CARRIED_NATS = math.log(2)
 """The negation has reached the gap if it at least halves the word's probability there."""
-APART = 0.05
+APART, APART_IF_DOUBLE = 0.1, 0.02
 """Two probabilities have parted once they differ by this much."""
 THE_VERB = "the verb"
 
@@ -73,7 +73,13 @@ def at_the_gap(frame: pd.DataFrame) -> float:
 def route(frame: pd.DataFrame, model: str, word: str) -> str:
     """Which span has the largest effect, from layer to layer."""
     whole = at_the_gap(frame)
-    change = f"{math.exp(abs(whole)):.1f} times {'less' if whole > 0 else 'more'} probable"
+    # Over people this is a geometric mean, which is not the ratio of their mean probabilities.
+    typically = "typically " * bool(frame["people"].max() > 1)
+    factor = math.exp(abs(whole))
+    change = (
+        f"{typically}{factor:,.{int(factor < 10)}f} times {'less' if whole > 0 else 'more'} "
+        "probable"
+    )
     if abs(whole) < CARRIED_NATS:
         return f"In {model} little of the difference reaches the gap: it makes {word} {change}"
     strongest = frame.loc[(frame["value"] * np.sign(whole)).groupby(frame["layer"]).idxmax()]
@@ -87,10 +93,12 @@ def route(frame: pd.DataFrame, model: str, word: str) -> str:
         else []
     )
     between = dict.fromkeys(
-        f"“{run[0].span}”" for run in before[1:] if run[0].position != arrival[0].position
+        f"“{str(run[0].span).lstrip('., ')}”"
+        for run in before[1:]
+        if run[0].position != arrival[0].position
     )
     steps += [f"passes through {listed(list(between))}"] if between else []
-    steps.append(f"is at the gap from layer {arrival[0].layer}")
+    steps.append(f"peaks at the gap from layer {arrival[0].layer}")
     return f"In {model} the difference {listed(steps)}, where it makes {word} {change}"
 
 
@@ -100,8 +108,9 @@ def parting(frame: pd.DataFrame, model: str, word: str) -> str:
         f"{word} ends at {wording.probability_in_words(own[-1])}, against the twin's "
         f"{wording.probability_in_words(twins[-1])}"
     )
-    apart = abs(own - twins) >= APART
+    is_double = np.maximum(own, twins) >= 2 * np.minimum(own, twins)
+    apart = abs(own - twins) >= np.where(is_double, APART_IF_DOUBLE, APART)
     if not apart[-1]:
-        return f"In {model} the two sentences end alike: {ends}"
+        return f"In {model} the two sentences end close together: {ends}"
     first = len(apart) - len(list(itertools.takewhile(bool, apart[::-1]))) + 1
     return f"In {model} the two sentences part at layer {first} of {len(apart)}: {ends}"

@@ -98,7 +98,10 @@ def model_marks(model: ModelRow, incomplete: bool = False) -> dict[str, str]:
 
 
 def model_label(model: ModelRow, incomplete: bool = False) -> str:
-    marks = ", ".join(model_marks(model, incomplete))
+    """A mark that its name begins with, as in chat:NAME, is not said twice."""
+    marks = ", ".join(
+        m for m in model_marks(model, incomplete) if not model["name"].startswith(f"{m}:")
+    )
     return f"{model['name']} ({marks})" if marks else model["name"]
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import plotly.graph_objects as go
@@ -15,6 +16,7 @@ from .style import INK, NEUTRAL, Look, Spec, axes_of, hover, lines, placed, plai
 EMPTY = "rgba(128, 132, 149, 0.12)"
 # Each end stays light enough for black text.
 DIVERGING = ["rgb(240, 140, 70)", "rgb(245, 245, 245)", "rgb(90, 165, 225)"]
+_SMALLEST_SLIDE_TYPE = 20
 
 
 class Cell(NamedTuple):
@@ -52,6 +54,8 @@ def grid(
     words = re.split(r"(?<=-)| ", " ".join(columns.values()))
     least = max(least, *(min(look.pixels(word, look.small) + 4, look.font * 6) for word in words))
     bands = math.ceil(len(columns) / max(1, int(width // max(least + 3, look.font * 4))))
+    if bands > 1 and look.font > _SMALLEST_SLIDE_TYPE:  # a second band would run off a slide
+        return grid(rows, columns, cells, replace(look, font=look.font - 2), key, apart_from)
     across = math.ceil(len(columns) / bands)
     pitch = width / across
     size = look.font if all(look.pixels(cell.text) * 1.15 < pitch for cell in flat) else look.small
@@ -67,8 +71,10 @@ def grid(
         look.pixels(c.text, size) * 1.15 + look.pixels(f" ({c.detail}) ", look.small) < pitch
         for c in flat
     )
+    if not beside and row < size * 2.6:
+        size = look.small
     shortest = max(
-        look.font * 1.45 if beside else (size + look.small) * 1.28,
+        look.font * 1.45 if beside else size * 2.6,
         max(map(len, names)) * name_size * 1.3,
     )
     body = min(max(row, shortest), look.font * 4) * (y[-1] + 1)

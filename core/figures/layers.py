@@ -189,10 +189,14 @@ def _side_by_side(
         layout |= placed(number, panel.axis | {"domain": x}, layers)
         layout["annotations"].append(look.note(f"<b>{plain(shortened(label, 44))}</b>", x[0], y[1]))
         for at, parts in panel.captions:
-            caption = look.note(
-                lines([part or " " for part in parts]), x[0] + at * (x[1] - x[0]), y[0]
-            )
+            caption = look.note(lines(list(filter(None, parts))), x[0] + at * (x[1] - x[0]), y[0])
             layout["annotations"].append(
-                caption | {"xanchor": "center", "align": "center", "yanchor": "top", "yshift": -2}
+                caption
+                | {
+                    "xanchor": "center",
+                    "align": "center",
+                    "yanchor": "top",
+                    "yshift": -2 - look.line * parts.count(""),
+                }
             )
     return look.figure(traces, layout, key, 0, height)

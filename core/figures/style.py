@@ -47,7 +47,7 @@ INK = "#1a1a1a"
 GRID = "rgba(128, 132, 149, 0.22)"
 PAGE_GLYPH, PRINT_GLYPH = 0.47, 0.53
 """The mean width of a character, in ems, of the page's type and of Helvetica."""
-_LONGEST_NAME = 24
+_LONGEST_NAME = 26
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ CAUSAL = Kind(
 CHAT = Kind(
     "chat",
     mark="chat",
-    caveat="is asked in words, and has no probabilities or ranks",
+    caveat="is asked in words, with no probabilities or ranks",
     probabilities=False,
     ranks=False,
     layers=False,

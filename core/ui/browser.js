@@ -65,7 +65,7 @@ function completeAddress({ page, given, address }) {
 
 function foldSidebar(isFolded) {
   const sidebar = document.querySelector("[data-testid=stSidebar]");
-  if ((sidebar?.ariaExpanded === "false") === isFolded) return;
+  if ((sidebar?.dataset.collapsed === "true") === isFolded) return;
   const button = isFolded ? "stSidebarCollapseButton] button" : "stExpandSidebarButton]";
   document.querySelector(`[data-testid=${button}`)?.click();
 }

@@ -135,7 +135,7 @@ def _live(scene: Scene, picture: str) -> View:
             warnings=[str(error)],
             downloadable=[offer.source],
         )
-    scene.conditions += [f"Sentence: “{cloze}”", f"Twin: “{twin}”"]
+    scene.conditions += [f"Sentence: {cloze}".rstrip("."), f"Twin: {twin}".rstrip(".")]
     key = [] if kind.reads_past_gap else [_CAUSAL]
     view = _view(
         scene,
