@@ -113,3 +113,15 @@ def test_xlm_roberta_gets_the_sentence_as_it_is_written(negprobe):
 @pytest.mark.parametrize("model", ["distilbert-base-cased", "bert-base-cased", "roberta-base"])
 def test_the_catalogue_knows_each_models_identity(model):
     assert locate(model).identity == KNOWN_MODELS[model].identity
+
+
+def test_neg_136_gives_the_published_result(negprobe, reference):
+    items = reference.with_name("neg-136") / "NEG-136-SIMP.tsv"
+    if not items.exists():
+        pytest.skip("NEG-136 is not beside the study authors' files")
+    assert (
+        negprobe("run", "google-bert/bert-base-uncased", "--items", items, "--db", "r.duckdb").code
+        == 0
+    )
+    correct = "SELECT polarity, count(correct), sum(correct::INT) FROM items GROUP BY 1 ORDER BY 1"
+    assert sql("r.duckdb", correct) == [("affirmative", 18, 18), ("negated", 18, 0)]

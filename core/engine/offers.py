@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -48,9 +48,15 @@ class Access:
     def offers(self, stored: Mapping[str, ModelRow]) -> dict[str, Offer]:
         found = {name: self._stored_offer(row) for name, row in stored.items()}
         if not self.public:
-            found |= {
-                n: _offer(n) for n, known in KNOWN_MODELS.items() if known.source and n not in found
-            }
+            loadable = {o.source for o in found.values() if o.status is not Status.STORED_ONLY}
+            for name, known in KNOWN_MODELS.items():
+                if (
+                    known.source
+                    and known.source not in loadable
+                    and (can_score() or name not in found)
+                ):
+                    shown = f"{name}-2" if name in found else name  # other weights have its name
+                    found[shown] = replace(_offer(name), name=shown)
         for offer in map(_offer, self.preloaded):
             found[offer.name] = Offer(
                 offer.name, offer.source, offer.status, stored.get(offer.name)
@@ -60,7 +66,10 @@ class Access:
     def _stored_offer(self, row: ModelRow) -> Offer:
         known = known_model(row["source"])
         # A folder's path is not stored, and a suffixed name means files that the Hub has replaced.
-        if self.public or row["name"] != (known.name if known else row["source"]):
+        is_current = row["name"] == (known.name if known else row["source"]) or (
+            known and known.identity and known.identity == row["identity"]
+        )
+        if self.public or not is_current:
             return Offer(row["name"], row["name"], Status.STORED_ONLY, row)
         return Offer(row["name"], row["source"], _offer(row["source"]).status, row)
 
