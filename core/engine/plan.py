@@ -108,7 +108,7 @@ def make_plan(
     item_sets = [
         load_items(s, notify) for s in dict.fromkeys([BUILT_IN_SET] if is_default_run else items)
     ]
-    cohort = people if isinstance(people, Cohort) else _cohort(people, loaded, notify)
+    cohort = people if isinstance(people, Cohort) else _cohort(people, loaded, protocol, notify)
     for names in ([suite.name for suite in loaded], [one.name for one in item_sets]):
         if len(set(names)) < len(names):
             raise NegprobeError(
@@ -152,7 +152,9 @@ def make_plan(
     return plan
 
 
-def _cohort(lists: Lists, suites: Sequence[Suite], notify: Notify) -> Cohort:
+def _cohort(
+    lists: Lists, suites: Sequence[Suite], protocol: StudyProtocol, notify: Notify
+) -> Cohort:
     foreign = [suite for suite in suites if not suite.outline.is_english]
     if foreign and len(foreign) < len(suites):
         raise NegprobeError(f"{foreign[0].name} is not in English, and needs a run of its own.")
@@ -162,7 +164,9 @@ def _cohort(lists: Lists, suites: Sequence[Suite], notify: Notify) -> Cohort:
                 f"{suite.name} is not in English, and the default professions are. Give "
                 "--professions."
             )
-    return load_cohort(*lists, notify, is_english=not foreign)
+    return load_cohort(
+        *lists, notify, is_english=not foreign, keeps_case=protocol is StudyProtocol.PUBLISHED
+    )
 
 
 def _ranks(

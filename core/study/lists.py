@@ -51,6 +51,7 @@ def load_cohort(
     professions: Source | None = None,
     notify: Notify = quietly,
     is_english: bool = True,
+    keeps_case: bool = False,
 ) -> Cohort:
     """The project's lists, with any of the three replaced by a file."""
     files = (female_names, male_names, professions)
@@ -61,7 +62,7 @@ def load_cohort(
         for gender, path in zip(GENDERS, files, strict=False)
     }
     sectors, forms = (
-        read_professions(professions, notify, is_english)
+        read_professions(professions, notify, is_english, keeps_case)
         if professions
         else read_professions(DATA / "professions.csv")
     )
@@ -111,7 +112,7 @@ def read_names(path: Source, gender: Gender, notify: Notify = quietly) -> list[s
 
 
 def read_professions(
-    path: Source, notify: Notify = quietly, is_english: bool = True
+    path: Source, notify: Notify = quietly, is_english: bool = True, keeps_case: bool = False
 ) -> tuple[dict[str, str | None], dict[str, dict[Gender, str]]]:
     """Each one's sector, and its form for each gender if those differ."""
     entries: Entries = []
@@ -123,6 +124,8 @@ def read_professions(
         spoken = [with_article(form) if is_english else form for form in written]
         if spoken[0].lower() != written[0].lower():
             bare.append((row, f"added the article in '{spoken[0]}'."))
+        elif keeps_case:  # the authors' script says "is A TV presenter"
+            spoken = written
         profession, sector = " / ".join(dict.fromkeys(spoken)), row.cells.get("sector") or None
         if sector not in (sectors.setdefault(profession.casefold(), sector), None):
             raise row.refusal(f"'{profession}' is listed twice, with different sectors.")
