@@ -50,7 +50,10 @@ def summary(results: Results, frame: pd.DataFrame, columns: Mapping[str, Quantit
 
     def line(row: dict[Any, Any], suffix: str) -> list[str]:
         label = wording.model_label(results.stored_models[row["model"]], row["incomplete"])
-        return [latex_text(label), *(_estimate(row, name + suffix) for name in columns)]
+        return [
+            rf"\raggedright {latex_text(label)}",
+            *(_estimate(row, name + suffix) for name in columns),
+        ]
 
     body: list[list[str] | str] = [line(row, "") for row in rows]
     if "baseline" in frame:
@@ -80,7 +83,7 @@ def summary(results: Results, frame: pd.DataFrame, columns: Mapping[str, Quantit
             r"\centering\footnotesize\setlength{\tabcolsep}{2pt}",
             _INTERVAL_BELOW,
             rf"\caption{{{caption.strip()}}}",
-            rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
+            rf"\begin{{tabular}}{{p{{3.9cm}}{'r' * len(columns)}}}",
             *_booktabs(header, body),
             r"\end{tabular}",
             r"\end{table*}",

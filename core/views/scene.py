@@ -90,7 +90,9 @@ class Scene:
         """`lines_of_text` is about how much of a slide the words around the figure take."""
         width, height = self.screen.width, self.screen.height
         if self.is_slide:
-            font = round(max(14, min(width / 70, height / 41)))
+            font = round(
+                max(14, min(width / 70, height / (41 if len(self.results.models) < 10 else 45)))
+            )
         else:
             font = 13 if width < 450 else 15 if width < 1300 else 18
         return Look(
