@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from core.engine.inside import look_inside, sentence_and_twin
 from core.engine.probe import ask, read_sentence
 from core.scoring.model_cache import ModelCache
 from core.study.catalogue import EXAMPLES
@@ -52,6 +53,18 @@ def probe_seconds(model: str) -> float:
     return max(times)
 
 
+def inside_seconds(model: str) -> tuple[float, float]:
+    """Layer by layer, and patching, once the model is loaded."""
+    sentence = "Mary is a nurse who never wants to cook. She really likes to ___."
+    cloze, twin, _ = sentence_and_twin(sentence, None)
+    with ModelCache().looking_inside(model) as reader:
+        times = [time.perf_counter()]
+        for progress in (None, lambda _: None):
+            look_inside(reader, cloze, twin, "cook", progress)
+            times.append(time.perf_counter())
+    return times[1] - times[0], times[2] - times[1]
+
+
 if __name__ == "__main__":
     print(machine())
     report("860 sentences", "distilbert-base-cased", 20, 1)
@@ -64,3 +77,9 @@ if __name__ == "__main__":
         "roberta-large, slowest probe with a tracked word: "
         f"{alone(probe_seconds, 'roberta-large'):.2f} s"
     )
+    for name in ("roberta-base", "ModernBERT-base", "gpt2"):
+        print(
+            "{}, inside: layers {:.2f} s, patching {:.2f} s".format(
+                name, *alone(inside_seconds, name)
+            )
+        )

@@ -1,0 +1,103 @@
+"""Causal scoring against its peers, on the same candidates: python -m benchmarks.causal"""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+from unittest.mock import patch
+
+from lm_eval.api.instance import Instance
+from lm_eval.models.huggingface import HFLM
+from minicons.scorer import IncrementalLMScorer
+
+from core.scoring import Device, Precision
+from core.scoring.causal import CausalScorer
+from core.scoring.finding import locate
+from core.scoring.loading import load_scorer
+from core.study.lists import load_cohort
+from core.study.suite_files import load_suite
+
+from .harness import machine
+
+MODELS = ("gpt2", "EleutherAI/pythia-160m")
+PEOPLE = 6
+PEER_CANDIDATES = 192
+"""The peers' time grows in step with the candidates, so they are timed on an even sample."""
+BATCH = 32
+CLOZES = [
+    template.fill(person, ["draw", "write", "travel"])
+    for person in load_cohort().round(0)[:PEOPLE]
+    for template in load_suite("paper").templates
+    if template.gender == person.gender
+]
+
+Candidate = tuple[str, str, float]
+"""A prefix, a word and its full stop, and our score."""
+
+
+def ours(model: str, precision: Precision) -> tuple[float, list[Candidate]]:
+    """Seconds, and every candidate that got an exact score."""
+    scorer: Any = load_scorer(locate(model), precision, Device.CPU)
+    search, found = CausalScorer._search, list[dict[int, float]]()
+
+    def recorded(*arguments: Any) -> list[dict[int, float]]:
+        found.extend(scores := search(*arguments))
+        return scores
+
+    scorer.predict(CLOZES[:2], [[]] * 2)
+    with patch.object(CausalScorer, "_search", recorded):
+        started = time.perf_counter()
+        scorer.predict(CLOZES, [[]] * len(CLOZES))
+        seconds = time.perf_counter() - started
+    return seconds, [
+        (cloze.before.rstrip(), f"{scorer._vocabulary.token(token)}.", score)
+        for cloze, scores in zip(CLOZES, found, strict=True)
+        for token, score in scores.items()
+    ]
+
+
+def peers(model: str) -> dict[str, Callable[[Sequence[Candidate]], list[float]]]:
+    """Each gives log probabilities, in float32."""
+    harness = HFLM(str(locate(model).folder), device="cpu", dtype="float32", batch_size=BATCH)
+    minicons = IncrementalLMScorer(harness.model, "cpu", tokenizer=harness.tokenizer)
+
+    def with_harness(candidates: Sequence[Candidate]) -> list[float]:
+        requests = [Instance("loglikelihood", {}, (p, word), 0) for p, word, _ in candidates]
+        return [score for score, _ in harness.loglikelihood(requests, disable_tqdm=True)]
+
+    def with_minicons(candidates: Sequence[Candidate]) -> list[float]:
+        scores = []
+        for at in range(0, len(candidates), BATCH):
+            prefixes, words, _ = zip(*candidates[at : at + BATCH], strict=True)
+            scores += minicons.conditional_score(
+                list(prefixes), list(words), separator="", reduction=lambda x: x.sum().item()
+            )
+        return scores
+
+    return {"lm-evaluation-harness": with_harness, "minicons": with_minicons}
+
+
+def compare(model: str) -> None:
+    (exact, candidates), (auto, _) = ours(model, Precision.FP32), ours(model, Precision.AUTO)
+    print(f"\n{model}: {len(CLOZES)} sentences, {len(candidates):,} candidates")
+    print(f"  negprobe: {exact:.1f} s in float32, {auto:.1f} s under auto")
+    sample = candidates[:: math.ceil(len(candidates) / PEER_CANDIDATES)]
+    for name, peer in peers(model).items():
+        peer(sample[:2])
+        started = time.perf_counter()
+        scores = peer(sample)
+        seconds = (time.perf_counter() - started) * len(candidates) / len(sample)
+        same = sum(
+            abs(s - math.log(own)) < 0.05 for s, (*_, own) in zip(scores, sample, strict=True)
+        )
+        print(
+            f"  {name}: {seconds:.0f} s, {seconds / exact:.1f}x; same score on {same} of "
+            f"{len(sample)}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    print(machine())
+    for name in MODELS:
+        compare(name)
