@@ -8,8 +8,8 @@ DB ?= results.duckdb
 MASKED := distilbert-base-cased bert-base-cased roberta-base roberta-large ModernBERT-base \
 	bert-large-cased
 CAUSAL := gpt2 SmolLM2-135M
-STAND_IN := models/neg-roberta-large
-SENTENCES ?= 4000
+STAND_INS := neg-roberta-large neg-bert-large-cased
+CHAT := chat:SmolLM2-360M-Instruct chat:flan-t5-base
 
 .PHONY: run test lint results stand-in benchmark
 
@@ -27,19 +27,20 @@ lint: .venv/ready
 
 # Every step scores only what is missing, so this resumes wherever it was stopped.
 results: .venv/ready
-	$(NEGPROBE) run $(MASKED) $(CAUSAL) --db $(DB)
+	$(NEGPROBE) run $(MASKED) $(CAUSAL) $(STAND_INS) --inside --db $(DB)
+	$(NEGPROBE) run $(CHAT) --db $(DB)
 	$(NEGPROBE) run roberta-large --suite paper --ranks 0 --protocol published --db $(DB)
-	$(NEGPROBE) run $(MASKED) --suite paper --ranks 0 --rounds 3 --db $(DB)
-	$(if $(CORPUS),$(MAKE) stand-in,@echo "No CORPUS=FILE was given, so the stand-in is left out.")
+	$(NEGPROBE) run $(MASKED) $(STAND_INS) --suite paper --ranks 0 --rounds 3 --db $(DB)
 
 stand-in: .venv/ready
-	$(NEGPROBE) finetune roberta-large --corpus "$(CORPUS)" --sentences $(SENTENCES) --out $(STAND_IN)
-	$(NEGPROBE) run $(STAND_IN) --db $(DB)
-	$(NEGPROBE) run $(STAND_IN) --suite paper --ranks 0 --rounds 3 --db $(DB)
+	for name in $(STAND_INS); do \
+	  $(NEGPROBE) finetune $${name#neg-} --adapter --corpus "$(CORPUS)" --sentences 4000 --out models/$$name || exit; \
+	done
 
 benchmark: .venv/ready
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks.scoring
+	$(BIN)/python -m benchmarks.causal
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.precision
 	$(BIN)/python -m benchmarks.export

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Print the corpus of neg-roberta-large: the public-domain prose in NLTK's Gutenberg selection.
+# Print the corpus of the stand-ins: the public-domain prose in NLTK's Gutenberg selection.
 # Usage: recipes/corpus.sh NLTK_DATA_FOLDER > corpus.txt
 set -eu
 books="${1:?Give the nltk_data folder.}/corpora/gutenberg"
