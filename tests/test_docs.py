@@ -1,6 +1,7 @@
 """The commands and snippets in the docs, run with tiny models in place of the real ones."""
 
 import importlib.util
+import math
 import re
 import shlex
 import shutil
@@ -9,8 +10,9 @@ import sys
 import pytest
 
 from core.analysis import choosing
+from core.analysis.wording import points
 from core.output import tables
-from core.scoring import weights
+from core.scoring import finding
 from core.store.database import SHIPPED
 from helpers import ROOT, SAMPLES, sql
 
@@ -29,12 +31,12 @@ def empty_folder(negprobe, tiny, tmp_path, monkeypatch):
         " ".join(f"The judge is not here on day {n}." for n in range(40))
     )
 
-    def cached(hub_id, name):
-        folder = tiny("gpt2") if "gpt2" in hub_id else tiny("roberta", len(hub_id))
-        return str(folder / name)
+    def cached(repo_id, filename, revision):
+        kind = "llama" if "Instruct" in repo_id else "gpt2" if "gpt2" in repo_id else ""
+        return str((tiny(kind) if kind else tiny("roberta", len(repo_id))) / filename)
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", cached)
-    assert weights.locate("gpt2").folder == tiny("gpt2")
+    assert finding.locate("gpt2").folder == tiny("gpt2")
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,13 @@ def test_the_readmes_table_is_the_shipped_results():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     for row in tables.summary(choosing.select(SHIPPED)).itertuples():
         error = f"{row.negated:.1%} ({row.negated_low * 100:.1f} to {row.negated_high * 100:.1f})"
-        rest = f"{row.sensitivity * 100:.1f} | {row.distractor:.1%} |"
+        rest = (
+            " | ".join(
+                "–" if math.isnan(gap) else points(gap)
+                for gap in (row.sensitivity, row.matched_sensitivity)
+            )
+            + " |"
+        )
         assert re.search(rf"\| {row.model}( \(.*\))? \| {re.escape(f'{error} | {rest}')}", readme)
 
 
@@ -94,4 +102,6 @@ def test_links_lead_somewhere():
             assert path.exists(), f"{page.name}: {target}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+                assert anchor in [
+                    heading.lower().replace(" ", "-").replace("`", "") for heading in headings
+                ]
