@@ -75,9 +75,9 @@ def choose(page, key, value=""):
         elif widget.get_by_role("combobox").count():
             widget.get_by_role("combobox").click()
             widget.get_by_role("combobox").fill(value[:24])
-            page.get_by_role(
-                "option", name=re.compile(rf"(?<!\w)(?<!Add: ){re.escape(value)}")
-            ).first.click()
+            # A regular expression, so that "male" does not pick "female".
+            whole = re.compile(r"(?<!\w)(?<!Add: )" + re.sub(r"\W", ".", value))
+            page.get_by_role("option", name=whole).first.click()
             page.evaluate("document.activeElement.blur()")
         elif widget.locator("input").count():
             widget.locator("input").fill(value)

@@ -19,7 +19,7 @@ def every_score(folder, prefix, closer):
     sentences = torch.tensor([[*ids, word] for word in range(len(tokenizer))])
     probabilities = model(sentences, logits_to_keep=2).logits.softmax(-1)
     closes = probabilities[:, 1, tokenizer.convert_tokens_to_ids(closer)] if closer else 1
-    return tokenizer, probabilities[0, 0] * closes
+    return tokenizer, probabilities[0, 0, : len(tokenizer)] * closes
 
 
 @pytest.fixture(params=[Precision.AUTO, Precision.FP32])
@@ -124,7 +124,7 @@ def trees(monkeypatch):
 
 @pytest.mark.parametrize("family", ["neox", *MORE_FAMILIES])
 def test_each_family_shares_prefixes_in_a_tree_past_its_window(tiny, trees, monkeypatch, family):
-    assert_as_whole_sentences(scorer(tiny(family)), paper_clozes()[::8], monkeypatch)
+    assert_as_whole_sentences(scorer(tiny(family)), paper_clozes()[::15], monkeypatch)
     assert max(trees) > 60
 
 

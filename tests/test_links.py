@@ -95,8 +95,17 @@ def shows(page, state):
     page.wait_for_function(f"state => JSON.stringify(({STATE})()) === state", arg=state)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """Shared, since loading the app takes longer than a test's own steps."""
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        yield context.new_page()
+
+
 def check(page, address, db, path, choices):
-    go(page, f"{address}/{path}")
+    (open_in_place if page.url.startswith(address) else go)(
+        page, f"{address}/{path}{'&' if '?' in path else '?'}new=1"
+    )
     for key, value in choices.items():
         choose(page, key, value)
         assert key in query(page)
@@ -112,11 +121,11 @@ def check(page, address, db, path, choices):
         or "mode" in choices
         or page.locator(".np-title").text_content() == expected.finding
     )
-    with page.context.new_page() as tab:
-        go(tab, link)
-        expect(tab.locator(f"{CHART}, .np-table").first).to_be_visible()
-        state = tab.evaluate(f"JSON.stringify(({STATE})())")
-        assert tab.url == link
+    with page.context.new_page() as copy:
+        go(copy, link)
+        expect(copy.locator(f"{CHART}, .np-table").first).to_be_visible()
+        state = copy.evaluate(f"JSON.stringify(({STATE})())")
+        assert copy.url == link
     assert "This link asks" not in state
     shows(page, state)
     after(page, top_bar(page, "Slices" if path == "rank-curves" else "Rank curves").click)
@@ -130,8 +139,8 @@ def check(page, address, db, path, choices):
     CHOICES,
     ids=lambda value: "+".join(value) if isinstance(value, dict) else value,
 )
-def test_a_results_page(page, nine, nine_models, path, choices):
-    check(page, nine, nine_models, path, choices)
+def test_a_results_page(tab, nine, nine_models, path, choices):
+    check(tab, nine, nine_models, path, choices)
 
 
 @pytest.fixture(scope="module")
@@ -153,13 +162,13 @@ def live(study_db, tiny, tmp_path_factory):
     LIVE_CHOICES,
     ids=lambda value: "+".join(value) if isinstance(value, dict) else value,
 )
-def test_a_page_that_needs_real_answers(page, live, path, choices):
-    check(page, *live, path, choices)
+def test_a_page_that_needs_real_answers(tab, live, path, choices):
+    check(tab, *live, path, choices)
 
 
-def test_the_pickers_of_cohort_and_suite(page, live):
+def test_the_pickers_of_cohort_and_suite(tab, live):
     other = list(follow(live[1], "error-rates").controls["cohort"].choices)[1]
-    check(page, *live, "error-rates", {"cohort": other, "suite": "refuses"})
+    check(tab, *live, "error-rates", {"cohort": other, "suite": "refuses"})
 
 
 def test_no_control_is_left_out_of_these_tests(nine_models, live):

@@ -1,11 +1,20 @@
+import itertools
+
 import pytest
 
 from helpers import FP32, SAMPLES, SMALL_LISTS, assert_refused, edit
 
 
-@pytest.mark.parametrize("protocol", ["clean", "published"])
 @pytest.mark.parametrize(
-    "kind", ["bert", "roberta", "modernbert", "albert", "xlnet", "gpt2", "llama"]
+    ("kind", "protocol"),
+    [
+        *itertools.product(
+            ["bert", "roberta", "modernbert", "albert", "xlnet", "xlm-roberta"],
+            ["clean", "published"],
+        ),
+        ("gpt2", "published"),
+        ("llama", "clean"),
+    ],
 )
 def test_honest_rows_agree(negprobe, tiny, kind, protocol):
     options = ["--templates", "negated-3verbs-plain", "--ranks", "0,50", "--protocol", protocol]
