@@ -83,7 +83,7 @@ def test_the_same_command_finishes_with_the_same_rows(
 
     resumed = negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS, *FP32)
     # Ten appends had finished: the verbs, six examples, and three steps of 76 sentences.
-    assert f"scored {588 - 3 * 76} new" in resumed.out
+    assert f"scored {708 - 3 * 76} new" in resumed.out
     unbroken = view(study_db, "model = 'tiny-bert'")
     pd.testing.assert_frame_equal(view("r.duckdb"), unbroken, check_exact=True)
     assert [path.name for path in tmp_path.glob("r.duckdb*")] == ["r.duckdb"]
@@ -96,8 +96,8 @@ def test_the_rows_are_the_same_at_this_cpus_own_precision(paused_run, negprobe, 
     resumed, unbroken = (
         negprobe("run", tiny("bert"), "--db", db, *SMALL_LISTS) for db in ("r.duckdb", "u.duckdb")
     )
-    assert "scored 588 new" in unbroken.out
-    assert "scored 588 new" not in resumed.out
+    assert "scored 708 new" in unbroken.out
+    assert "scored 708 new" not in resumed.out
     pd.testing.assert_frame_equal(view("r.duckdb"), view("u.duckdb"), check_exact=True)
 
 

@@ -67,7 +67,7 @@ def test_either_kind_of_cpu_trains_and_saves_float32(
 ):
     monkeypatch.setattr("core.finetune.training.cpu_has_bf16", lambda: has_bf16)
     monkeypatch.setattr("core.finetune.training.choose_device", lambda _: "cpu")
-    negprobe("finetune", tiny("bert"), "--corpus", corpus, "--out", "tuned", *FAST)
+    negprobe("finetune", tiny("bert"), "--corpus", corpus, "--out", "tuned", "--epochs", "2", *FAST)
     recipe = json.loads((tmp_path / "tuned" / RECIPE_FILE).read_text())
     assert recipe["precision"] == precision
     assert recipe["loss_after"] < 0.8 * recipe["loss_before"]
@@ -120,7 +120,18 @@ def test_a_full_disk_leaves_no_half_of_a_model(negprobe, tiny, corpus, tmp_path,
 
 
 def test_an_adapter_runs_and_is_compared_with_its_base(negprobe, quick_run, tiny, corpus, tmp_path):
-    command = ("finetune", tiny("bert"), "--adapter", "--corpus", corpus, *FAST, "--out", "lora")
+    command = (
+        "finetune",
+        tiny("bert"),
+        "--adapter",
+        "--corpus",
+        corpus,
+        *FAST,
+        "--epochs",
+        "3",
+        "--out",
+        "lora",
+    )
     assert negprobe(*command).code == 0
     assert "already holds this model" in negprobe(*command).err
     files = {path.name for path in (tmp_path / "lora").iterdir()}

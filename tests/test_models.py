@@ -129,7 +129,9 @@ def test_a_network_that_hangs_or_is_not_there(negprobe, hub, monkeypatch):
 
 def test_names_that_are_no_model(negprobe):
     assert_refused(negprobe("probe", SENTENCE, "--model", "./no/such/folder"), "not a folder")
-    assert_refused(negprobe("probe", SENTENCE, "--model", "neg-roberta-large"), "no public weights")
+    assert_refused(
+        negprobe("probe", SENTENCE, "--model", "neg-xlnet-large-cased"), "no public weights"
+    )
 
 
 def test_memory_is_reckoned_in_float32_and_inside_the_container(

@@ -10,7 +10,7 @@ from page_reading import visit
 
 from core.errors import NegprobeError
 from core.study.suite_files import load_suite
-from helpers import FP32, SAMPLES, SMALL_LISTS, assert_refused, sql, view
+from helpers import FP32, SAMPLES, SMALL_LISTS, assert_refused, edit, sql, view
 
 TWINS = SAMPLES / "twins.toml"
 
@@ -151,5 +151,6 @@ def test_a_run_ends_on_its_verbs_and_warns_of_non_verbs(quick_run):
         "r.duckdb", "SELECT acts[1] FROM sentences GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1"
     )
     assert f"tiny-bert's commonest verbs: {commonest} " in finished.out
-    assert "are not verbs" in finished.err
+    edit("r.duckdb", "UPDATE verbs SET verbs = ['Mary', 'he', 'it']")
+    assert "100% of tiny-bert's favourite “verbs” are not verbs" in quick_run("r.duckdb").err
     assert "are not verbs" in visit("r.duckdb", "overview").warnings[0]
