@@ -195,6 +195,12 @@ def test_rankings_equal_the_view_and_each_bar_leads_to_its_sentences(nine_models
     )
 
 
+def test_a_professions_numbers_name_its_sector(nine_models):
+    numbers = visit(nine_models, "slices", by="Profession", extent="All").numbers
+    stored = sql(nine_models, "SELECT DISTINCT profession, sector FROM sentences")
+    assert set(zip(numbers["profession"], numbers["sector"], strict=True)) == set(stored)
+
+
 def test_matched_is_sliced_by_gender_and_verb_only(nine_models):
     for by in ("Sector", "Profession"):
         assert (

@@ -107,9 +107,12 @@ def _ranking(scene: Scene, quantity: s.Quantity, model: str, by: str) -> View:
     }[noun]
     if noun == "profession" and not isinstance(quantity, s.Series):
         lead = lead.partition(". ")[0] + "."
+    numbers = frame.assign(**{noun: frame["series"]})
+    if noun == "profession":
+        numbers["sector"] = numbers["profession"].map(results.sectors)
     return View(
         f"{noun}s",
-        frame.assign(**{noun: frame["series"]}),
+        numbers,
         rankings.ranking(frame, look, labels, heading, link),
         findings.extremes(subject, rows_of(solid), names),
         _of_model(quantity, model),
