@@ -73,11 +73,25 @@ def wait_for_its_size(page):
     settle(page)
 
 
-@pytest.mark.parametrize(
-    ("width", "height", "presenter"),
-    [(1920, 1080, True), (1024, 768, False), (390, 844, False)],
+on_each_screen = pytest.mark.parametrize(
+    "screen", [(1920, 1080, True), (1024, 768, False), (390, 844, False)], ids=str
 )
-def test_with_twelve_models_no_label_is_clipped_or_overlaps(page, twelve, width, height, presenter):
+
+
+def label_faults(page, address, views, screen):
+    width, height, presenter = screen
+    page.set_viewport_size({"width": width, "height": height})
+    go(page, f"{address}/slices?by=Sector&presenter={presenter}")
+    faults = {}
+    for view in views:
+        open_in_place(page, f"{view.replace('overview', './')}&presenter={presenter}")
+        wait_for_its_size(page)
+        faults[view] = page.evaluate(LABEL_FAULTS)
+    return {view: found for view, found in faults.items() if found}
+
+
+@on_each_screen
+def test_with_twelve_models_no_label_is_clipped_or_overlaps(page, twelve, screen):
     views = [
         *(f"{name}?" for name in FIGURES),
         "error-rates?split=By+cue",
@@ -86,14 +100,13 @@ def test_with_twelve_models_no_label_is_clipped_or_overlaps(page, twelve, width,
         "slices?by=Profession",
         "slices?by=Said+instead",
     ]
-    page.set_viewport_size({"width": width, "height": height})
-    go(page, f"{twelve}/slices?by=Sector&presenter={presenter}")
-    faults = {}
-    for view in views:
-        open_in_place(page, f"{view.replace('overview', './')}&presenter={presenter}")
-        wait_for_its_size(page)
-        faults[view] = page.evaluate(LABEL_FAULTS)
-    assert {view: found for view, found in faults.items() if found} == {}
+    assert label_faults(page, twelve, views, screen) == {}
+
+
+@on_each_screen
+def test_nor_on_the_pages_of_items_and_layers(page, shipped, screen):
+    views = ["no-context?", "inside?", "inside?picture=Layer+by+layer"]
+    assert label_faults(page, shipped[0], views, screen) == {}
 
 
 def test_a_slide_fills_the_window_and_keys_step_through_the_talk(page, shipped):

@@ -76,7 +76,7 @@ def panels(
     """`headings` replace those of some series; `baseline`'s rate is ticked in the other panels."""
     labels, rows = look.labels(frame), rows_of(frame)
     y = _positions(list(labels), look)
-    left = min(max(map(look.pixels, labels.values())) + look.font, look.width * 0.55)
+    left = min(max(map(look.pixels, labels.values())) * 1.05 + look.font, look.width * 0.55)
     width = look.width - left
     bands = _bands(_panels(rows, look, headings or {}), width, look)
     ticked = [row for row in rows if row["series"] == baseline]

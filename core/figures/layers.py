@@ -164,7 +164,9 @@ def _side_by_side(
     across = len(labels) if look.width > look.font * 44 else 1
     tiers, left = len(labels) // across, look.pixels("Layer 30", look.small) + 10
     pitch = look.width / across
-    pixels, top, bottom = pitch - left - look.font, look.line + 6, look.line * 3 + 4
+    pixels, top = pitch - left - look.font, look.line + 6
+    captions = (c for _, rows in frame.groupby("model") for c in draw(rows, pixels, []).captions)
+    bottom = look.line * max(len(parts) for _, parts in captions) + 14
     body = max((look.height - look.foot_height(key)) / tiers - top - bottom, look.font * 13)
     height = (top + body + bottom) * tiers
     traces: list[Spec] = []
@@ -196,7 +198,7 @@ def _side_by_side(
                     "xanchor": "center",
                     "align": "center",
                     "yanchor": "top",
-                    "yshift": -2 - look.line * parts.count(""),
+                    "yshift": -2 - (look.line + 5) * parts.count(""),
                 }
             )
     return look.figure(traces, layout, key, 0, height)

@@ -92,6 +92,7 @@ def _stored(scene: Scene, picture: str) -> View:
     people = "–".join(dict.fromkeys(str(len(rows)) for rows in sorted(shown.values(), key=len)))
     scene.conditions.append(
         f"Means over {people} people of different professions, with a fixed list of verbs"
+        + "; the words shown are one person's" * (picture == _TRAVELS)
     )
     key = ["hover for 95% intervals" if picture == _TRAVELS else "bands: 95% intervals"]
     if not all(results.kind(model).reads_past_gap for model in shown):
