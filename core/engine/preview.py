@@ -33,7 +33,9 @@ def describe(plan: Plan) -> Iterator[str]:
             yield f"  {sentence}{f' → {word}' if word else ''}"
     total = sum(map(plan.sentences_in, range(plan.rounds)))
     total += sum(2 * len(one.items) for one in plan.item_sets)
-    yield f"That makes {counted(total, 'sentence')} for each model."
+    has_ranks = any(map(any, plan.ranks.values()))
+    fewer = ", or only those at rank 0 for a chat model" * has_ranks
+    yield f"That makes {counted(total, 'sentence')} for each model{fewer}."
 
 
 def _suite(plan: Plan, suite: Suite) -> Iterator[str]:
