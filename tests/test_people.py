@@ -125,7 +125,7 @@ def test_the_article_follows_the_sound(profession):
         (b"Ada\n\nB [MASK]", "line 3: .* gap marker"),
         (b"Ada\n___", "line 2: .* gap marker"),
         (b"Ada,12\nEve,9", "line 1: found 2 columns"),
-        (b"Gender\nf\nm", "no header with a 'name' column"),
+        (b"Gender\nf\nm", "no header names the column 'name'"),
         (b"\x1b[32mAda\x1b[0m", "not a text file"),
         (b"x" * 101, "line 1: .* limit of 100"),
         (b"\n".join(b"n%d" % n for n in range(10_001)), "line 10001: .* limit of 10,000"),

@@ -106,7 +106,7 @@ def _find_header(path: Source, lines: list[_Text], columns: Columns) -> _Header:
             )
         return best
     if not columns.is_list or (lines and columns.named(lines[0].text)):
-        raise NegprobeError(f"{path}, line 1: found no header with a '{columns.needed[0]}' column.")
+        raise NegprobeError(f"{path}, line 1: no header names the column '{columns.needed[0]}'.")
     return _Header(-1, "", [columns.needed[0]])
 
 
