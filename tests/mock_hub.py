@@ -10,8 +10,6 @@ from types import SimpleNamespace
 
 import pytest
 
-COMMIT = "a" * 40
-
 
 @pytest.fixture
 def folder(tiny, tmp_path):
@@ -20,17 +18,21 @@ def folder(tiny, tmp_path):
 
 @pytest.fixture
 def hub(folder, tmp_path, monkeypatch):
-    """Serves `folder` as any model, into an empty cache. `status` and `hangs` spoil it."""
+    """Serves `folder` as any model, into an empty cache. `status` and `hangs` spoil it, and
+    `revisions` names other folders."""
     state = SimpleNamespace(status=200, hangs=False, fetched=[], release=threading.Event())
+    state.revisions = {}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             if state.hangs:
                 state.release.wait()
                 return
-            file = folder / self.path.partition("?")[0].rpartition("/")[2]
+            revision = next((name for name in state.revisions if f"/{name}" in self.path), "main")
+            served = state.revisions.get(revision, folder)
+            file = served / self.path.partition("?")[0].rpartition("/")[2]
             if self.path.startswith("/api/"):
-                files = [{"rfilename": path.name, "size": 1} for path in folder.iterdir()]
+                files = [{"rfilename": path.name, "size": 1} for path in served.iterdir()]
                 status, body = 200, json.dumps({"id": "x", "siblings": files}).encode()
             else:
                 status, body = (200, file.read_bytes()) if file.exists() else (404, b"")
@@ -39,7 +41,7 @@ def hub(folder, tmp_path, monkeypatch):
             headers = {
                 "Content-Length": len(body),
                 "ETag": sha256(body).hexdigest(),
-                "X-Repo-Commit": COMMIT,
+                "X-Repo-Commit": sha256(revision.encode()).hexdigest()[:40],
             }
             for name, value in (
                 headers | {"X-Error-Code": "EntryNotFound" * (status == 404)}

@@ -104,6 +104,16 @@ def test_ways_to_name_a_model(typed, name, source):
     assert (wanted(typed).name, wanted(typed).source) == (name, source)
 
 
+def test_a_revision_is_fetched_and_stored_apart(quick_run, hub, tiny):
+    hub.revisions["step1"] = tiny("bert", 1)
+    for model in ("org/model", "org/model@step1"):
+        assert "scored 6 new" in quick_run("r.duckdb", model=model).out
+    assert sql("r.duckdb", "SELECT name, fingerprint FROM models ORDER BY name") == [
+        ("org/model", locate(str(tiny("bert"))).fingerprint),
+        ("org/model@step1", locate(str(tiny("bert", 1))).fingerprint),
+    ]
+
+
 @pytest.mark.parametrize("kind", ["roberta", "llama"])
 def test_bfloat16_rows_are_never_pooled_with_exact_ones(negprobe, quick_run, tiny, kind):
     for precision in ("fp32", "bf16"):

@@ -13,7 +13,7 @@ from core.scoring.xlnet import PREAMBLE, xlnet_logits
 from core.text import Cloze
 from helpers import paper_clozes, scorer, words
 
-MASKED = ["bert", "bert-relu", "distilbert", "roberta", "modernbert", "albert"]
+MASKED = ["bert", "bert-relu", "distilbert", "roberta", "xlm-roberta", "modernbert", "albert"]
 CLOZES = paper_clozes()
 NO_TARGETS = [[]] * len(CLOZES)
 
@@ -29,7 +29,7 @@ def test_equal_to_the_fill_mask_pipeline(tiny, monkeypatch, kind, prepacked):
         monkeypatch.setattr(linear, "can_prepack", lambda dtype: False)
     clozes = [*CLOZES, Cloze("", " is fun."), Cloze("She likes to ", "")]
     pipeline = transformers.pipeline("fill-mask", str(tiny(kind)), device="cpu")
-    if kind == "albert":  # the pipeline puts a stray token between the gap and a full stop
+    if kind in ("albert", "xlm-roberta"):  # the pipeline puts a stray token before a full stop
         clozes = [Cloze(cloze.before, " today.") for cloze in clozes if cloze.before]
     expected = pipeline([f"{cloze.before}<mask>{cloze.after}" for cloze in clozes])
     targets = [words(stock[1]["token"], stock[3]["token"]) for stock in expected]
@@ -46,7 +46,7 @@ def test_equal_to_the_fill_mask_pipeline(tiny, monkeypatch, kind, prepacked):
 
 def test_only_recognised_models_are_tuned(tiny):
     tuned = {kind for kind in MASKED if isinstance(scorer(tiny(kind))._exact, TunedEncoder)}
-    assert tuned == {"bert", "distilbert", "roberta"}
+    assert tuned == {"bert", "distilbert", "roberta", "xlm-roberta"}
 
 
 def test_a_mask_token_that_does_not_absorb_its_space(tiny):
