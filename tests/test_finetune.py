@@ -139,5 +139,5 @@ def test_an_adapter_runs_and_is_compared_with_its_base(negprobe, quick_run, tiny
     recipe = locate("lora").recipe()
     assert recipe["loss_after"] < 0.95 * recipe["loss_before"]
     for model in (tiny("roberta"), tiny("bert"), "lora"):
-        quick_run("r.duckdb", model=model)
+        quick_run("r.duckdb", "--templates", "negated", model=model)
     assert "tiny-bert) minus tiny-bert," in visit("r.duckdb", "overview").text
