@@ -91,6 +91,8 @@ def _load(weights: Weights, device: str, dtype: torch.dtype) -> Checkpoint:
     )
     if kind is CHAT and config.is_encoder_decoder:
         auto = transformers.AutoModelForSeq2SeqLM
+    # This imports the model's code, which torch 2.6 cannot do on the meta device.
+    modeling_auto.MODEL_MAPPING.get(type(config), None)
     with torch.device("meta"):
         _check_memory(weights.name, auto.from_config(config).num_parameters(), device, dtype)
     model, report = auto.from_pretrained(
