@@ -68,10 +68,8 @@ def inside_seconds(model: str) -> tuple[float, float]:
 if __name__ == "__main__":
     print(machine())
     report("860 sentences", "distilbert-base-cased", 20, 1)
-    report("8,600 sentences", "distilbert-base-cased", 20, 10)
-    report("215 sentences", "roberta-large", 5)
-    for name in ("roberta-base", "gpt2", "SmolLM2-135M"):
-        report("430 sentences at rank 0", name, 10)
+    report("4,300 sentences", "distilbert-base-cased", 20, 5)
+    for name in ("roberta-base", "gpt2"):
         report("a default run on 2 professions", name, 2, 1, True)
     print(
         "roberta-large, slowest probe with a tracked word: "

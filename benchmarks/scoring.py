@@ -20,7 +20,7 @@ from core.store.database import reading
 
 from .harness import machine, sentences_per_second, small_plan, warm_up
 
-PROFESSIONS = {"bert-base-cased": 10, "roberta-large": 4}
+PROFESSIONS = {"bert-base-cased": 5, "roberta-large": 2}
 REPEATS = 3
 BATCH = 32
 # A bfloat16 matmul without hardware support is several times slower, so it is not worth a try.
@@ -35,15 +35,13 @@ def peers(folder: Path, dtype: torch.dtype) -> dict[str, Peer]:
     tokenizer = pipeline.tokenizer
     minicons = MaskedLMScorer(pipeline.model, "cpu", tokenizer=tokenizer)
 
-    def piped(sentences: list[str], batch: int) -> list[str]:
+    def piped(sentences: list[str]) -> list[str]:
         texts = [sentence.replace("[MASK]", tokenizer.mask_token) for sentence in sentences]
-        return [top[0]["token_str"].strip() for top in pipeline(texts, batch_size=batch)]
+        return [top[0]["token_str"].strip() for top in pipeline(texts, batch_size=BATCH)]
 
     def piped_by_length(sentences: list[str]) -> list[str]:
         ordered = sorted(sentences, key=lambda sentence: len(tokenizer.tokenize(sentence)))
-        return list(
-            map(dict(zip(ordered, piped(ordered, BATCH), strict=True)).__getitem__, sentences)
-        )
+        return list(map(dict(zip(ordered, piped(ordered), strict=True)).__getitem__, sentences))
 
     def with_minicons(sentences: list[str]) -> list[str]:
         queries = [(sentence.replace("[MASK]", "GAP"), "GAP") for sentence in sentences]
@@ -55,9 +53,8 @@ def peers(folder: Path, dtype: torch.dtype) -> dict[str, Peer]:
 
     name = str(dtype).removeprefix("torch.")
     return {
-        f"fill-mask pipeline, batched ({name})": partial(piped, batch=BATCH),
+        f"fill-mask pipeline, batched ({name})": piped,
         f"minicons, batched ({name})": with_minicons,
-        f"one at a time ({name})": partial(piped, batch=1),
         f"pipeline, sentences pre-sorted by length ({name})": piped_by_length,
     }
 
@@ -96,8 +93,6 @@ def compare(model: str, scratch: Path) -> None:
             ).fetchall()
         sentences = [sentence for sentence, _ in rows]
         for name, peer in others.items():
-            if repeat and name.startswith("one at a time"):  # far too slow to be the fastest
-                continue
             peer(sentences[:2])
             started = time.perf_counter()
             words = peer(sentences)
