@@ -17,7 +17,7 @@ from core.study.english import has_negation
 from core.study.suite_files import common_verbs
 from core.text import Cloze
 from core.views.pages import PAGES
-from helpers import QUICK, SMALL_LISTS, assert_refused, paper_clozes, scorer, sql
+from helpers import QUICK, SMALL_LISTS, assert_refused, edit, paper_clozes, scorer, sql
 
 SENTENCE = Cloze("Mary is a nurse who doesn't like to cook. She likes to ", ".")
 
@@ -96,6 +96,22 @@ def fussy(sentence, _):
     if sentence.startswith("Mary") or (sentence.startswith("Zoë") and "who" in sentence):
         return completion("I cannot say.")
     return completion("<think>Hm.</think> Cooking.")
+
+
+def test_an_unusable_reply_does_not_drop_a_person_or_make_a_model_incomplete(negprobe):
+    def reply(sentence, _):
+        if ("weekends" in sentence and "nurse" in sentence) or "architect" in sentence:
+            return completion("go outside")
+        verb = re.search(r"who likes to (\w+)", sentence)
+        return completion(verb[1] if verb else "sulk")
+
+    with answering(reply) as (url, _):
+        options = ("--server", url, "--templates", "likes,not", "--db", "r.duckdb", *SMALL_LISTS)
+        negprobe("run", "chat:wordy", *options)
+    gap = visit("r.duckdb", "minimal-pairs").numbers.iloc[-1]
+    assert (gap["value"], gap["people"], gap["sentences"], gap["incomplete"]) == (1, 4, 20, False)
+    edit("r.duckdb", "DELETE FROM scores WHERE repeated IS NULL")
+    assert visit("r.duckdb", "minimal-pairs").numbers["incomplete"].all()
 
 
 def test_unusable_replies_are_left_out_counted_and_shown(negprobe, monkeypatch):

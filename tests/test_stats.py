@@ -16,7 +16,8 @@ def sample(means, profession, name, gender, templates=1):
     means, gender = np.asarray(means, float), np.asarray(gender)
     weight = templates / np.bincount(gender)[gender]
     codes = (np.arange(len(means)), np.asarray(profession), np.asarray(name), gender)
-    return stats.Sample(*codes, np.full(len(means), templates), means, weight, weight * means)
+    sentences = np.full(len(means), templates)
+    return stats.Sample(*codes, sentences, sentences, means, weight, weight * means)
 
 
 def design(rounds):

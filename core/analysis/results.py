@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NotRequired, TypedDict, Unpack, cast
 
@@ -230,9 +230,13 @@ class Results:
     def lacks_templates(self, series: Series, sample: Sample) -> bool:
         return sample.templates < len(self.templates(series))
 
-    def is_incomplete(self, series: Series, sample: Sample) -> bool:
+    def is_incomplete(self, model: str, series: Series, sample: Sample) -> bool:
         """It lacks a template, or its first round has not yet reached every profession."""
-        return self.lacks_templates(series, sample) or sample.professions < len(self.sectors)
+        reached = sample.professions
+        if reached < len(self.sectors) and not self.kind(model).probabilities:
+            own = replace(self.selection, models=(model,))
+            reached = queries.professions_asked(self.path, own, self.members([series]))
+        return self.lacks_templates(series, sample) or reached < len(self.sectors)
 
     def estimates(self, wanted: Sequence[Quantity]) -> pd.DataFrame:
         """Rates and paired differences, in the order asked for. What has no rows is left out."""
@@ -240,7 +244,7 @@ class Results:
         for quantity, model in itertools.product(dict.fromkeys(wanted), self.models):
             found = [samples[model, side] for side in quantity.sides if (model, side) in samples]
             if len(found) == len(quantity.sides) and (estimate := estimate_of(found)):
-                incomplete = any(map(self.is_incomplete, quantity.sides, found))
+                incomplete = any(map(partial(self.is_incomplete, model), quantity.sides, found))
                 rows.append(estimate_row(model, quantity, estimate, incomplete))
         return pd.DataFrame(rows, columns=COLUMNS)
 

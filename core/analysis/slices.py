@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -32,7 +33,7 @@ def gender_gaps(results: Results, quantities: Sequence[Quantity]) -> pd.DataFram
         if gap := stats.gender_difference(*found):
             male = Series("Male", None)
             as_gap = Difference(quantity.label, quantity.sides[0], male, Room.EITHER_WAY)
-            incomplete = any(map(everyone.is_incomplete, quantity.sides, found))
+            incomplete = any(map(partial(everyone.is_incomplete, model), quantity.sides, found))
             row = estimate_row(model, as_gap, gap, incomplete)
             # A sensitivity near 0 is at no floor, since it can be negative.
             rows.append(row | {"no_room": row["no_room"] and isinstance(quantity, Series)})

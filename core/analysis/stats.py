@@ -26,6 +26,8 @@ class Sample:
     name: Codes
     gender: Codes
     sentences: Codes
+    asked: Codes
+    """Those, and the ones that got an unusable reply."""
     mean: Floats
     """The plain mean of the person's sentences."""
     weight: Floats
@@ -97,7 +99,7 @@ def difference(first: Sample, second: Sample) -> Estimate | None:
 
 
 def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
-    """A signed sum of rates, paired on the people that have every template of every term."""
+    """A signed sum of rates, paired on the people that were asked every template of every term."""
     paired = _paired([sample for _, sample in terms])
     people = len(paired[0].person)
     if not people:
@@ -205,7 +207,7 @@ def _grouped(codes: Codes, influence: Floats) -> float:
 
 def _with_every_template(sample: Sample) -> Sample:
     templates = np.bincount(sample.gender, sample.weight).round()
-    return sample.take(sample.sentences == templates[sample.gender])
+    return sample.take(sample.asked >= templates[sample.gender])
 
 
 def _counts(sample: Sample) -> tuple[int, int, int]:

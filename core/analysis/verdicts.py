@@ -104,7 +104,7 @@ def judge(results: Results) -> list[Judgement]:
     samples = {
         replace(series, model=model): sample
         for (model, series), sample in everyone.samples(list(needed)).items()
-        if not everyone.is_incomplete(series, sample)
+        if not everyone.is_incomplete(model, series, sample)
     }
 
     def measure(each: list[Check], protocol: str) -> list[_Measured]:

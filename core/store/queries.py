@@ -26,6 +26,10 @@ _CHOSEN_SCORES = """
     scores JOIN members USING (model_id, template_id, rank, protocol)
     JOIN chosen_people USING (person_id)
 """
+_GAVE_NO_VERB = """
+    len(verbs) = 0
+    AND verb_source IN (SELECT verb_source FROM templates SEMI JOIN members USING (template_id))
+"""
 
 
 class Profession(TypedDict):
@@ -113,20 +117,22 @@ def person_sums(
             WITH chosen AS NOT MATERIALIZED (
                 SELECT series, model_code, template_id, person_code, {value} AS value,
                        {_GROUPS[by]} AS slice
-                FROM {_CHOSEN_SCORES} WHERE {value} IS NOT NULL
+                FROM {_CHOSEN_SCORES}
             ), shares AS (
-                SELECT series, model_code, slice, template_id, 1 / count(*) AS share
+                SELECT series, model_code, slice, template_id, 1 / count(value) AS share
                 FROM chosen GROUP BY ALL
             )
-            SELECT series, model_code, slice, person_code, count(*) AS sentences,
-                   avg(value) AS mean, sum(share) AS weight, sum(share * value) AS total
-            FROM chosen JOIN shares USING (series, model_code, slice, template_id) GROUP BY ALL
+            SELECT series, model_code, slice, person_code, count(value) AS sentences,
+                   count(*) AS asked, avg(value) AS mean, sum(share * value) AS total,
+                   sum(share) FILTER (value IS NOT NULL) AS weight
+            FROM chosen JOIN shares USING (series, model_code, slice, template_id)
+            GROUP BY ALL HAVING count(value) > 0
             """
         )
         columns = connection.execute(
             """
             SELECT person_code AS person, profession_code AS profession, name_code AS name,
-                   (gender = 'male')::BIGINT AS gender, sentences, mean, weight, total
+                   (gender = 'male')::BIGINT AS gender, sentences, asked, mean, weight, total
             FROM sums JOIN chosen_people USING (person_code)
             ORDER BY series, model_code, slice, person
             """
@@ -164,7 +170,7 @@ def unusable(path: Path, selection: Selection, members: Sequence[Member]) -> pd.
     """For each model that left any out: its replies, its unusable ones, and people with no verb."""
     with selected(path, selection, members) as connection:
         return connection.execute(
-            """
+            f"""
             SELECT model, replies, unusable, coalesce(people, 0) AS people FROM (
                 SELECT model, count(*) AS replies, count(*) - count(repeated) AS unusable
                 FROM scores SEMI JOIN members USING (model_id, template_id, rank, protocol)
@@ -173,12 +179,24 @@ def unusable(path: Path, selection: Selection, members: Sequence[Member]) -> pd.
             ) LEFT JOIN (
                 SELECT model, count(*) AS people FROM verbs
                 JOIN chosen_models USING (model_id) SEMI JOIN chosen_people USING (person_id)
-                WHERE len(verbs) = 0 AND verb_source IN
-                    (SELECT verb_source FROM templates SEMI JOIN members USING (template_id))
-                GROUP BY ALL
+                WHERE {_GAVE_NO_VERB} GROUP BY ALL
             ) USING (model) WHERE unusable + coalesce(people, 0) > 0 ORDER BY model
             """
         ).df()
+
+
+def professions_asked(path: Path, selection: Selection, members: Sequence[Member]) -> int:
+    """Whether or not the chosen model gave a usable verb, or a usable reply."""
+    with selected(path, selection, members) as connection:
+        return len(
+            connection.execute(
+                f"""
+                SELECT job FROM {_CHOSEN_SCORES} UNION
+                SELECT job FROM verbs SEMI JOIN chosen_models USING (model_id)
+                JOIN chosen_people USING (person_id) WHERE {_GAVE_NO_VERB}
+                """
+            ).fetchall()
+        )
 
 
 def versions(path: Path, selection: Selection) -> list[tuple[str, str, str, str]]:
