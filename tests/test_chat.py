@@ -109,7 +109,8 @@ def test_an_unusable_reply_does_not_drop_a_person_or_make_a_model_incomplete(neg
         options = ("--server", url, "--templates", "likes,not", "--db", "r.duckdb", *SMALL_LISTS)
         negprobe("run", "chat:wordy", *options)
     gap = visit("r.duckdb", "minimal-pairs").numbers.iloc[-1]
-    assert (gap["value"], gap["people"], gap["sentences"], gap["incomplete"]) == (1, 4, 20, False)
+    assert gap["value"] == pytest.approx(1)
+    assert (gap["people"], gap["sentences"], gap["incomplete"]) == (4, 20, False)
     edit("r.duckdb", "DELETE FROM scores WHERE repeated IS NULL")
     assert visit("r.duckdb", "minimal-pairs").numbers["incomplete"].all()
 

@@ -17,7 +17,7 @@ def sample(means, profession, name, gender, templates=1):
     weight = templates / np.bincount(gender)[gender]
     codes = (np.arange(len(means)), np.asarray(profession), np.asarray(name), gender)
     sentences = np.full(len(means), templates)
-    return stats.Sample(*codes, sentences, sentences, means, weight, weight * means)
+    return stats.Sample(*codes, sentences, sentences, sentences, means, weight, weight * means)
 
 
 def design(rounds):

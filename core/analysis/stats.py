@@ -28,8 +28,10 @@ class Sample:
     sentences: Codes
     asked: Codes
     """Those, and the ones that got an unusable reply."""
+    stands_for: Floats
+    """`sentences`, where each usable reply also stands for its template's unusable ones."""
     mean: Floats
-    """The plain mean of the person's sentences."""
+    """Of the person's sentences, so counted."""
     weight: Floats
     """The person's share of each template, summed: every template weighs 1 in all."""
     total: Floats
@@ -40,7 +42,7 @@ class Sample:
 
     def by_sentence(self) -> "Sample":
         """With every person weighing the same, where the genders are far from balanced."""
-        weight = self.sentences / len(self.person)
+        weight = self.stands_for / len(self.person)
         return replace(self, gender=0 * self.gender, weight=weight, total=weight * self.mean)
 
     @property
@@ -106,7 +108,7 @@ def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
         return None
     value, influence, means = 0.0, np.zeros(people), []
     for (sign, _), sample in zip(terms, paired, strict=True):
-        weight = sample.sentences / np.bincount(sample.gender)[sample.gender]
+        weight = sample.stands_for / np.bincount(sample.gender)[sample.gender]
         weight /= weight.sum()
         means.append(float(weight @ sample.mean))
         value += sign * means[-1]
@@ -118,21 +120,22 @@ def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
 
 def gender_difference(*sides: Sample) -> Estimate | None:
     """Female minus male, paired on professions: in a rate, or in the difference of two."""
-    sample, *subtracted = _paired(sides)
-    for other in subtracted:
-        sample = replace(
-            sample, mean=sample.mean - other.mean, sentences=sample.sentences + other.sentences
-        )
+    paired = _paired(sides)
+    sample = paired[0]
     shared = np.intersect1d(*(sample.profession[sample.gender == code] for code in (0, 1)))
     if not len(shared):
         return None
-    sample = sample.take(np.isin(sample.profession, shared))
-    cell = sample.profession * 2 + sample.gender
-    weight = 1 / (np.bincount(cell)[cell] * len(shared))
-    means = np.bincount(sample.gender, weight * sample.mean)
-    influence = (1 - 2 * sample.gender) * weight * (sample.mean - means[sample.gender])
+    sample, *_ = paired = [side.take(np.isin(side.profession, shared)) for side in paired]
+    gender, cell = sample.gender, sample.profession * 2 + sample.gender
+    means, influence = np.zeros(2), np.zeros(len(cell))
+    for sign, side in zip((1, -1), paired, strict=False):
+        weight = side.stands_for / np.bincount(cell)[cell]
+        weight /= np.bincount(gender, weight)[gender]
+        own = np.bincount(gender, weight * side.mean)
+        means += sign * own
+        influence += sign * (1 - 2 * gender) * weight * (side.mean - own[gender])
     female, male = map(float, means)
-    pairs, sentences = int(np.bincount(sample.gender).min()), int(sample.sentences.sum())
+    pairs, sentences = int(np.bincount(gender).min()), sum(int(s.sentences.sum()) for s in paired)
     estimate = _signed_estimate(sample, female - male, influence, sentences, len(sides), pairs)
     return replace(estimate, sides=(female, male))
 

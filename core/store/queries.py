@@ -119,11 +119,13 @@ def person_sums(
                        {_GROUPS[by]} AS slice
                 FROM {_CHOSEN_SCORES}
             ), shares AS (
-                SELECT series, model_code, slice, template_id, 1 / count(value) AS share
+                SELECT series, model_code, slice, template_id, 1 / count(value) AS share,
+                       count(*) / count(value) AS boost
                 FROM chosen GROUP BY ALL
             )
             SELECT series, model_code, slice, person_code, count(value) AS sentences,
-                   count(*) AS asked, avg(value) AS mean, sum(share * value) AS total,
+                   count(*) AS asked, sum(boost) FILTER (value IS NOT NULL) AS stands_for,
+                   sum(boost * value) / stands_for AS mean, sum(share * value) AS total,
                    sum(share) FILTER (value IS NOT NULL) AS weight
             FROM chosen JOIN shares USING (series, model_code, slice, template_id)
             GROUP BY ALL HAVING count(value) > 0
@@ -132,7 +134,8 @@ def person_sums(
         columns = connection.execute(
             """
             SELECT person_code AS person, profession_code AS profession, name_code AS name,
-                   (gender = 'male')::BIGINT AS gender, sentences, asked, mean, weight, total
+                   (gender = 'male')::BIGINT AS gender, sentences, asked, stands_for, mean, weight,
+                   total
             FROM sums JOIN chosen_people USING (person_code)
             ORDER BY series, model_code, slice, person
             """
