@@ -40,7 +40,7 @@ def gender_gaps(results: Results, quantities: Sequence[Quantity]) -> pd.DataFram
     frame = pd.DataFrame(rows, columns=COLUMNS)
     survives = stats.survives_holm(list(frame["p_value"]))
     # One profession, picked from many, is no test.
-    return frame.assign(marked=survives & (frame["professions"] > 1))
+    return frame.assign(marked=survives & (frame["professions"] > 1) & ~frame["no_room"])
 
 
 def has_both_genders(results: Results, quantity: Quantity) -> bool:
