@@ -66,13 +66,11 @@ def _on_matched(frame: pd.DataFrame) -> str:
         matched["marked"] and matched["value"] * own["value"] > 0 for own, matched in both
     )
     text = (
-        "Gender also changes the verb that a model picks; on matched pairs both get the same one."
+        "A gap may come from the verb, which a model picks by gender. On matched pairs both get "
+        "the same one"
     )
-    return (
-        text
-        + f" Gaps that survive there too: {remaining} of the {len(both)} that can be checked."
-        * bool(both)
-    )
+    found = f", and {remaining} of the {len(both)} with a counterpart there remain" * bool(both)
+    return f"{text}{found}."
 
 
 def _behind(frame: pd.DataFrame, quantities: Sequence[Quantity]) -> list[Quantity]:

@@ -60,6 +60,7 @@ def _claims(scene: Scene) -> View:
     key += [
         "each cell: what was found, and the rates in %",
         "ᴾ under the authors' published protocol, the rest under clean",
+        "claim 7 includes the effect of naming the person again, which Distractors sets apart",
     ]
     key += ["r50: the change at rank 50, which is exploratory"] * any(
         one.explored for one in judged
