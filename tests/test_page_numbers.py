@@ -197,7 +197,11 @@ def test_what_a_model_said_instead(rows):
 def test_a_gender_gap_with_no_room_is_no_finding(rows):
     affirmative = "model = 'roberta-large' AND family = 'affirmative'"
     set_repeated(rows, True, affirmative)
-    set_repeated(rows, False, f"{affirmative} AND gender = 'female' AND hash(profession, templates.template_id) % 14 = 0")
+    set_repeated(
+        rows,
+        False,
+        f"{affirmative} AND gender = 'female' AND hash(profession, templates.template_id) % 14 = 0",
+    )
     gaps = visit(rows, "slices").numbers.set_index(["model", "series"])
     gap = gaps.loc["roberta-large", "Affirmative"]
     assert gap["p_value"] < 0.05 / len(gaps)
