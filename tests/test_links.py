@@ -95,6 +95,17 @@ def shows(page, state):
     page.wait_for_function(f"state => JSON.stringify(({STATE})()) === state", arg=state)
 
 
+def shared_state(*tabs):
+    """Charts and widgets load one by one, so either tab may still be catching up."""
+    for _ in range(300):
+        one, other = (tab.evaluate(f"JSON.stringify(({STATE})())") for tab in tabs)
+        if one == other:
+            break
+        tabs[0].wait_for_timeout(200)
+    assert one == other
+    return one
+
+
 @pytest.fixture(scope="module")
 def tab(browser):
     """Shared, since loading the app takes longer than a test's own steps."""
@@ -124,10 +135,9 @@ def check(page, address, db, path, choices):
     with page.context.new_page() as copy:
         go(copy, link)
         expect(copy.locator(f"{CHART}, .np-table").first).to_be_visible()
-        state = copy.evaluate(f"JSON.stringify(({STATE})())")
+        state = shared_state(page, copy)
         assert copy.url == link
     assert "This link asks" not in state
-    shows(page, state)
     after(page, top_bar(page, "Slices" if path == "rank-curves" else "Rank curves").click)
     after(page, page.go_back)
     assert page.url == link
