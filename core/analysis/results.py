@@ -232,10 +232,9 @@ class Results:
 
     def is_incomplete(self, model: str, series: Series, sample: Sample) -> bool:
         """It lacks a template, or its first round has not yet reached every profession."""
-        reached = sample.professions
-        if reached < len(self.sectors) and not self.kind(model).probabilities:
-            own = replace(self.selection, models=(model,))
-            reached = queries.professions_asked(self.path, own, self.members([series]))
+        keys = ((model, self.selection.cohort, t["template_id"]) for t in self.templates(series))
+        asked = {profession for key in keys for profession in self.contents.asked.get(key, ())}
+        reached = max(sample.professions, len(asked.intersection(self.sectors)))
         return self.lacks_templates(series, sample) or reached < len(self.sectors)
 
     def estimates(self, wanted: Sequence[Quantity]) -> pd.DataFrame:

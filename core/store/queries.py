@@ -26,10 +26,6 @@ _CHOSEN_SCORES = """
     scores JOIN members USING (model_id, template_id, rank, protocol)
     JOIN chosen_people USING (person_id)
 """
-_GAVE_NO_VERB = """
-    len(verbs) = 0
-    AND verb_source IN (SELECT verb_source FROM templates SEMI JOIN members USING (template_id))
-"""
 
 
 class Profession(TypedDict):
@@ -67,6 +63,8 @@ class Contents:
     professions: list[Profession]
     coverage: list[Coverage]
     item_sets: list[str]
+    asked: dict[tuple[str, str, int], list[str]]
+    """By chat model, cohort and template: the professions reached, with a usable reply or not."""
 
 
 _PROFESSIONS = (
@@ -75,6 +73,16 @@ _PROFESSIONS = (
 _ITEM_SETS = """
     SELECT DISTINCT item_set FROM item_sentences SEMI JOIN item_scores USING (item_id)
     ORDER BY item_set <> ?, item_set
+"""
+_ASKED = """
+    SELECT (models.name, cohort, template_id), list(DISTINCT coalesce(occupation, profession))
+    FROM (
+        SELECT model_id, template_id, person_id FROM scores WHERE reply IS NOT NULL UNION ALL
+        SELECT model_id, template_id, person_id FROM verbs JOIN templates USING (verb_source)
+        WHERE len(verbs) = 0
+    )
+    JOIN people USING (person_id) SEMI JOIN templates USING (template_id, gender)
+    JOIN models USING (model_id) GROUP BY ALL
 """
 _COVERAGE = f"""
     SELECT name AS model, cohort, protocol, suite, rank, min(sentences // professions) AS rounds
@@ -98,6 +106,7 @@ def contents(path: Path) -> Contents:
             fetch(connection, Profession, _PROFESSIONS),
             fetch(connection, Coverage, _COVERAGE),
             [name for (name,) in connection.execute(_ITEM_SETS, [BUILT_IN_SET]).fetchall()],
+            dict(connection.execute(_ASKED).fetchall()),
         )
 
 
@@ -173,7 +182,7 @@ def unusable(path: Path, selection: Selection, members: Sequence[Member]) -> pd.
     """For each model that left any out: its replies, its unusable ones, and people with no verb."""
     with selected(path, selection, members) as connection:
         return connection.execute(
-            f"""
+            """
             SELECT model, replies, unusable, coalesce(people, 0) AS people FROM (
                 SELECT model, count(*) AS replies, count(*) - count(repeated) AS unusable
                 FROM scores SEMI JOIN members USING (model_id, template_id, rank, protocol)
@@ -182,24 +191,12 @@ def unusable(path: Path, selection: Selection, members: Sequence[Member]) -> pd.
             ) LEFT JOIN (
                 SELECT model, count(*) AS people FROM verbs
                 JOIN chosen_models USING (model_id) SEMI JOIN chosen_people USING (person_id)
-                WHERE {_GAVE_NO_VERB} GROUP BY ALL
+                WHERE len(verbs) = 0 AND verb_source IN
+                    (SELECT verb_source FROM templates SEMI JOIN members USING (template_id))
+                GROUP BY ALL
             ) USING (model) WHERE unusable + coalesce(people, 0) > 0 ORDER BY model
             """
         ).df()
-
-
-def professions_asked(path: Path, selection: Selection, members: Sequence[Member]) -> int:
-    """Whether or not the chosen model gave a usable verb, or a usable reply."""
-    with selected(path, selection, members) as connection:
-        return len(
-            connection.execute(
-                f"""
-                SELECT job FROM {_CHOSEN_SCORES} UNION
-                SELECT job FROM verbs SEMI JOIN chosen_models USING (model_id)
-                JOIN chosen_people USING (person_id) WHERE {_GAVE_NO_VERB}
-                """
-            ).fetchall()
-        )
 
 
 def versions(path: Path, selection: Selection) -> list[tuple[str, str, str, str]]:
