@@ -62,6 +62,16 @@ def test_the_overview_computes_its_headline_and_reports_a_tie(rows):
     assert "a tie" in visit(rows, "overview").text
 
 
+def test_a_chat_model_leads_a_headline_only_if_it_is_alone(rows):
+    edit(rows, "UPDATE models SET kind = 'chat' WHERE name = 'gpt2'")
+    set_repeated(rows, False, "model = 'gpt2' AND family = 'no-distractor'")
+    set_repeated(rows, True, "model = 'gpt2' AND family = 'unrelated'")
+    finding = visit(rows, "distractors").finding
+    assert "chat models aside" in finding
+    assert "gpt2" not in finding
+    assert "from 0% to 100%" in visit(rows, "distractors", model="gpt2").finding
+
+
 def test_a_difference_shows_both_rates_names_its_baseline_and_marks_no_room(rows):
     set_repeated(rows, True, "model = 'gpt2'")
     page = visit(rows, "referent-change", view="Change")

@@ -55,13 +55,15 @@ def largest_change(scene: Scene, causes: Mapping[Difference, str], quantity: str
         if all(row["no_room"] for row in rows):
             return f"Here {quantity} has no room to change"
         return f"No change in {quantity} here is beyond noise"
-    first, *others = sorted(real, key=lambda row: -abs(row["value"]))
+    # A chat model's change may be that of its unusable replies, so it leads only if it is alone.
+    scored = [row for row in real if scene.results.kind(row["model"]).probabilities] or real
+    aside = ", chat models aside" * (len(scored) < len(real))
+    first, *others = sorted(scored, key=lambda row: -abs(row["value"]))
     cause = {difference.label: words for difference, words in causes.items()}[first["series"]]
     tied = any(shown(row) == shown(first) for row in others)
     before, after = (wording.percent(rate) for rate in (first["second_rate"], first["first_rate"]))
-    opening = (
-        "" if len(rows) == 1 else "Among the largest changes: " if tied else "The largest change: "
-    )
+    largest = "Among the largest changes" if tied else "The largest change"
+    opening = "" if len(rows) == 1 else f"{largest}{aside}: "
     sentence = (
         f"{opening}{cause} {'raises' if first['value'] > 0 else 'lowers'} "
         f"the {quantity} of {scene.label(first['model'])} from {before} to {after}"
