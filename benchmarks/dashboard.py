@@ -50,6 +50,7 @@ async (label) => {
 
 def redraw_seconds(page: Page) -> float:
     """Both choices are new to the server, so neither comes from a cache."""
+    page.get_by_test_id("stSidebar").get_by_text("female", exact=True).wait_for()
     times = []
     for gender in ("male", "female"):
         page.wait_for_timeout(700)
