@@ -149,6 +149,7 @@ def test_the_filters_of_the_sentences_page(export, db, options, where):
 def test_batches_make_no_difference(export, db, monkeypatch, format):
     export(db, "sentences", format, "--out", "whole")
     monkeypatch.setattr("core.store.sentences.ROWS_PER_BATCH", 700)
+    monkeypatch.setattr("core.output.formats._JSON_ROWS", 300)
     export(db, "sentences", format, "--out", "batched")
     if format == "parquet":
         pd.testing.assert_frame_equal(pd.read_parquet("batched"), pd.read_parquet("whole"))

@@ -13,6 +13,7 @@ import pandas as pd
 from ..errors import NegprobeError
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_JSON_ROWS = 2_000  # pandas holds several copies of their text at once
 
 
 @contextmanager
@@ -55,8 +56,13 @@ def _csv_cell(value: Any) -> Any:
 
 
 def write_json(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
-    for index, frame in enumerate(frames):
-        records = frame.to_json(orient="records", force_ascii=False, indent=1)
+    pieces = (
+        frame.iloc[start : start + _JSON_ROWS]
+        for frame in frames
+        for start in range(0, len(frame), _JSON_ROWS)
+    )
+    for index, piece in enumerate(pieces):
+        records = piece.to_json(orient="records", force_ascii=False, indent=1)
         file.write((("," if index else "[") + records[1:-1].rstrip("\n")).encode())
     file.write(b"\n]\n")
 
