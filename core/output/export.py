@@ -12,6 +12,7 @@ from ..analysis.results import Results
 from ..analysis.series import Series
 from ..errors import NegprobeError, Notify, quietly
 from ..options import Format, Level
+from ..store import queries
 from ..store.sentences import OutcomeFilter, Search
 from . import formats, latex, tables
 
@@ -104,8 +105,10 @@ def export(request: Request, format: Format, file: BinaryIO) -> None:
         columns = tables.summary_columns(results, request.suite)
         file.write(latex.summary(results, first, columns).encode())
     else:
-        about = (
-            tables.rates(results, request.series()) if request.level is Level.SENTENCES else first
-        )
+        about = first
+        if request.level is Level.SENTENCES:
+            about = queries.protocols_run(
+                results.path, results.selection, results.members(request.series())
+            )
         lines = latex.listing(results, request.level, about, frames)
         file.writelines(f"{line}\n".encode() for line in lines)

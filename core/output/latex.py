@@ -220,7 +220,8 @@ def _scope(results: Results, frame: pd.DataFrame) -> str:
 
 
 def _caveats(results: Results, frame: pd.DataFrame) -> str:
-    models = [results.stored_models[model] for model in dict.fromkeys(frame["model"])]
+    shown = set(frame["model"])
+    models = [row for name, row in results.stored_models.items() if name in shown]
     marks = {mark: meaning for row in models for mark, meaning in wording.model_marks(row).items()}
     return " ".join(
         latex_text(f"{mark[0].upper()}{mark[1:]}: {meaning}.") for mark, meaning in marks.items()

@@ -169,6 +169,12 @@ def first_verbs(path: Path, selection: Selection, source: str) -> pd.DataFrame:
         ).df()
 
 
+def protocols_run(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
+    """Each `model` and `protocol` that has any of the chosen rows."""
+    with selected(path, selection, members) as connection:
+        return connection.execute(f"SELECT DISTINCT model, protocol FROM {_CHOSEN_SCORES}").df()
+
+
 def other_answers(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
     """The top words of the sentences that were not repeated, the commonest first."""
     with selected(path, selection, members) as connection:
