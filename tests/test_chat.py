@@ -137,6 +137,7 @@ def test_unusable_replies_are_left_out_counted_and_shown(negprobe, monkeypatch):
     ) == [(["cook"], [], None, 1), (["cook"], ["cook"], True, 4)]
     page = visit("r.duckdb", "error-rates")
     assert list(page.numbers["value"]) == [1]
+    assert list(api.summary("r.duckdb")["rounds"]) == [1]
     assert left_out in page.foot
     assert "I cannot say." in visit("r.duckdb", "sentences", outcome="Unusable").text
     for format in ("csv", "json", "parquet", "latex"):

@@ -74,21 +74,29 @@ _ITEM_SETS = """
     SELECT DISTINCT item_set FROM item_sentences SEMI JOIN item_scores USING (item_id)
     ORDER BY item_set <> ?, item_set
 """
-_ASKED = """
+# A chat model that gave a person no verb is never asked that person's sentences.
+_NEVER_MADE = """
+    SELECT model_id, template_id, person_id, protocol, rank
+    FROM verbs JOIN people USING (person_id) JOIN templates USING (verb_source, gender)
+    WHERE len(verbs) = 0
+"""
+_ASKED = f"""
     SELECT (models.name, cohort, template_id), list(DISTINCT coalesce(occupation, profession))
     FROM (
         SELECT model_id, template_id, person_id FROM scores WHERE reply IS NOT NULL UNION ALL
-        SELECT model_id, template_id, person_id FROM verbs JOIN templates USING (verb_source)
-        WHERE len(verbs) = 0
+        SELECT model_id, template_id, person_id FROM ({_NEVER_MADE})
     )
-    JOIN people USING (person_id) SEMI JOIN templates USING (template_id, gender)
-    JOIN models USING (model_id) GROUP BY ALL
+    JOIN people USING (person_id) JOIN models USING (model_id) GROUP BY ALL
 """
 _COVERAGE = f"""
     SELECT name AS model, cohort, protocol, suite, rank, min(sentences // professions) AS rounds
     FROM (
         SELECT model_id, cohort, protocol, template_id, rank, count(*) AS sentences
-        FROM scores JOIN people USING (person_id) GROUP BY ALL
+        FROM (
+            SELECT model_id, template_id, person_id, protocol, rank, true AS is_scored FROM scores
+            UNION ALL SELECT *, false FROM ({_NEVER_MADE})
+        )
+        JOIN people USING (person_id) GROUP BY ALL HAVING bool_or(is_scored)
     )
     JOIN (SELECT cohort, count(*) AS professions FROM ({_PROFESSIONS}) GROUP BY ALL)
         USING (cohort)
