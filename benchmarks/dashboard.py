@@ -28,7 +28,7 @@ PAGES = (
     "minimal-pairs",
     "replication",
 )
-REPEATS = 3
+REPEATS = 7
 _DRAWN = ".js-plotly-plot .main-svg, .np-table"
 # Timed inside the page: from the click until the figure, or the table, has been drawn anew.
 _REDRAW = """
