@@ -26,7 +26,8 @@ def tiny(tmp_path_factory):
     from tiny import build
 
     root = tmp_path_factory.mktemp("models")
-    return cache(lambda kind, seed=0: build(kind, root / str(seed) / f"tiny-{kind}", seed))
+    build_once = cache(build)
+    return lambda kind, seed=0: build_once(kind, root / str(seed) / f"tiny-{kind}", seed)
 
 
 def _call(arguments):

@@ -168,10 +168,12 @@ def test_two_models_and_a_twin_side_by_side(probe, tiny):
 
 def test_threads_share_a_bounded_cache_and_get_right_answers(tiny):
     cache, kinds = ModelCache(capacity=2), ["bert", "roberta", "gpt2"]
+    # Built here, since threads would race for the seeded generator.
+    folders = {kind: str(tiny(kind)) for kind in kinds}
     jobs = [(kind, cloze) for cloze in paper_clozes()[:6] for kind in kinds]
 
     def answer(job):
-        with cache.using(str(tiny(job[0]))) as model:
+        with cache.using(folders[job[0]]) as model:
             return ask(model, job[1])
 
     with ThreadPoolExecutor(4) as pool:
