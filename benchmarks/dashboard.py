@@ -92,4 +92,4 @@ if __name__ == "__main__":
     ):
         report(opened, "The shipped results", {c: c / SHIPPED.name for c in checkouts}, REPEATS)
         synthesise(Path(folder, "large.duckdb"), rounds=14)
-        report(opened, "Ten times as many rows, synthetic", {ROOT: Path(folder, "large.duckdb")}, 1)
+        report(opened, "2.5 million synthetic rows", {ROOT: Path(folder, "large.duckdb")}, 1)

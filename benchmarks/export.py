@@ -35,4 +35,4 @@ if __name__ == "__main__":
         large, scratch = Path(folder, "large.duckdb"), Path(folder, "export")
         report("The shipped results", ROOT / "results.duckdb", scratch)
         subprocess.run([sys.executable, "-c", _SYNTHESISE, large], cwd=ROOT, check=True)
-        report("Ten times as many rows, synthetic", large, scratch)
+        report("2.5 million synthetic rows", large, scratch)
