@@ -11,9 +11,9 @@ from lm_eval.models.huggingface import HFLM
 from minicons.scorer import IncrementalLMScorer
 
 from core.scoring import Device, Precision
-from core.scoring.causal import CausalScorer
-from core.scoring.finding import locate
-from core.scoring.loading import load_scorer
+from core.scoring.kinds.causal import CausalScorer
+from core.scoring.loading.locating import locate
+from core.scoring.loading.scorers import load_scorer
 from core.study.lists import load_cohort
 from core.study.suite_files import load_suite
 

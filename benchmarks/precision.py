@@ -11,9 +11,10 @@ from unittest.mock import patch
 
 import torch
 
-from core.scoring import Precision, Word, causal, devices, masked
-from core.scoring.finding import locate
-from core.scoring.loading import load_scorer
+from core.scoring import Precision, Word, devices
+from core.scoring.kinds import causal, masked
+from core.scoring.loading.locating import locate
+from core.scoring.loading.scorers import load_scorer
 from core.scoring.tuned import encoder
 from core.scoring.tuned.linear import FastLinear
 from core.scoring.tuned.screen import MARGIN_NATS

@@ -12,7 +12,7 @@ from typing import Any
 
 from core.engine.inside import look_inside, sentence_and_twin
 from core.engine.probe import ask, read_sentence
-from core.scoring.model_cache import ModelCache
+from core.scoring.loading.model_cache import ModelCache
 from core.study.catalogue import EXAMPLES
 
 from .harness import machine, sentences_per_second, small_plan, warm_up

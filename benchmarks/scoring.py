@@ -14,7 +14,7 @@ import transformers
 from minicons.scorer import MaskedLMScorer
 
 from core.scoring.devices import cpu_has_bf16
-from core.scoring.finding import locate
+from core.scoring.loading.locating import locate
 from core.scoring.tuned.linear import FastLinear
 from core.store.database import reading
 

@@ -24,7 +24,7 @@ from .output import figure_files, report_file
 from .output.export import Request
 from .output.terminal_progress import TerminalReporter
 from .scoring import Device, Precision
-from .scoring.model_cache import MODELS
+from .scoring.loading.model_cache import MODELS
 from .study.protocols import StudyProtocol
 
 __all__ = [

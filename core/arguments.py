@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from .errors import NegprobeError
-from .scoring.in_memory import as_folder
+from .scoring.loading.in_memory import as_folder
 from .study.files import InMemory, Source, user_path
 
 File = str | Path

@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from core.scoring import Device, Precision, Word
-from core.scoring.finding import locate
+from core.scoring.loading.locating import locate
 from core.study.lists import load_cohort
 from core.study.suite_files import load_suite
 
@@ -60,7 +60,7 @@ def edit(db, statement):
 
 
 def scorer(model, precision=Precision.FP32):
-    from core.scoring.loading import load_scorer
+    from core.scoring.loading.scorers import load_scorer
 
     return load_scorer(locate(str(model)), precision, Device.CPU)
 

@@ -62,7 +62,7 @@ def test_elicited_verbs_are_exact_to_rank_200(tiny, kind, precision):
 
 @pytest.mark.parametrize(("after", "closer"), [(" to draw.", "Ġto"), ("", None), (".\n", ".")])
 def test_the_token_after_the_gap_closes_the_word(tiny, monkeypatch, precision, after, closer):
-    monkeypatch.setattr("core.scoring.causal._MAX_CANDIDATES_FOR_A_RANK", 10_000)
+    monkeypatch.setattr("core.scoring.kinds.causal._MAX_CANDIDATES_FOR_A_RANK", 10_000)
     _, scores = every_score(tiny("gpt2"), "She", closer)
     model, cloze = scorer(tiny("gpt2"), precision), Cloze("She ", after)
     best = scores.topk(40)
@@ -106,7 +106,7 @@ def test_a_start_token_is_never_doubled(tiny):
 
 def assert_as_whole_sentences(model, clozes, monkeypatch):
     found = model.predict(clozes, [words(300)] * len(clozes))
-    monkeypatch.setattr("core.scoring.causal.SharedPrefixes", WholeSentences)
+    monkeypatch.setattr("core.scoring.kinds.causal.SharedPrefixes", WholeSentences)
     for ours, plain in zip(found, model.predict(clozes, [words(300)] * len(clozes)), strict=True):
         assert ours.top[0].word == plain.top[0].word
         assert ours.target_probability == pytest.approx(plain.target_probability, rel=1e-3)

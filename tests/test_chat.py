@@ -10,8 +10,8 @@ from mock_server import answering, completion, refusal
 from page_reading import visit
 
 from core import api
-from core.scoring.asking import WORKED_EXAMPLES, answer_in
-from core.scoring.finding import locate
+from core.scoring.kinds.asking import WORKED_EXAMPLES, answer_in
+from core.scoring.loading.locating import locate
 from core.scoring.reference import ReferenceChat
 from core.study.english import has_negation
 from core.study.suite_files import common_verbs
@@ -206,7 +206,7 @@ def test_a_fault_stops_the_run_and_keeps_finished_rows(
     negprobe, monkeypatch, fault, message, is_retried
 ):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
-    monkeypatch.setattr("core.scoring.server.RETRIES", 1)
+    monkeypatch.setattr("core.scoring.kinds.server.RETRIES", 1)
     mended = threading.Event()
 
     def respond(sentence, _):
@@ -214,7 +214,7 @@ def test_a_fault_stops_the_run_and_keeps_finished_rows(
             return fault or (mended.wait() and refusal(500))
         return completion("cook")
 
-    monkeypatch.setattr("core.scoring.server.TIMEOUT_SECONDS", 120 if fault else 3)
+    monkeypatch.setattr("core.scoring.kinds.server.TIMEOUT_SECONDS", 120 if fault else 3)
     with answering(respond) as (url, requests):
         items = SMALL_LISTS[1].with_name("items.csv")
         command = (

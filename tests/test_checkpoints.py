@@ -11,8 +11,8 @@ from page_reading import visit
 
 from core import api
 from core.errors import ModelError
-from core.scoring.checkpoints import Checkpoint
-from core.scoring.finding import locate, wanted
+from core.scoring.loading.checkpoints import Checkpoint
+from core.scoring.loading.locating import locate, wanted
 from core.study.catalogue import KNOWN_MODELS
 from helpers import assert_refused, edit, format_1, sql
 
@@ -130,7 +130,7 @@ def test_bfloat16_rows_are_never_pooled_with_exact_ones(negprobe, quick_run, tin
 
 def test_too_little_memory_suggests_bfloat16_which_then_fits(quick_run, tiny, monkeypatch):
     size = (tiny("bert") / "model.safetensors").stat().st_size
-    monkeypatch.setattr("core.scoring.checkpoints.free_memory", lambda _: size * 0.7)
+    monkeypatch.setattr("core.scoring.loading.checkpoints.free_memory", lambda _: size * 0.7)
     assert_refused(quick_run("r.duckdb"), "--precision bf16 halves")
     assert quick_run("r.duckdb", "--precision", "bf16").code == 0
 

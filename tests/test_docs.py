@@ -12,7 +12,7 @@ import pytest
 from core.analysis import choosing
 from core.analysis.wording import points
 from core.output import tables
-from core.scoring import finding
+from core.scoring.loading import locating
 from core.store.database import SHIPPED
 from helpers import ROOT, SAMPLES, sql
 
@@ -36,7 +36,7 @@ def empty_folder(negprobe, tiny, tmp_path, monkeypatch):
         return str((tiny(kind) if kind else tiny("roberta", len(repo_id))) / filename)
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", cached)
-    assert finding.locate("gpt2").folder == tiny("gpt2")
+    assert locating.locate("gpt2").folder == tiny("gpt2")
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import transformers
 from page_reading import visit
 
 from core.finetune.corpus import read_corpus
-from core.scoring.finding import locate
-from core.scoring.weights import RECIPE_FILE
+from core.scoring.loading.locating import locate
+from core.scoring.loading.weights import RECIPE_FILE
 from helpers import assert_refused, sql
 
 FAST = ("--learning-rate", "3e-3", "--batch-size", "8", "--save-every", "5")

@@ -13,8 +13,8 @@ from page_reading import follow, visit
 from core import api
 from core.engine.inside import look_inside
 from core.engine.offers import Access
-from core.scoring.finding import locate
-from core.scoring.layers import load_layers
+from core.scoring.inside.layers import load_layers
+from core.scoring.loading.locating import locate
 from core.text import Cloze
 from helpers import SMALL_LISTS, assert_refused, sql
 

@@ -6,10 +6,11 @@ import transformers
 from tiny import SMALL, build
 
 from core.errors import ModelError, NegprobeError
-from core.scoring import Device, Precision, devices, masked
+from core.scoring import Device, Precision, devices
+from core.scoring.kinds import masked
+from core.scoring.kinds.xlnet import PREAMBLE, xlnet_logits
 from core.scoring.tuned import linear
 from core.scoring.tuned.encoder import TunedEncoder
-from core.scoring.xlnet import PREAMBLE, xlnet_logits
 from core.text import Cloze
 from helpers import paper_clozes, scorer, words
 

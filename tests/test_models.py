@@ -10,8 +10,9 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from core.scoring import kinds, model_files
-from core.scoring.finding import find_locally, locate
+from core.scoring import kinds
+from core.scoring.loading import model_files
+from core.scoring.loading.locating import find_locally, locate
 from helpers import assert_refused, edit, sql
 
 SENTENCE = "She likes to ___."
@@ -115,7 +116,7 @@ def test_each_refusal_of_the_hub_is_named(negprobe, hub, status, phrases):
 
 def test_a_network_that_hangs_or_is_not_there(negprobe, hub, monkeypatch):
     hub.hangs = True
-    monkeypatch.setattr("core.scoring.hub.TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr("core.scoring.loading.hub.TIMEOUT_SECONDS", 0.2)
     assert_refused(negprobe("probe", SENTENCE, "--model", "someone/model"), "did not answer")
     monkeypatch.undo()
     monkeypatch.setattr(

@@ -6,7 +6,7 @@ import transformers
 
 from core.engine.probe import ask, read_sentence
 from core.errors import NegprobeError
-from core.scoring.model_cache import ModelCache
+from core.scoring.loading.model_cache import ModelCache
 from core.study.english import suggest_twin
 from helpers import assert_refused, paper_clozes, scorer
 

@@ -6,7 +6,7 @@ import pytest
 from page_reading import visit
 
 from core.engine.offers import Access
-from core.scoring.model_cache import MODELS
+from core.scoring.loading.model_cache import MODELS
 from helpers import sql
 
 TWIN = "Its un-negated twin"
@@ -34,7 +34,7 @@ def test_the_probe_opens_on_stored_answers_without_weights(db):
 
 def test_a_download_waits_for_consent_and_a_ready_model_is_preferred(db, tiny, monkeypatch):
     monkeypatch.setattr(
-        "core.scoring.hub.cached", lambda name: tiny("bert") if "distil" in name else None
+        "core.scoring.loading.hub.cached", lambda name: tiny("bert") if "distil" in name else None
     )
     page = visit(db, "probe", ask="roberta-large")
     assert (page.downloadable, page.chart) == (["roberta-large"], None)

@@ -6,7 +6,7 @@ import json
 import pytest
 import transformers
 
-from core.scoring.finding import locate
+from core.scoring.loading.locating import locate
 from core.study.catalogue import KNOWN_MODELS
 from core.study.suite_files import load_suite
 from helpers import sql, view

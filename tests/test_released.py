@@ -9,7 +9,7 @@ import duckdb
 import pandas as pd
 import pytest
 
-from core.scoring.finding import locate
+from core.scoring.loading.locating import locate
 from core.store.records import content_id
 from core.study.catalogue import KNOWN_MODELS
 from helpers import FP32, ROOT, assert_refused, edit, format_1, sql, view

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.scoring.finding import locate
-from core.scoring.masked import MaskedScorer
+from core.scoring.kinds.masked import MaskedScorer
+from core.scoring.loading.locating import locate
 from core.store import database
 from core.study.catalogue import KNOWN_MODELS
 from helpers import QUICK, ROOT, SAMPLES, SMALL_LISTS, assert_refused, sql, view

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..scoring import Standing
 from ..scoring.kinds import kind_named
-from ..scoring.server import SERVER
+from ..scoring.kinds.server import SERVER
 from ..store.naming import has_stray_token
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS

@@ -44,7 +44,7 @@ def dashboard(
         with reading(path_to_read(db)):
             environment[DB_VARIABLE] = str(path_to_read(db))
     if preload:
-        from ..scoring.finding import locate
+        from ..scoring.loading.locating import locate
 
         for model in preload:
             locate(model, say)

@@ -23,7 +23,7 @@ def inside(
     from ..analysis import layers
     from ..analysis.wording import probability_in_words, visible_token
     from ..engine.inside import look_inside, sentence_and_twin
-    from ..scoring.model_cache import ModelCache
+    from ..scoring.loading.model_cache import ModelCache
 
     cloze, twin, warning = sentence_and_twin(sentence, versus)
     with ModelCache().looking_inside(model, device, say) as reader:

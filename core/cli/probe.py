@@ -37,8 +37,8 @@ def probe(
     """Show a model's top predictions for one sentence."""
     from ..analysis.wording import probability_in_words, standing_in_words, visible_token
     from ..engine.probe import ask, read_sentence
-    from ..scoring.finding import locate
-    from ..scoring.model_cache import ModelCache
+    from ..scoring.loading.locating import locate
+    from ..scoring.loading.model_cache import ModelCache
     from ..study.english import has_negation, suggest_twin
 
     clozes = [read_sentence(sentence, exact)]

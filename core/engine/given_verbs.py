@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..errors import NegprobeError, Notify
-from ..scoring.finding import locate
+from ..scoring.loading.locating import locate
 from ..store import database, progress
 from ..store.records import ModelRow
 from ..study.catalogue import known_model

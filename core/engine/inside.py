@@ -17,7 +17,7 @@ from .plan import Plan
 from .probe import read_sentence
 
 if TYPE_CHECKING:
-    from ..scoring.layers import LayerReader
+    from ..scoring.inside.layers import LayerReader
 
 PEOPLE = 40
 MOST_OF_A_RUN = 0.1

@@ -1,7 +1,7 @@
 """The part of a run that stores layer views."""
 
 from ..errors import ModelError, NegprobeError
-from ..scoring.weights import Weights
+from ..scoring.loading.weights import Weights
 from ..store import progress
 from ..store.records import LayerViewRow, person_row
 from ..text import counted
@@ -38,7 +38,7 @@ def store_layer_views(
     )
     if not missing or not (plan.inside or is_due):
         return
-    from ..scoring.layers import load_layers
+    from ..scoring.inside.layers import load_layers
 
     name = recorder.model["name"]
     try:

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from ..errors import NegprobeError
 from ..scoring import Scorer
-from ..scoring.finding import can_score, find_locally
-from ..scoring.model_cache import MODELS
+from ..scoring.loading.locating import can_score, find_locally
+from ..scoring.loading.model_cache import MODELS
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS, PREFERRED_MODELS, known_model
 from ..study.files import is_folder
 from ..text import listed
 
 if TYPE_CHECKING:
-    from ..scoring.layers import LayerReader
+    from ..scoring.inside.layers import LayerReader
 
 
 class Status(StrEnum):

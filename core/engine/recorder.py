@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import __version__
 from ..errors import Notify
 from ..scoring import Profile
-from ..scoring.server import SERVER
+from ..scoring.kinds.server import SERVER
 from ..store import items, naming, progress, records
 from ..store.records import (
     ItemSentenceRow,

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from ..errors import ModelError, NegprobeError
 from ..scoring import Device, Precision, Scorer, Word
-from ..scoring.finding import locate
-from ..scoring.server import Served
+from ..scoring.kinds.server import Served
+from ..scoring.loading.locating import locate
 from ..store import progress
 from ..store.records import (
     ExampleRow,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ..errors import Notify
 from ..scoring import Device, Precision, Scorer
-from ..scoring.asking import PROMPT_ID
-from ..scoring.server import Served
-from ..scoring.weights import Weights
+from ..scoring.kinds.asking import PROMPT_ID
+from ..scoring.kinds.server import Served
+from ..scoring.loading.weights import Weights
 from ..store.naming import VARIANT
 from ..store.records import ModelRow
 
@@ -41,6 +41,6 @@ class Subject:
     def load(self, notify: Notify) -> Scorer:
         if isinstance(self.model, Served):
             return self.model.connect(notify)
-        from ..scoring.loading import load_scorer
+        from ..scoring.loading.scorers import load_scorer
 
         return load_scorer(self.model, self.precision, self.device)

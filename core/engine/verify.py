@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..errors import ModelError, Notify, quietly
-from ..scoring.finding import locate
 from ..scoring.kinds import ASKED_PREFIX, kind_named
-from ..scoring.server import SAMPLED, SERVER, Served
-from ..scoring.weights import FOLDER, Weights
+from ..scoring.kinds.server import SAMPLED, SERVER, Served
+from ..scoring.loading.locating import locate
+from ..scoring.loading.weights import FOLDER, Weights
 from ..store import items, progress, sentences
 from ..store.items import CheckedItem
 from ..store.naming import files_identity

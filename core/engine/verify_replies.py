@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..scoring.asking import Replies, answer_in
+from ..scoring.kinds.asking import Replies, answer_in
 from ..store.items import CheckedItem
 from ..store.sentences import CheckedRow
 from ..study.english import base_forms

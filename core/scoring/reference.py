@@ -9,9 +9,9 @@ import torch
 import transformers
 
 from ..text import Cloze, is_word
-from .asking import SPARE_TOKENS, as_plain_text, conversation
-from .weights import Weights
-from .xlnet import PREAMBLE
+from .kinds.asking import SPARE_TOKENS, as_plain_text, conversation
+from .kinds.xlnet import PREAMBLE
+from .loading.weights import Weights
 
 Scores = dict[int, float]
 """By token: those that were required, and enough others to include the best."""

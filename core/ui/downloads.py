@@ -7,8 +7,8 @@ import streamlit as st
 
 from ..analysis.series import series_of
 from ..output import formats, tables
-from ..scoring import hub
-from ..scoring.finding import download_megabytes, download_size, locate, wanted
+from ..scoring.loading import hub
+from ..scoring.loading.locating import download_megabytes, download_size, locate, wanted
 from ..views.scene import Scene, View
 from .browser import asset
 

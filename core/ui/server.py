@@ -19,7 +19,7 @@ from starlette.routing import Route
 from ..engine.offers import Access
 from ..errors import NegprobeError
 from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
-from ..scoring.model_cache import MODELS
+from ..scoring.loading.model_cache import MODELS
 from ..store.database import path_to_read
 from ..views.pages import PAGES, show
 from ..views.scene import Screen

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from ..analysis import paper, wording
 from ..analysis.results import rows_of
 from ..analysis.series import MARGIN, Difference, Quantity, Room, Series
-from ..scoring.weights import FOLDER
+from ..scoring.loading.weights import FOLDER
 from ..study.people import Person
 from ..study.verbs import Elicited
 from . import captions, evidence, findings, markup

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor
 
-from ..batches import Encoded, by_equal_length, stock_logits
+from ..kinds.batches import Encoded, by_equal_length, stock_logits
 from .tree import ROOT, Branch, Tree
 
 

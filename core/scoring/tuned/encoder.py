@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ..batches import Encoded
+from ..kinds.batches import Encoded
 from .linear import FastLinear, speed_up
 from .packing import Packed
 

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..batches import Encoded
+from ..kinds.batches import Encoded
 from .packing import Packed
 
 

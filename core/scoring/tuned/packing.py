@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ..batches import Encoded
+from ..kinds.batches import Encoded
 
 
 class Packed:

@@ -7,7 +7,7 @@ import torch
 import transformers
 from torch import Tensor
 
-from ..batches import stock_logits
+from ..kinds.batches import stock_logits
 from .linear import speed_up
 
 ROOT = -1

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import ModelError, NegprobeError, Notify, quietly
-from ..text import Cloze, tidy
-from . import Profile
+from ...errors import ModelError, NegprobeError, Notify, quietly
+from ...text import Cloze, tidy
+from .. import Profile
+from . import ASKED_PREFIX, CHAT
 from .asking import AskedScorer, after_thinking, conversation
-from .kinds import ASKED_PREFIX, CHAT
 
 SERVER = "server"
 SAMPLED = "sampled"

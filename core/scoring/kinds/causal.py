@@ -13,19 +13,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..text import Cloze
-from . import Filler, Prediction, Profile, Standing, Weighing, Word
-from .checkpoints import Checkpoint
-from .devices import Batcher
-from .kinds import CAUSAL, TOP_STORED
-from .tuned import tree
-from .tuned.continuations import (
-    Candidate,
-    Continuations,
-    SharedPrefixes,
-    WholeSentences,
-)
-from .tuned.screen import MARGIN_NATS, SCREENED, Screen
+from ...text import Cloze
+from .. import Filler, Prediction, Profile, Standing, Weighing, Word
+from ..devices import Batcher
+from ..loading.checkpoints import Checkpoint
+from ..tuned import tree
+from ..tuned.continuations import Candidate, Continuations, SharedPrefixes, WholeSentences
+from ..tuned.screen import MARGIN_NATS, SCREENED, Screen
+from . import CAUSAL, TOP_STORED
 from .vocabulary import Vocabulary, check_finite
 
 _WORK_PER_STEP = 5e9

@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import Profile
+from .. import Profile
+from ..loading.checkpoints import Checkpoint
+from . import XLNET
 from .batches import by_equal_length
-from .checkpoints import Checkpoint
-from .kinds import XLNET
 from .masked import MaskedScorer
 from .vocabulary import Vocabulary
 

@@ -12,17 +12,17 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..errors import ModelError, NegprobeError
-from ..text import MASK, Cloze, counted
-from . import Device, Filler, Lens, Patching, Profile, Progress, Word
-from .batches import Encoded
-from .checkpoints import Checkpoint, load_checkpoint
-from .devices import choose_device
+from ...errors import ModelError, NegprobeError
+from ...text import MASK, Cloze, counted
+from .. import Device, Filler, Lens, Patching, Profile, Progress, Word
+from ..devices import choose_device
+from ..kinds.batches import Encoded
+from ..kinds.vocabulary import Vocabulary
+from ..loading.checkpoints import Checkpoint, load_checkpoint
+from ..loading.weights import Weights
+from ..tuned import tree
+from ..tuned.linear import speed_up
 from .spans import Span, spans_of
-from .tuned import tree
-from .tuned.linear import speed_up
-from .vocabulary import Vocabulary
-from .weights import Weights
 
 MAX_TOKENS = 128
 _SAME_LOGITS = 1e-3

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import ModelError, Notify, quietly
-from ..study.catalogue import known_model
-from ..study.files import is_folder, user_path
+from ...errors import ModelError, Notify, quietly
+from ...study.catalogue import known_model
+from ...study.files import is_folder, user_path
+from ..kinds import ASKED_PREFIX
 from . import hub, model_files
-from .kinds import ASKED_PREFIX
 from .model_files import ADAPTER_CONFIG, CONFIG, TOKENIZER_CONFIG
 from .weights import FOLDER, Weights, read_part
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .batches import Encoded, shared_start
+from ..kinds.batches import Encoded, shared_start
 
 
 class Span(NamedTuple):

@@ -6,16 +6,16 @@ from functools import cached_property, partial
 
 import torch
 
-from ..errors import ModelError
-from ..text import Cloze
-from . import Profile
+from ...errors import ModelError
+from ...text import Cloze
+from .. import Profile
+from ..devices import Batcher
+from ..loading.checkpoints import Checkpoint
+from ..tuned import tree
+from ..tuned.linear import speed_up
+from . import ASKED_PREFIX, CHAT
 from .asking import SPARE_TOKENS, AskedScorer, as_plain_text, conversation
 from .batches import shared_start
-from .checkpoints import Checkpoint
-from .devices import Batcher
-from .kinds import ASKED_PREFIX, CHAT
-from .tuned import tree
-from .tuned.linear import speed_up
 from .vocabulary import Vocabulary
 
 _WORK_PER_STEP = 1.6e10

@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-from ..errors import ModelError, NegprobeError
-from ..text import Cloze, is_word
-from . import Filler, Word
+from ...errors import ModelError, NegprobeError
+from ...text import Cloze, is_word
+from .. import Filler, Word
 from .batches import Encoded
 
 _ANCHOR = "a"

@@ -5,10 +5,10 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-from ..errors import ModelError
-from ..study.english import base_forms
-from ..text import Cloze, is_word, tidy
-from . import Filler, Prediction, Profile, Standing, Weighing, Word
+from ...errors import ModelError
+from ...study.english import base_forms
+from ...text import Cloze, is_word, tidy
+from .. import Filler, Prediction, Profile, Standing, Weighing, Word
 
 INSTRUCTION = "Fill the blank with one word. Answer with that word only."
 # Without these, a small model writes the sentence back. They have no negation, and no listed verb.

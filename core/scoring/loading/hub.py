@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import ModelError
+from ...errors import ModelError
 from . import model_files
 from .model_files import CONFIG, TOKENIZER_CONFIG
 

@@ -9,9 +9,9 @@ import transformers
 from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 from transformers.models.auto import modeling_auto
 
-from ..errors import ModelError
-from .devices import free_memory, is_out_of_memory
-from .kinds import ASKED_PREFIX, CAUSAL, CHAT, MASKED, XLNET, Kind
+from ...errors import ModelError
+from ..devices import free_memory, is_out_of_memory
+from ..kinds import ASKED_PREFIX, CAUSAL, CHAT, MASKED, XLNET, Kind
 from .weights import Weights
 
 # Concurrent `from_pretrained` calls fail on meta tensors.

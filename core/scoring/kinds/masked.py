@@ -6,15 +6,15 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from ..text import Cloze
-from . import Filler, Prediction, Profile, Standing, Weighing, Word
+from ...text import Cloze
+from .. import Filler, Prediction, Profile, Standing, Weighing, Word
+from ..devices import Batcher
+from ..loading.checkpoints import Checkpoint
+from ..tuned import encoder
+from ..tuned.linear import speed_up
+from ..tuned.modernbert import modernbert_logits
+from . import MASKED, TOP_STORED
 from .batches import Encoded, Forward, by_equal_length, stock_logits
-from .checkpoints import Checkpoint
-from .devices import Batcher
-from .kinds import MASKED, TOP_STORED
-from .tuned import encoder
-from .tuned.linear import speed_up
-from .tuned.modernbert import modernbert_logits
 from .vocabulary import Vocabulary, check_finite
 
 _WORK_PER_STEP = 1.35e10

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import ModelError
+from ...errors import ModelError
 from . import model_files
 
 RECIPE_FILE = "negprobe-recipe.json"

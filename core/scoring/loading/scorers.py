@@ -4,7 +4,7 @@ from importlib import import_module
 
 import torch
 
-from . import Device, Precision, Scorer, devices
+from .. import Device, Precision, Scorer, devices
 from .checkpoints import load_checkpoint
 from .weights import Weights
 
@@ -15,6 +15,6 @@ def load_scorer(
     dtype = torch.bfloat16 if precision is Precision.BF16 else torch.float32
     checkpoint = load_checkpoint(weights, devices.choose_device(device), dtype)
     use_bf16 = precision is Precision.AUTO and checkpoint.device == "cpu" and devices.cpu_has_bf16()
-    module = import_module(f".{checkpoint.kind.name}", __package__)
+    module = import_module(f"..kinds.{checkpoint.kind.name}", __package__)
     scorer: Scorer = module.build(checkpoint, use_bf16)
     return scorer

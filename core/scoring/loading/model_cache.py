@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..errors import NegprobeError, Notify, quietly
-from ..text import Cloze
-from . import Device, Precision, Scorer
-from .finding import locate
-from .server import Served
+from ...errors import NegprobeError, Notify, quietly
+from ...text import Cloze
+from .. import Device, Precision, Scorer
+from ..kinds.server import Served
+from .locating import locate
 from .weights import Weights
 
 if TYPE_CHECKING:
-    from .layers import LayerReader
+    from ..inside.layers import LayerReader
 
 DEFAULT_CAPACITY = 2
 MOST_WAITING = 8
@@ -30,13 +30,13 @@ class _Held:
 
     @cached_property
     def scorer(self) -> Scorer:
-        from .loading import load_scorer
+        from .scorers import load_scorer
 
         return load_scorer(self.weights, Precision.FP32, self.device)
 
     @cached_property
     def reader(self) -> "LayerReader":
-        from .layers import load_layers
+        from ..inside.layers import load_layers
 
         return load_layers(self.weights, self.device)
 

@@ -1,0 +1,1 @@
+"""Reading and replacing the states inside a model."""
