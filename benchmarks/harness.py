@@ -6,9 +6,9 @@ from pathlib import Path
 
 import torch
 
-from core.engine import runner
-from core.engine.plan import Plan, make_plan
-from core.engine.reporter import Reporter
+from core.engine.run import runner
+from core.engine.run.plan import Plan, make_plan
+from core.engine.run.reporter import Reporter
 from core.study.lists import load_cohort
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from core.engine.plan import make_plan
+from core.engine.run.plan import make_plan
 from core.errors import quietly
 from core.store import naming, records
 from core.store.absorb import insert_rows

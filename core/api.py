@@ -13,11 +13,11 @@ from . import arguments as given
 from .analysis import choosing
 from .analysis.results import Results
 from .arguments import Entries, File, Model, Numbers, Tables, Texts
-from .engine import preview, runner
-from .engine.given_verbs import find_verbs
 from .engine.inside import look_inside, sentence_and_twin
-from .engine.plan import Lists, make_plan
 from .engine.probe import Answer, ask, read_sentence
+from .engine.run import preview, runner
+from .engine.run.given_verbs import find_verbs
+from .engine.run.plan import Lists, make_plan
 from .errors import ModelError, NegprobeError
 from .options import DEFAULT_TOP, Level, Width
 from .output import figure_files, report_file

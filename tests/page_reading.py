@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 
 from markupsafe import Markup
 
-from core.engine.offers import Access
+from core.engine.model_access import Access
 from core.views.pages import show
 from core.views.scene import Screen
 

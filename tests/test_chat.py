@@ -230,7 +230,7 @@ def test_a_fault_stops_the_run_and_keeps_finished_rows(
             items,
             *QUICK,
         )
-        monkeypatch.setattr("core.engine.runner.EXAMPLES", [])
+        monkeypatch.setattr("core.engine.run.runner.EXAMPLES", [])
         stopped = negprobe(*command)
         mended.set()
         assert_refused(stopped, message)

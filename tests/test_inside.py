@@ -12,7 +12,7 @@ from page_reading import follow, visit
 
 from core import api
 from core.engine.inside import look_inside
-from core.engine.offers import Access
+from core.engine.model_access import Access
 from core.scoring.inside.layers import load_layers
 from core.scoring.loading.locating import locate
 from core.text import Cloze

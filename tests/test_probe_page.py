@@ -5,7 +5,7 @@ import threading
 import pytest
 from page_reading import visit
 
-from core.engine.offers import Access
+from core.engine.model_access import Access
 from core.scoring.loading.model_cache import MODELS
 from helpers import sql
 

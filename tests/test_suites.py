@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from core.engine.plan import make_plan
+from core.engine.run.plan import make_plan
 from core.errors import NegprobeError
 from core.study import suite_files
 from core.study.lists import load_cohort

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ..engine.plan import check_template_ids
+from ..engine.run.plan import check_template_ids
 from ..errors import NegprobeError
 from ..store import database
 from ..store.selection import Selection

@@ -103,7 +103,7 @@ def verify(
 ) -> None:
     """Re-score a sample of stored rows with plain transformers."""
     from ..analysis import choosing
-    from ..engine.verify import verify as check
+    from ..engine.verify.verification import verify as check
 
     results = choosing.select(db, model or ())
     checked = mismatches = 0

@@ -19,8 +19,8 @@ from .terminal import (
 )
 
 if TYPE_CHECKING:
-    from ..engine.plan import Plan
-    from ..engine.runner import RunResult
+    from ..engine.run.plan import Plan
+    from ..engine.run.runner import RunResult
 
 ListFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A plain list or a table.")]
 
@@ -69,9 +69,9 @@ def run(
     ] = None,
 ) -> None:
     """Score models on the templates. Only missing sentences are scored."""
-    from ..engine import preview, runner
-    from ..engine.given_verbs import find_verbs
-    from ..engine.plan import Lists, make_plan
+    from ..engine.run import preview, runner
+    from ..engine.run.given_verbs import find_verbs
+    from ..engine.run.plan import Lists, make_plan
     from ..output.terminal_progress import TerminalReporter
 
     plan = make_plan(

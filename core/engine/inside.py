@@ -13,8 +13,8 @@ from ..study.people import Person
 from ..study.templates import Template
 from ..study.verbs import VerbList
 from ..text import Cloze, tidy
-from .plan import Plan
 from .probe import read_sentence
+from .run.plan import Plan
 
 if TYPE_CHECKING:
     from ..scoring.inside.layers import LayerReader

@@ -5,7 +5,7 @@ from pathlib import Path
 import plotly.graph_objects as go
 
 from ..analysis.results import Results
-from ..engine.offers import Access
+from ..engine.model_access import Access
 from ..errors import NegprobeError, Notify
 from ..figures.style import PRINT_GLYPH
 from ..options import Width

@@ -10,8 +10,8 @@ import pandas as pd
 from ..analysis import elicited, items, wording
 from ..analysis import series as s
 from ..analysis.results import Results, rows_of
-from ..engine.plan import Plan
-from ..engine.runner import RunResult
+from ..engine.run.plan import Plan
+from ..engine.run.runner import RunResult
 from ..store.database import path_to_read
 from ..store.selection import Selection
 from ..study.suite import BUILT_IN_SUITES

@@ -6,7 +6,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from ..engine.reporter import Reporter
+from ..engine.run.reporter import Reporter
 
 _LOG_EVERY_SECONDS = 30
 

@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from ..engine.offers import Access
+from ..engine.model_access import Access
 from ..errors import NegprobeError
 from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
 from ..scoring.loading.model_cache import MODELS

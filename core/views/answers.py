@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from ..analysis import wording
-from ..engine.offers import NeedsDownloadError, Offer, Status
+from ..engine.model_access import NeedsDownloadError, Offer, Status
 from ..engine.probe import Answer, ask, notes_on, read_sentence
 from ..errors import NegprobeError
 from ..figures.predictions import prediction_bars

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ..analysis import layers, paper
 from ..engine import inside as engine
-from ..engine.offers import NeedsDownloadError
+from ..engine.model_access import NeedsDownloadError
 from ..errors import NegprobeError
 from ..figures.layers import effect_maps, lens_curves
 from ..store import queries

@@ -13,7 +13,7 @@ import pandas as pd
 from ..analysis import elicited
 from ..analysis.results import COLUMNS, Results
 from ..analysis.series import series_of
-from ..engine.offers import Access
+from ..engine.model_access import Access
 from ..errors import NegprobeError
 from ..figures.profanity import mask_profanity
 from ..scoring import Progress

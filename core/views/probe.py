@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from ..analysis import wording
 from ..engine import method
-from ..engine.offers import Offer
-from ..engine.plan import DEFAULT_RANKS
+from ..engine.model_access import Offer
 from ..engine.probe import Answer, notes_on, read_sentence
+from ..engine.run.plan import DEFAULT_RANKS
 from ..errors import NegprobeError
 from ..store.sentences import Filled
 from ..study.catalogue import EXAMPLES

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from ..analysis import paper, wording
 from ..analysis.results import EstimateRow, Results
 from ..analysis.series import Quantity, Series
-from ..engine.offers import Access
+from ..engine.model_access import Access
 from ..errors import NegprobeError
 from ..figures.style import PAGE_GLYPH, Look
 from ..scoring import Progress

@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from ..scoring.kinds import kind_named
-from ..scoring.reference import Question, ReferenceModel, Scores
-from ..store.items import CheckedItem
-from ..store.records import PROBABILITY_TOLERANCE, TRUE_TIE
-from ..store.sentences import CheckedRow
-from ..study.people import Person
-from ..study.verbs import Elicited
-from . import item_run
+from ...scoring.kinds import kind_named
+from ...scoring.reference import Question, ReferenceModel, Scores
+from ...store.items import CheckedItem
+from ...store.records import PROBABILITY_TOLERANCE, TRUE_TIE
+from ...store.sentences import CheckedRow
+from ...study.people import Person
+from ...study.verbs import Elicited
+from ..run import item_scoring
 from .agreement import Check
 
 _BF16_TIE = 0.25
@@ -36,7 +36,7 @@ def check_items(plain: ReferenceModel, sample: Sequence[CheckedItem]) -> Iterato
     for row in sample:
         gaps = []
         for (cloze, word), stored in zip(
-            item_run.questions(row), (row["p_true"], row["p_false"]), strict=True
+            item_scoring.questions(row), (row["p_true"], row["p_false"]), strict=True
         ):
             if stored is not None:
                 token = plain.tokenizer.encode(f"{cloze.before}{word}", add_special_tokens=False)[
@@ -44,7 +44,7 @@ def check_items(plain: ReferenceModel, sample: Sequence[CheckedItem]) -> Iterato
                 ]
                 [(_, found)] = plain.read([Question(str(cloze), 1, [token])])
                 gaps.append(abs(found[token] - stored))
-        asked = Question(str(item_run.main_sentence(row)), kind_named(plain.kind).exact_words)
+        asked = Question(str(item_scoring.main_sentence(row)), kind_named(plain.kind).exact_words)
         [(_, found)] = plain.read([asked])
         exact = row | {
             "precision": row["precision"].removeprefix("bf16+")

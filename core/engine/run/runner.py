@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from ..errors import ModelError, NegprobeError
-from ..scoring import Device, Precision, Scorer, Word
-from ..scoring.kinds.server import Served
-from ..scoring.loading.locating import locate
-from ..store import progress
-from ..store.records import (
+from ...errors import ModelError, NegprobeError
+from ...scoring import Device, Precision, Scorer, Word
+from ...scoring.kinds.server import Served
+from ...scoring.loading.locating import locate
+from ...store import progress
+from ...store.records import (
     ExampleRow,
     ItemScoreRow,
     ItemSentenceRow,
@@ -22,18 +22,19 @@ from ..store.records import (
     VerbsRow,
     person_row,
 )
-from ..store.writer import Writer, writing
-from ..study.catalogue import EXAMPLES
-from ..study.people import Person
-from ..study.verbs import Elicited
-from ..text import Cloze, counted, listed
-from . import item_run, method, probe
+from ...store.writer import Writer, writing
+from ...study.catalogue import EXAMPLES
+from ...study.people import Person
+from ...study.verbs import Elicited
+from ...text import Cloze, counted, listed
+from .. import method, probe
+from . import item_scoring
 from .backlog import Backlog, Task, find_backlog
-from .inside_run import store_layer_views
+from .layer_views import store_layer_views
+from .model_setup import Subject
 from .plan import Plan
 from .recorder import Recorder
 from .reporter import Reporter
-from .subject import Subject
 
 Item = TypeVar("Item")
 
@@ -247,7 +248,7 @@ class ModelRun:
             self.reporter.scoring()
             rows: list[ItemScoreRow] = [
                 {**self._recorder.origin, "item_id": row["item_id"], **answer}
-                for row, answer in zip(step, item_run.answer(self._scorer, step), strict=True)
+                for row, answer in zip(step, item_scoring.answer(self._scorer, step), strict=True)
             ]
             self._recorder.save({"item_scores": rows})
             self.reporter.advance(len(rows))

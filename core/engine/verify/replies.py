@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..scoring.kinds.asking import Replies, answer_in
-from ..store.items import CheckedItem
-from ..store.sentences import CheckedRow
-from ..study.english import base_forms
-from ..study.people import Person
-from ..study.verbs import Elicited
-from ..text import Cloze
-from . import item_run
+from ...scoring.kinds.asking import Replies, answer_in
+from ...store.items import CheckedItem
+from ...store.sentences import CheckedRow
+from ...study.english import base_forms
+from ...study.people import Person
+from ...study.verbs import Elicited
+from ...text import Cloze
+from ..run import item_scoring
 from .agreement import Check
 
 
@@ -18,7 +18,7 @@ def check_replies(
 ) -> Iterator[Check]:
     own = [Cloze.parse(row["sentence"]) for row in rows]
     eliciting = list(map(_eliciting_sentence, rows))
-    bare = list(map(item_run.main_sentence, items))
+    bare = list(map(item_scoring.main_sentence, items))
     asked = list(dict.fromkeys(filter(None, [*own, *eliciting, *bare])))
     answers = {c: answer_in(reply, c) for c, reply in zip(asked, replies(asked), strict=True)}
 

@@ -1,15 +1,15 @@
 """The part of a run that stores layer views."""
 
-from ..errors import ModelError, NegprobeError
-from ..scoring.loading.weights import Weights
-from ..store import progress
-from ..store.records import LayerViewRow, person_row
-from ..text import counted
-from . import inside
+from ...errors import ModelError, NegprobeError
+from ...scoring.loading.weights import Weights
+from ...store import progress
+from ...store.records import LayerViewRow, person_row
+from ...text import counted
+from .. import inside
+from .model_setup import Subject
 from .plan import Plan
 from .recorder import Recorder
 from .reporter import Reporter
-from .subject import Subject
 
 
 def store_layer_views(
@@ -38,7 +38,7 @@ def store_layer_views(
     )
     if not missing or not (plan.inside or is_due):
         return
-    from ..scoring.inside.layers import load_layers
+    from ...scoring.inside.layers import load_layers
 
     name = recorder.model["name"]
     try:

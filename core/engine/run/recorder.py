@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from .. import __version__
-from ..errors import Notify
-from ..scoring import Profile
-from ..scoring.kinds.server import SERVER
-from ..store import items, naming, progress, records
-from ..store.records import (
+from ... import __version__
+from ...errors import Notify
+from ...scoring import Profile
+from ...scoring.kinds.server import SERVER
+from ...store import items, naming, progress, records
+from ...store.records import (
     ItemSentenceRow,
     ModelRow,
     Origin,
@@ -19,9 +19,9 @@ from ..store.records import (
     SetupRow,
     TemplateRow,
 )
-from ..store.writer import Writer
-from ..study.suite import Outline
-from ..study.templates import Template
+from ...store.writer import Writer
+from ...study.suite import Outline
+from ...study.templates import Template
 from .plan import Plan
 
 

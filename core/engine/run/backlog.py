@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..scoring import Word
-from ..store.progress import StoredScore, StoredVerbs
-from ..store.records import Rows
-from ..study.people import Person
-from ..study.templates import Template
-from ..study.verbs import Elicited
+from ...scoring import Word
+from ...store.progress import StoredScore, StoredVerbs
+from ...store.records import Rows
+from ...study.people import Person
+from ...study.templates import Template
+from ...study.verbs import Elicited
 from .plan import Plan
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ..errors import ModelError, NegprobeError
-from ..scoring import Scorer, Word
-from ..store.records import ItemAnswer, ItemSentenceRow
-from ..study.items import cloze_for
-from ..text import Cloze
-from .method import words_and_probabilities
+from ...errors import ModelError, NegprobeError
+from ...scoring import Scorer, Word
+from ...store.records import ItemAnswer, ItemSentenceRow
+from ...study.items import cloze_for
+from ...text import Cloze
+from ..method import words_and_probabilities
 
 
 def questions(row: ItemSentenceRow) -> list[tuple[Cloze, str | None]]:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ..errors import ModelError, NegprobeError, Notify, quietly
-from ..study.files import Source
-from ..study.items import BUILT_IN_SET, ItemSet, load_items
-from ..study.lists import load_cohort
-from ..study.people import DEFAULT_COHORT, Cohort, Person
-from ..study.protocols import StudyProtocol
-from ..study.suite import BUILT_IN_SUITES, Suite
-from ..study.suite_files import load_suite
-from ..study.templates import Template
-from ..study.verbs import OWN, Borrowed, Elicited, VerbList
+from ...errors import ModelError, NegprobeError, Notify, quietly
+from ...study.files import Source
+from ...study.items import BUILT_IN_SET, ItemSet, load_items
+from ...study.lists import load_cohort
+from ...study.people import DEFAULT_COHORT, Cohort, Person
+from ...study.protocols import StudyProtocol
+from ...study.suite import BUILT_IN_SUITES, Suite
+from ...study.suite_files import load_suite
+from ...study.templates import Template
+from ...study.verbs import OWN, Borrowed, Elicited, VerbList
 
 DEFAULT_RANKS = (0, 50, 100, 200)
 MAX_RANK = 10_000

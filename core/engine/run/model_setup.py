@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass
 
-from ..errors import Notify
-from ..scoring import Device, Precision, Scorer
-from ..scoring.kinds.asking import PROMPT_ID
-from ..scoring.kinds.server import Served
-from ..scoring.loading.weights import Weights
-from ..store.naming import VARIANT
-from ..store.records import ModelRow
+from ...errors import Notify
+from ...scoring import Device, Precision, Scorer
+from ...scoring.kinds.asking import PROMPT_ID
+from ...scoring.kinds.server import Served
+from ...scoring.loading.weights import Weights
+from ...store.naming import VARIANT
+from ...store.records import ModelRow
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,6 @@ class Subject:
     def load(self, notify: Notify) -> Scorer:
         if isinstance(self.model, Served):
             return self.model.connect(notify)
-        from ..scoring.loading.scorers import load_scorer
+        from ...scoring.loading.scorers import load_scorer
 
         return load_scorer(self.model, self.precision, self.device)

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..errors import ModelError, Notify, quietly
-from ..scoring.kinds import ASKED_PREFIX, kind_named
-from ..scoring.kinds.server import SAMPLED, SERVER, Served
-from ..scoring.loading.locating import locate
-from ..scoring.loading.weights import FOLDER, Weights
-from ..store import items, progress, sentences
-from ..store.items import CheckedItem
-from ..store.naming import files_identity
-from ..store.records import ModelRow
-from ..store.sentences import CheckedRow
+from ...errors import ModelError, Notify, quietly
+from ...scoring.kinds import ASKED_PREFIX, kind_named
+from ...scoring.kinds.server import SAMPLED, SERVER, Served
+from ...scoring.loading.locating import locate
+from ...scoring.loading.weights import FOLDER, Weights
+from ...store import items, progress, sentences
+from ...store.items import CheckedItem
+from ...store.naming import files_identity
+from ...store.records import ModelRow
+from ...store.sentences import CheckedRow
 from .agreement import Agreement, Check
-from .verify_replies import check_replies
+from .replies import check_replies
 
 _ROWS_PER_ITEM = 10
 
@@ -80,8 +80,8 @@ def _files(model: ModelRow, given: list[Weights], notify: Notify) -> Weights:
 def _local(
     model: ModelRow, weights: Weights, sample: list[CheckedRow], bare: list[CheckedItem]
 ) -> list[Check]:
-    from ..scoring.reference import ReferenceChat, ReferenceModel
-    from .verify_scores import check_items, check_sentences
+    from ...scoring.reference import ReferenceChat, ReferenceModel
+    from .scores import check_items, check_sentences
 
     precision = next(
         iter([row["precision"] for row in sample] + [row["precision"] for row in bare]), ""

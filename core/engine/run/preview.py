@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..study.items import BUILT_IN_SET
-from ..study.people import DEFAULT_COHORT
-from ..study.suite import BUILT_IN_SUITES, Suite
-from ..study.verbs import Elicited, VerbList
-from ..text import counted, listed
+from ...study.items import BUILT_IN_SET
+from ...study.people import DEFAULT_COHORT
+from ...study.suite import BUILT_IN_SUITES, Suite
+from ...study.verbs import Elicited, VerbList
+from ...text import counted, listed
 from .plan import Plan
 
 _SENTENCES_SHOWN = 4

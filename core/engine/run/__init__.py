@@ -1,0 +1,1 @@
+"""A run: planning it, scoring what is missing and saving the rows."""

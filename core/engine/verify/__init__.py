@@ -1,0 +1,1 @@
+"""Checking stored rows by code that shares nothing with the scorers."""
