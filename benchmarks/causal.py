@@ -14,8 +14,8 @@ from core.scoring import Device, Precision
 from core.scoring.kinds.causal import CausalScorer
 from core.scoring.loading.locating import locate
 from core.scoring.loading.scorers import load_scorer
-from core.study.lists import load_cohort
-from core.study.suite_files import load_suite
+from core.study.reading.lists import load_cohort
+from core.study.reading.suite_files import load_suite
 
 from .harness import machine
 

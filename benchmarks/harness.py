@@ -9,7 +9,7 @@ import torch
 from core.engine.run import runner
 from core.engine.run.plan import Plan, make_plan
 from core.engine.run.reporter import Reporter
-from core.study.lists import load_cohort
+from core.study.reading.lists import load_cohort
 
 
 class _Stopwatch(Reporter):

@@ -20,7 +20,7 @@ from core.scoring.tuned.linear import FastLinear
 from core.scoring.tuned.screen import MARGIN_NATS
 from core.store.database import SHIPPED
 from core.store.sentences import sample_to_verify
-from core.study.lists import load_cohort
+from core.study.reading.lists import load_cohort
 from core.study.verbs import Elicited
 from core.text import Cloze
 

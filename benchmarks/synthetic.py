@@ -10,7 +10,7 @@ from core.store.absorb import insert_rows
 from core.store.database import Connection
 from core.store.writer import writing
 from core.study.catalogue import KNOWN_MODELS
-from core.study.lists import load_cohort
+from core.study.reading.lists import load_cohort
 
 _LAST = "neg-bert-large-cased"
 MODELS = sorted(list(KNOWN_MODELS)[:12], key=lambda name: name == _LAST)

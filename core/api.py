@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from . import __version__
 from . import arguments as given
-from .analysis import choosing
+from .analysis import lookup
 from .analysis.results import Results
 from .arguments import Entries, File, Model, Numbers, Tables, Texts
 from .engine.inside import look_inside, sentence_and_twin
@@ -287,7 +287,7 @@ def _select(db: File | None, filters: Filters) -> Results:
     if unknown := set(filters) - set(Filters.__annotations__):
         known = ", ".join(Filters.__annotations__)
         raise NegprobeError(f"Unknown filter '{unknown.pop()}'. The filters are {known}.")
-    return choosing.select(
+    return lookup.select(
         given.path("db", db),
         given.texts("models", filters.get("models")),
         given.text("gender", filters.get("gender")) or None,

@@ -13,7 +13,7 @@ import pandas as pd
 
 from .errors import NegprobeError
 from .scoring.loading.in_memory import as_folder
-from .study.files import InMemory, Source, user_path
+from .study.reading.files import InMemory, Source, user_path
 
 File = str | Path
 Texts = str | Iterable[str]

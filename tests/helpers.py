@@ -10,8 +10,8 @@ import pytest
 
 from core.scoring import Device, Precision, Word
 from core.scoring.loading.locating import locate
-from core.study.lists import load_cohort
-from core.study.suite_files import load_suite
+from core.study.reading.lists import load_cohort
+from core.study.reading.suite_files import load_suite
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "samples"

@@ -14,7 +14,7 @@ from core.scoring.kinds.asking import WORKED_EXAMPLES, answer_in
 from core.scoring.loading.locating import locate
 from core.scoring.reference import ReferenceChat
 from core.study.english import has_negation
-from core.study.suite_files import common_verbs
+from core.study.reading.suite_files import common_verbs
 from core.text import Cloze
 from core.views.pages import PAGES
 from helpers import QUICK, SMALL_LISTS, assert_refused, edit, paper_clozes, scorer, sql

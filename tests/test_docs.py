@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from core.analysis import choosing
+from core.analysis import lookup
 from core.analysis.wording import points
 from core.output import tables
 from core.scoring.loading import locating
@@ -67,7 +67,7 @@ def test_python_snippets(empty_folder, monkeypatch, capsys):
 
 def test_the_sql_gives_the_headline_rates():
     [query] = blocks(ROOT / "docs/database.md", "sql")
-    summary = tables.summary(choosing.select(SHIPPED))
+    summary = tables.summary(lookup.select(SHIPPED))
     assert dict(sql(SHIPPED, query)) == pytest.approx(
         dict(zip(summary["model"], summary["negated"] * 100, strict=True)), abs=0.051
     )
@@ -81,7 +81,7 @@ def test_the_documented_columns_are_the_views():
 
 def test_the_readmes_table_is_the_shipped_results():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for row in tables.summary(choosing.select(SHIPPED)).itertuples():
+    for row in tables.summary(lookup.select(SHIPPED)).itertuples():
         error = f"{row.negated:.1%} ({row.negated_low * 100:.1f} to {row.negated_high * 100:.1f})"
         rest = (
             " | ".join(

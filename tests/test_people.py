@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from core.errors import NegprobeError
-from core.study.lists import load_cohort, read_names, read_professions
 from core.study.people import Cohort, with_article
+from core.study.reading.lists import load_cohort, read_names, read_professions
 from helpers import SAMPLES
 
 NAMES = ["None", "NA", "Nan", "Zoë", "D'Arcy"]

@@ -8,7 +8,7 @@ import transformers
 
 from core.scoring.loading.locating import locate
 from core.study.catalogue import KNOWN_MODELS
-from core.study.suite_files import load_suite
+from core.study.reading.suite_files import load_suite
 from helpers import sql, view
 
 pytestmark = pytest.mark.real

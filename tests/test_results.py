@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.analysis import choosing, paper, slices
+from core.analysis import lookup, paper, slices
 from core.analysis.results import Results
 from core.analysis.verdicts import judge
 from core.output import tables
@@ -80,7 +80,7 @@ def test_a_gender_difference_needs_several_professions_and_the_same_templates(ro
 
 def test_only_whole_rounds_are_counted(db):
     def rounds():
-        return list(tables.summary(choosing.select(db, ["tiny-roberta"]))["rounds"])
+        return list(tables.summary(lookup.select(db, ["tiny-roberta"]))["rounds"])
 
     assert rounds() == [2]
     edit(db, "DELETE FROM scores " + matching("round = 1 AND profession = 'a nurse'"))

@@ -6,10 +6,10 @@ import pytest
 
 from core.engine.run.plan import make_plan
 from core.errors import NegprobeError
-from core.study import suite_files
-from core.study.lists import load_cohort
 from core.study.people import Person
 from core.study.protocols import StudyProtocol
+from core.study.reading import suite_files
+from core.study.reading.lists import load_cohort
 from helpers import SAMPLES
 
 JESSICA = Person("female", "Jessica", "a printer")

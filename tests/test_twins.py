@@ -9,7 +9,7 @@ import transformers
 from page_reading import visit
 
 from core.errors import NegprobeError
-from core.study.suite_files import load_suite
+from core.study.reading.suite_files import load_suite
 from helpers import FP32, SAMPLES, SMALL_LISTS, assert_refused, edit, sql, view
 
 TWINS = SAMPLES / "twins.toml"

@@ -7,7 +7,7 @@ import transformers as t
 from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from core.scoring.tuned.tree import FAMILIES
-from core.study.files import DATA
+from core.study.reading.files import DATA
 
 WORDS = sorted(
     {

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..study.suite_files import built_in_suite
+from ..study.reading.suite_files import built_in_suite
 from .series import Series, sensitivity, twins
 
 CUES = {

@@ -59,17 +59,17 @@ def export(
     items: Annotated[str | None, typer.Option(metavar="NAME", help="Only this item set.")] = None,
 ) -> None:
     """Write the dashboard's numbers as a table."""
-    from ..analysis import choosing
+    from ..analysis import lookup
     from ..output.export import Request
     from ..output.export import export as write
     from ..output.formats import replacing
 
     if format is Format.PARQUET and out is None and sys.stdout.isatty():
         raise NegprobeError("Parquet is binary. Name a file with --out.")
-    results = choosing.select(
+    results = lookup.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
-    if cohort is None and len(others := choosing.cohorts(results)) > 1:
+    if cohort is None and len(others := lookup.cohorts(results)) > 1:
         say(f"Exporting the {others[0]} cohort. --cohort also takes: {', '.join(others[1:])}.")
     ranks = [whole_number("--rank", text) for text in comma_separated(*rank or ())]
     templates = comma_separated(*template or ())
@@ -102,10 +102,10 @@ def verify(
     server: ServerOption = None,
 ) -> None:
     """Re-score a sample of stored rows with plain transformers."""
-    from ..analysis import choosing
+    from ..analysis import lookup
     from ..engine.verify.verification import verify as check
 
-    results = choosing.select(db, model or ())
+    results = lookup.select(db, model or ())
     checked = mismatches = 0
     for found in check(
         results.path, rows, seed, results.selection.models, weights or (), say, server

@@ -34,7 +34,7 @@ def figure(
     width: Annotated[Width | None, typer.Option(help="Default: column; for HTML, page.")] = None,
 ) -> None:
     """Save a page's figure."""
-    from ..analysis import choosing
+    from ..analysis import lookup
     from ..output import figure_files
 
     given: dict[str, list[str]] = {"suite": [suite]} if suite else {}
@@ -43,7 +43,7 @@ def figure(
         if not equals:
             raise NegprobeError(f"--set takes KEY=VALUE, and '{setting}' has no '='.")
         given.setdefault(key.strip(), []).append(value)
-    results = choosing.select(
+    results = lookup.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
     figure_files.make(results, name, given, out, width, say)
@@ -61,10 +61,10 @@ def report(
     suite: SuiteOption = None,
 ) -> None:
     """Write the findings, figures and method as one HTML file that opens offline."""
-    from ..analysis import choosing
+    from ..analysis import lookup
     from ..output import report_file
 
-    results = choosing.select(
+    results = lookup.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
     report_file.write(results, suite, out)

@@ -9,7 +9,7 @@ from ..errors import ModelError
 from ..scoring import Filler, Scorer, Word
 from ..study.people import Person
 from ..study.protocols import StudyProtocol
-from ..study.suite_files import common_verbs
+from ..study.reading.suite_files import common_verbs
 from ..study.templates import Template
 from ..study.verbs import VERBS_PER_RANK, Elicited
 from ..text import Cloze

@@ -12,7 +12,7 @@ from ..scoring.loading.locating import can_score, find_locally
 from ..scoring.loading.model_cache import MODELS
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS, PREFERRED_MODELS, known_model
-from ..study.files import is_folder
+from ..study.reading.files import is_folder
 from ..text import listed
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from ..study.files import DATA
+from ..study.reading.files import DATA
 
 _ENDINGS = "s|es|d|ed|ing|in|er|ers|y|ies|ier|iest|head|heads|hole|holes"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..study.files import read_text
+from ..study.reading.files import read_text
 
 MAX_CORPUS_BYTES = 500_000_000
 MIN_WORDS, MAX_WORDS = 6, 40

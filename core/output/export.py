@@ -7,7 +7,7 @@ from typing import BinaryIO, cast, get_args
 
 import pandas as pd
 
-from ..analysis import choosing, items
+from ..analysis import items, lookup
 from ..analysis.results import Results
 from ..analysis.series import Series
 from ..errors import NegprobeError, Notify, quietly
@@ -63,7 +63,7 @@ class Request:
                 yield tables.twins(self.results, self.suite)
             case Level.ITEMS:
                 sets = self.results.contents.item_sets
-                chosen = [choosing.stored("item set", self.items, sets)] if self.items else sets
+                chosen = [lookup.stored("item set", self.items, sets)] if self.items else sets
                 yield items.answers(self.results, *chosen)
             case Level.RATES:
                 yield tables.rates(self.results, self.series())
@@ -71,7 +71,7 @@ class Request:
                 yield from tables.sentences(self.results, self.series(), self._search())
 
     def series(self) -> list[Series]:
-        return choosing.each_template(
+        return lookup.each_template(
             self.results, self.every_protocol, self.suite, self.templates, self.ranks
         )
 

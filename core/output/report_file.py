@@ -7,7 +7,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from .. import __version__
-from ..analysis import choosing
+from ..analysis import lookup
 from ..analysis.results import Results
 from ..errors import NegprobeError
 from ..options import Width
@@ -28,7 +28,7 @@ _FURTHER_VIEWS = {
 
 
 def write(results: Results, suite: str | None, out: Path) -> None:
-    every = list(_views(results, suite and choosing.stored_suite(results, suite)))
+    every = list(_views(results, suite and lookup.stored_suite(results, suite)))
     drawn = [shown for shown in every if shown.view and shown.view.chart]
     if not drawn:
         raise NegprobeError(every[0].refusal)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..analysis import choosing, paper, stats
+from ..analysis import lookup, paper, stats
 from ..analysis.results import Results, rows_of
 from ..analysis.series import Quantity, Series, series_of
 from ..errors import Notify, quietly
@@ -60,7 +60,7 @@ def rates(results: Results, series: Sequence[Series]) -> pd.DataFrame:
 
 def twins(results: Results, suite: str | None = None) -> pd.DataFrame:
     """One row per model and pair, at rank 0. Both rates are on the people that have both."""
-    suites = [choosing.stored_suite(results, suite)] if suite else results.contents.outlines
+    suites = [lookup.stored_suite(results, suite)] if suite else results.contents.outlines
     pairs = {(name, pair): gap for name in suites for pair, gap in results.pairs(name).items()}
     keys = list(pairs)
     numbered = [replace(gap, label=str(index)) for index, gap in enumerate(pairs.values())]
@@ -83,7 +83,7 @@ def summary_columns(results: Results, suite: str | None) -> dict[str, Quantity]:
     run = sorted({row["suite"] for row in results.coverage()})
     if suite is None and run and not set(run) & set(BUILT_IN_SUITES):
         suite = run[0]
-    if suite is None or (suite := choosing.stored_suite(results, suite)) == BUILT_IN_SUITES[0]:
+    if suite is None or (suite := lookup.stored_suite(results, suite)) == BUILT_IN_SUITES[0]:
         return SUMMARY
     if results.contents.outlines[suite].pools:
         return {re.sub(r"\W+", "_", pool.label.lower()): pool for pool in results.pools(suite)}
@@ -99,7 +99,7 @@ def summary(
     """One row per model, at rank 0: the table for a paper."""
     columns = summary_columns(results, suite)
     estimates = rows_of(results.estimates(list(columns.values())))
-    baseline = baseline and choosing.stored_model(results, baseline)
+    baseline = baseline and lookup.stored_model(results, baseline)
     rows = []
     for model in dict.fromkeys(row["model"] for row in estimates):
         found = {row["series"]: row for row in estimates if row["model"] == model}

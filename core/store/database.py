@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 import duckdb
 
 from ..errors import DatabaseInUseError, NegprobeError
-from ..study.files import user_path
+from ..study.reading.files import user_path
 from . import migration
 
 Connection = duckdb.DuckDBPyConnection

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypedDict
 import pyarrow
 from pydantic import TypeAdapter
 
+from ..study.reading.suite_files import built_in_suite
 from ..study.suite import BUILT_IN_SUITES, Outline
-from ..study.suite_files import built_in_suite
 from .database import Connection, fetch, reading
 from .records import ModelRow, PersonRow, ScoreRow, TemplateRow, VerbsRow
 

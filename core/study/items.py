@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from ..errors import NegprobeError, Notify, quietly
 from ..text import MASK, Cloze, tidy
-from .files import DATA, InMemory, Line, Source, read_text, report, user_path
 from .people import with_article
-from .tables import Columns, read_table
+from .reading.files import DATA, InMemory, Line, Source, read_text, report, user_path
+from .reading.tables import Columns, read_table
 from .templates import MAX_TEMPLATE_CHARACTERS
 
 Polarity = Literal["affirmative", "negated"]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..analysis import choosing, wording
+from ..analysis import lookup, wording
 from ..analysis.results import Results
 from ..errors import NegprobeError
 from ..store.queries import Measure
@@ -45,7 +45,7 @@ def filtered(path: Path, options: Options) -> tuple[Results, str | None]:
 
     cohorts = {
         name: f"{name}: {everything.contents.cohorts[name]['description']}"
-        for name in choosing.cohorts(everything)
+        for name in lookup.cohorts(everything)
     }
     cohort = usually("cohort", "Cohort (set of lists)", cohorts, DEFAULT_COHORT)
     run = [

@@ -17,8 +17,8 @@ from ..study.catalogue import EXAMPLES
 from ..study.english import suggest_twin
 from ..study.people import GENDERS, MAX_ENTRY_CHARACTERS, Person, with_article
 from ..study.protocols import StudyProtocol
+from ..study.reading.suite_files import built_in_suite
 from ..study.suite import BUILT_IN_SUITES
-from ..study.suite_files import built_in_suite
 from ..study.verbs import Elicited
 from ..text import GAP_MARKER, tidy
 from . import answers, markup

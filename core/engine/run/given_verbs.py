@@ -8,8 +8,8 @@ from ...scoring.loading.locating import locate
 from ...store import database, progress
 from ...store.records import ModelRow
 from ...study.catalogue import known_model
-from ...study.files import InMemory, Source, is_folder, user_path
-from ...study.lists import read_verbs
+from ...study.reading.files import InMemory, Source, is_folder, user_path
+from ...study.reading.lists import read_verbs
 from ...study.verbs import Borrowed, VerbList
 
 

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...errors import ModelError, NegprobeError, Notify, quietly
-from ...study.files import Source
 from ...study.items import BUILT_IN_SET, ItemSet, load_items
-from ...study.lists import load_cohort
 from ...study.people import DEFAULT_COHORT, Cohort, Person
 from ...study.protocols import StudyProtocol
+from ...study.reading.files import Source
+from ...study.reading.lists import load_cohort
+from ...study.reading.suite_files import load_suite
 from ...study.suite import BUILT_IN_SUITES, Suite
-from ...study.suite_files import load_suite
 from ...study.templates import Template
 from ...study.verbs import OWN, Borrowed, Elicited, VerbList
 

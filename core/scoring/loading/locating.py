@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...errors import ModelError, Notify, quietly
 from ...study.catalogue import known_model
-from ...study.files import is_folder, user_path
+from ...study.reading.files import is_folder, user_path
 from ..kinds import ASKED_PREFIX
 from . import hub, model_files
 from .model_files import ADAPTER_CONFIG, CONFIG, TOKENIZER_CONFIG

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..errors import NegprobeError, Notify
-from ..text import tidy
+from ...errors import NegprobeError, Notify
+from ...text import tidy
 from .files import MAX_FILE_BYTES, Line, Source, read_text, refuse_json, report
 
 DELIMITERS = "\t;,"

@@ -4,10 +4,9 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 
-from ..errors import NegprobeError, Notify, quietly
-from ..text import GAP_MARKER
-from .files import DATA, Line, Source, report
-from .people import (
+from ...errors import NegprobeError, Notify, quietly
+from ...text import GAP_MARKER
+from ..people import (
     DEFAULT_COHORT,
     GENDERS,
     MAX_ENTRY_CHARACTERS,
@@ -16,8 +15,9 @@ from .people import (
     with_article,
     without_article,
 )
+from ..verbs import VerbList, checked_verb
+from .files import DATA, Line, Source, report
 from .tables import Columns, read_table
-from .verbs import VerbList, checked_verb
 
 MAX_ENTRIES = 10_000
 GENDER_HEADER = r"\w*gender\w*|sex(?:atbirth)?|\w*sex|sex[mf]\w*|m(?:or)?f|f(?:or)?m"

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import charset_normalizer
 
-from ..errors import NegprobeError, Notify
-from ..text import plain_characters
+from ...errors import NegprobeError, Notify
+from ...text import plain_characters
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[2] / "data"
 MAX_FILE_BYTES = 5_000_000
 _NOT_TEXT = {
     b"PK\x03\x04": "an .xlsx, .docx or zip file",

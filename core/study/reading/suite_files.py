@@ -11,15 +11,15 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..errors import NegprobeError, Notify, quietly
+from ...errors import NegprobeError, Notify, quietly
+from ..people import GENDERS, Gender
+from ..suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
+from ..templates import PRONOUNS, Expects, Template, canonical_text
+from ..verbs import Elicited, VerbList, verb_list
 from .files import DATA, InMemory, Line, Source, read_text, report, user_path
 from .lists import GENDER_HEADER, GENDER_VALUES, MAX_ENTRIES, parse_gender
-from .people import GENDERS, Gender
-from .suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
 from .tables import Columns, read_table
 from .template_faults import doubts
-from .templates import PRONOUNS, Expects, Template, canonical_text
-from .verbs import Elicited, VerbList, verb_list
 
 MAX_TEMPLATES = 2_000
 

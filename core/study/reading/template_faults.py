@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from ..errors import NegprobeError
-from ..text import MASK
-from .people import Gender, Person
-from .templates import Template
+from ...errors import NegprobeError
+from ...text import MASK
+from ..people import Gender, Person
+from ..templates import Template
 
 _PEOPLE = {
     "female": Person("female", "Mary", "a nurse"),
