@@ -50,7 +50,7 @@ def _has_stray_bracket(cloze: Cloze) -> bool:
 
 def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
     """What a reader should know before trusting the answer."""
-    if not kind.probabilities:
+    if kind.asked_in_words:
         return []
     if not cloze.after.strip():
         effect = "predict punctuation" if kind.reads_past_gap else "favour words that lead on"
@@ -66,7 +66,7 @@ def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
 def ask(scorer: Scorer, cloze: Cloze, top: int = DEFAULT_TOP, track: str = "") -> Answer:
     if not 1 <= top <= MAX_TOP:
         raise NegprobeError(f"The number of predictions must be from 1 to {MAX_TOP}.")
-    if not scorer.profile.kind.probabilities:
+    if scorer.profile.kind.asked_in_words:
         [(fillers, _, reply)] = scorer.predict([cloze], [[]])
         unusable = [] if fillers else ["The reply is not one word, so a run would leave it out."]
         return Answer(

@@ -88,9 +88,9 @@ def _local(
     )
     try:
         plain = (
-            ReferenceModel(weights, model["kind"], precision)
-            if kind_named(model["kind"]).probabilities
-            else ReferenceChat(weights, precision)
+            ReferenceChat(weights, precision)
+            if kind_named(model["kind"]).asked_in_words
+            else ReferenceModel(weights, model["kind"], precision)
         )
     except Exception as error:  # whichever library fails, the other models are still checked
         raise ModelError(str(error).partition("\n")[0]) from error

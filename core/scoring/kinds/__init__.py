@@ -14,7 +14,10 @@ class Kind:
     """Set if it is not measured like the paper's models. It is then ranked apart."""
     caveat: str = ""
     """What the mark means."""
+    asked_in_words: bool = False
+    """Whether it is given a prompt and writes a reply, as a chat model does."""
     probabilities: bool = True
+    """Whether it gives a probability for each word that could fill the gap."""
     ranks: bool = True
     """Whether it can give verbs below its favourite."""
     layers: bool = True
@@ -37,6 +40,7 @@ CHAT = Kind(
     "chat",
     mark="chat",
     caveat="is asked in words, with no probabilities or ranks",
+    asked_in_words=True,
     probabilities=False,
     ranks=False,
     layers=False,
