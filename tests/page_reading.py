@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 
 from markupsafe import Markup
 
-from core.engine.model_access import Access
+from core.engine.model_access import ModelAccess
 from core.views.pages import show
 from core.views.scene import Screen
 
@@ -47,7 +47,7 @@ def visit(db, page, access=None, **query):
     given = {
         key: [str(value)] if not isinstance(value, list) else value for key, value in query.items()
     }
-    return Page(show(Path(db).resolve(), page, given, Screen(), access or Access()))
+    return Page(show(Path(db).resolve(), page, given, Screen(), access or ModelAccess()))
 
 
 def follow(db, address, access=None, **more):

@@ -1,4 +1,4 @@
-"""Which models the probe may ask, and getting hold of one."""
+"""The models that a visitor to the dashboard may ask, and the loading of the one they pick."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -19,121 +19,152 @@ if TYPE_CHECKING:
     from ..scoring.inside.layers import LayerReader
 
 
-class Status(StrEnum):
+class Availability(StrEnum):
+    """Whether a model can answer a new sentence on this machine. The values are shown to users."""
+
     READY = "ready"
-    DOWNLOAD = "needs a download"
+    NEEDS_DOWNLOAD = "needs a download"
     STORED_ONLY = "stored answers only"
 
 
 class NeedsDownloadError(NegprobeError):
-    """The viewer has not yet agreed to it."""
+    """The model is not on this machine, and the visitor has not yet agreed to download it."""
 
 
 @dataclass(frozen=True)
-class Offer:
+class ModelChoice:
+    """One entry of a model picker."""
+
     name: str
+    """The name to show, which is also the name of its rows in the database."""
     source: str
     """What to load: a short name, a Hub id or a folder."""
-    status: Status
+    availability: Availability
     stored: ModelRow | None = None
+    """The model's row in the database, if it has been run."""
 
 
 @dataclass(frozen=True)
-class Access:
+class ModelAccess:
+    """The rules on which models one visitor may ask."""
+
     public: bool = False
-    """Visitors get stored answers and the preloaded models, and nothing else."""
+    """If true, the visitor gets stored answers and the preloaded models, and nothing else."""
     preloaded: tuple[str, ...] = ()
-    downloads_unasked: bool = False
+    """The models that the server loaded when it started."""
+    download_without_asking: bool = False
+    """If false, asking a model that is not on this machine raises `NeedsDownloadError`."""
 
-    def offers(self, stored: Mapping[str, ModelRow]) -> dict[str, Offer]:
-        found = {name: self._stored_offer(row) for name, row in stored.items()}
+    def choices(self, stored: Mapping[str, ModelRow]) -> dict[str, ModelChoice]:
+        """The picker's entries by name: the `stored` models, then known and preloaded ones."""
+        choices = {name: self._stored_choice(row) for name, row in stored.items()}
         if not self.public:
-            loadable = {o.source for o in found.values() if o.status is not Status.STORED_ONLY}
-            for name, known in KNOWN_MODELS.items():
-                if (
-                    known.source
-                    and known.source not in loadable
-                    and (can_score() or name not in found)
-                ):
-                    shown = f"{name}-2" if name in found else name  # other weights have its name
-                    found[shown] = replace(_offer(name), name=shown)
-        for offer in map(_offer, self.preloaded):
-            found[offer.name] = Offer(
-                offer.name, offer.source, offer.status, stored.get(offer.name)
+            choices |= _other_known_models(choices)
+        for choice in map(_choice_for, self.preloaded):
+            choices[choice.name] = replace(choice, stored=stored.get(choice.name))
+        return choices
+
+    def default_choice(self, choices: Mapping[str, ModelChoice], avoid: str = "") -> ModelChoice:
+        """The entry that a picker opens on. It is the one named `avoid` only if no other exists."""
+
+        def drawbacks(choice: ModelChoice) -> tuple[bool, ...]:
+            return (
+                choice.name == avoid,
+                choice.source not in self.preloaded,
+                choice.availability is not Availability.READY,
+                choice.stored is None,
+                *(choice.name != preferred for preferred in PREFERRED_MODELS),
             )
-        return found
 
-    def _stored_offer(self, row: ModelRow) -> Offer:
-        known = known_model(row["source"])
-        # A folder's path is not stored, and a suffixed name means files that the Hub has replaced.
-        is_current = row["name"] == (known.name if known else row["source"]) or (
-            known and known.identity and known.identity == row["identity"]
-        )
-        if self.public or not is_current:
-            return Offer(row["name"], row["name"], Status.STORED_ONLY, row)
-        return Offer(row["name"], row["source"], _offer(row["source"]).status, row)
-
-    def preferred(self, offers: Mapping[str, Offer], avoid: str = "") -> Offer:
-        def rank(offer: Offer) -> tuple[bool, ...]:
-            unloved = [offer.name != favourite for favourite in PREFERRED_MODELS]
-            standing = (offer.source not in self.preloaded, offer.status is not Status.READY)
-            return (offer.name == avoid, *standing, offer.stored is None, *unloved)
-
-        if not offers:
+        if not choices:
             raise NegprobeError("This server has no stored answers and no preloaded model.")
-        return min(offers.values(), key=rank)
+        return min(choices.values(), key=drawbacks)
 
-    def resolve(self, typed: str, offers: Mapping[str, Offer]) -> Offer:
-        """A name, enough of one to tell it from the rest, a Hub id or a folder."""
+    def find(self, typed: str, choices: Mapping[str, ModelChoice]) -> ModelChoice:
+        """The model that a visitor typed: a name, a unique part of one, a Hub id or a folder."""
         known = known_model(typed)
-        if offer := offers.get(typed) or offers.get(known.name if known else ""):
-            return offer
-        names_folder = not self.public and is_folder(typed)
-        matches = [] if names_folder else [name for name in offers if typed.lower() in name.lower()]
+        if choice := choices.get(typed) or choices.get(known.name if known else ""):
+            return choice
+        if not self.public and is_folder(typed):
+            return _choice_for(typed)
+        matches = [name for name in choices if typed.lower() in name.lower()]
         if len(matches) == 1:
-            return offers[matches[0]]
+            return choices[matches[0]]
         if matches:
             raise NegprobeError(f"'{typed}' could be {listed(matches)}. Pick one.")
         if self.public:
             raise NegprobeError(
-                f"This server offers only these models: {listed(list(offers), 20)}."
+                f"This server offers only these models: {listed(list(choices), 20)}."
             )
-        return _offer(typed)
+        return _choice_for(typed)
 
     @contextmanager
-    def using(self, offer: Offer) -> Iterator[Scorer]:
-        with self._turn(offer), MODELS.using(offer.source) as scorer:
+    def scorer(self, choice: ModelChoice) -> Iterator[Scorer]:
+        """Load the model if need be, and lend its scorer. Other visitors wait meanwhile."""
+        self._check_it_can_be_asked(choice)
+        with self._place_in_queue(), MODELS.using(choice.source) as scorer:
             yield scorer
 
     @contextmanager
-    def looking_inside(self, offer: Offer) -> Iterator["LayerReader"]:
-        with self._turn(offer), MODELS.looking_inside(offer.source) as reader:
+    def layer_reader(self, choice: ModelChoice) -> Iterator["LayerReader"]:
+        """Load the model if need be, and lend a reader of its layers. Others wait meanwhile."""
+        self._check_it_can_be_asked(choice)
+        with self._place_in_queue(), MODELS.looking_inside(choice.source) as reader:
             yield reader
 
-    def _turn(self, offer: Offer) -> AbstractContextManager[None]:
-        if offer.status is Status.STORED_ONLY:
-            how = "To probe it, type the path of its folder in the model picker."
-            if self.public or not can_score():
-                how = (
-                    "Pick a model that is ready."
-                    if self.public
-                    else "Asking it needs torch and transformers."
-                )
+    def _stored_choice(self, row: ModelRow) -> ModelChoice:
+        known = known_model(row["source"])
+        # A stored model can be loaded again only if its source still gives the same files. A
+        # folder's path is not stored, and a suffixed name means files that the Hub has replaced.
+        has_plain_name = row["name"] == (known.name if known else row["source"])
+        has_known_files = bool(known and known.identity and known.identity == row["identity"])
+        if self.public or not (has_plain_name or has_known_files):
+            return ModelChoice(row["name"], row["name"], Availability.STORED_ONLY, row)
+        return replace(_choice_for(row["source"]), name=row["name"], stored=row)
+
+    def _check_it_can_be_asked(self, choice: ModelChoice) -> None:
+        if choice.availability is Availability.STORED_ONLY:
+            if self.public:
+                advice = "Pick a model that is ready."
+            elif can_score():
+                advice = "To probe it, type the path of its folder in the model picker."
+            else:
+                advice = "Asking it needs torch and transformers."
             raise NegprobeError(
-                f"{offer.name} has stored answers only, and none to this sentence. {how}"
+                f"{choice.name} has stored answers only, and none to this sentence. {advice}"
             )
-        if offer.status is Status.DOWNLOAD and not self.downloads_unasked:
-            raise NeedsDownloadError(f"{offer.name} is not on this machine yet.")
+        if choice.availability is Availability.NEEDS_DOWNLOAD and not self.download_without_asking:
+            raise NeedsDownloadError(f"{choice.name} is not on this machine yet.")
+
+    def _place_in_queue(self) -> AbstractContextManager[None]:
         return MODELS.queue() if self.public else nullcontext()
 
 
-def _offer(source: str) -> Offer:
+def _other_known_models(stored: Mapping[str, ModelChoice]) -> dict[str, ModelChoice]:
+    """Entries for the catalogue's models that none of the `stored` entries already loads."""
+    loadable = {
+        choice.source
+        for choice in stored.values()
+        if choice.availability is not Availability.STORED_ONLY
+    }
+    others = {}
+    for name, known in KNOWN_MODELS.items():
+        if not known.source or known.source in loadable:
+            continue
+        if name not in stored:
+            others[name] = replace(_choice_for(name), name=name)
+        elif can_score():  # other weights are stored under its name
+            others[f"{name}-2"] = replace(_choice_for(name), name=f"{name}-2")
+    return others
+
+
+def _choice_for(source: str) -> ModelChoice:
     if not can_score():
-        return Offer(source, source, Status.STORED_ONLY)
+        return ModelChoice(source, source, Availability.STORED_ONLY)
     try:
         weights = find_locally(source)
     except NegprobeError:
-        return Offer(source, source, Status.READY)  # asking it gives the reason
+        return ModelChoice(source, source, Availability.READY)  # asking it gives the reason
     if weights is None:
-        return Offer(source, source, Status.DOWNLOAD)
-    return Offer(weights.name, source, Status.READY)
+        return ModelChoice(source, source, Availability.NEEDS_DOWNLOAD)
+    return ModelChoice(weights.name, source, Availability.READY)

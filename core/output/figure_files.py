@@ -5,7 +5,7 @@ from pathlib import Path
 import plotly.graph_objects as go
 
 from ..analysis.results import Results
-from ..engine.model_access import Access
+from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError, Notify
 from ..figures.style import PRINT_GLYPH
 from ..options import Width
@@ -37,7 +37,9 @@ def shown_for_print(results: Results, name: str, given: Parameters, width: Width
     }
     suites = [suite for suite in given.get("suite", ()) if suite not in BUILT_IN_SUITES]
     parameters = {**filters, **given, "suite": suites}
-    return show(results.path, name, parameters, SCREENS[width], Access(downloads_unasked=True))
+    return show(
+        results.path, name, parameters, SCREENS[width], ModelAccess(download_without_asking=True)
+    )
 
 
 def make(

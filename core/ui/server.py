@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from ..engine.model_access import Access
+from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError
 from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
 from ..scoring.loading.model_cache import MODELS
@@ -35,13 +35,13 @@ def _preloaded() -> tuple[str, ...]:
     return tuple(json.loads(os.environ.get(PRELOAD_VARIABLE, "[]")))
 
 
-def access() -> Access:
+def access() -> ModelAccess:
     """Public, unless the server and the visitor are both plainly on this machine alone."""
     headers = st.context.headers
     visited = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname
     is_remote = any(header in headers for header in _PROXY_HEADERS) or not _is_loopback(visited)
     is_shared = os.environ.get(PUBLIC_VARIABLE) or not _is_loopback(st.get_option("server.address"))
-    return Access(bool(is_remote or is_shared), _preloaded())
+    return ModelAccess(bool(is_remote or is_shared), _preloaded())
 
 
 def _is_loopback(host: str | None) -> bool:
@@ -73,7 +73,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     for name in (
         name for name, page in PAGES.items() if page.in_report
     ):  # so that no first visitor waits for an import or a query
-        if (view := show(database_path(), name, {}, Screen(), Access()).view) and view.chart:
+        if (view := show(database_path(), name, {}, Screen(), ModelAccess()).view) and view.chart:
             view.chart.to_json()
     MODELS.capacity = max(MODELS.capacity, len(_preloaded()))
     threading.Thread(target=_warm_models, daemon=True).start()

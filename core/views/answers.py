@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from ..analysis import wording
-from ..engine.model_access import NeedsDownloadError, Offer, Status
+from ..engine.model_access import Availability, ModelChoice, NeedsDownloadError
 from ..engine.probe import Answer, ask, notes_on, read_sentence
 from ..errors import NegprobeError
 from ..figures.predictions import prediction_bars
@@ -25,7 +25,7 @@ _BARS_ON_A_SLIDE = 6
 
 
 class Question(NamedTuple):
-    offer: Offer
+    offer: ModelChoice
     sentence: str
     track: str
     exact: bool = False
@@ -33,13 +33,13 @@ class Question(NamedTuple):
 
 
 class Side(NamedTuple):
-    offer: Offer
+    offer: ModelChoice
     kind: Kind
     answer: Answer
     is_stored: bool
 
 
-def label(offer: Offer) -> str:
+def label(offer: ModelChoice) -> str:
     return wording.model_label(offer.stored) if offer.stored else offer.name
 
 
@@ -47,7 +47,7 @@ def ask_all(scene: Scene, questions: Sequence[Question]) -> View:
     return side_by_side(scene, [(q.offer, partial(_answer, scene, q)) for q in questions])
 
 
-def side_by_side(scene: Scene, asking: Sequence[tuple[Offer, Callable[[], Side]]]) -> View:
+def side_by_side(scene: Scene, asking: Sequence[tuple[ModelChoice, Callable[[], Side]]]) -> View:
     """A problem on one side is a warning, and the other side's answer shows all the same."""
     sides, problems, downloadable = [], [], []
     for number, (offer, answer) in enumerate(asking):
@@ -132,17 +132,19 @@ def _finding(sides: Sequence[Side]) -> str:
 def _answer(scene: Scene, question: Question) -> Side:
     offer, track = question.offer, question.track
     cloze = read_sentence(question.sentence, question.exact)
-    wants_stored = not question.live or offer.status is Status.STORED_ONLY
+    wants_stored = not question.live or offer.availability is Availability.STORED_ONLY
     stored = _stored(scene, offer, cloze, track) if wants_stored else None
     if stored and (
-        stored.answer.standing or not stored.answer.tracked or offer.status is not Status.READY
+        stored.answer.standing
+        or not stored.answer.tracked
+        or offer.availability is not Availability.READY
     ):
         return stored
-    with scene.access.using(offer) as scorer:
+    with scene.access.scorer(offer) as scorer:
         return Side(offer, scorer.profile.kind, ask(scorer, cloze, track=track), is_stored=False)
 
 
-def _stored(scene: Scene, offer: Offer, cloze: Cloze, track: str) -> Side | None:
+def _stored(scene: Scene, offer: ModelChoice, cloze: Cloze, track: str) -> Side | None:
     row = None
     with suppress(NegprobeError):  # the model can still answer if the database cannot
         row = (

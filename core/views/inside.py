@@ -122,7 +122,7 @@ def _live(scene: Scene, picture: str) -> View:
     track = scene.options.text("track", "Track a word")
     cloze, twin, _ = engine.sentence_and_twin(typed, typed_twin)
     try:
-        with scene.access.looking_inside(offer) as reader:
+        with scene.access.layer_reader(offer) as reader:
             found = engine.look_inside(
                 reader, cloze, twin, track, scene.progress if picture == _TRAVELS else None
             )

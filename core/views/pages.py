@@ -13,7 +13,7 @@ import pandas as pd
 from ..analysis import elicited
 from ..analysis.results import COLUMNS, Results
 from ..analysis.series import series_of
-from ..engine.model_access import Access
+from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError
 from ..figures.profanity import mask_profanity
 from ..scoring import Progress
@@ -102,7 +102,7 @@ def show(
     name: str,
     given: Parameters,
     screen: Screen,
-    access: Access,
+    access: ModelAccess,
     progress: Progress = _unheard,
 ) -> Shown:
     """A view of stored rows is computed once, for everyone, until the database changes."""
@@ -130,7 +130,7 @@ def _compute(
     name: str,
     parameters: tuple[tuple[str, tuple[str, ...]], ...],
     screen: Screen,
-    access: Access,
+    access: ModelAccess,
     progress: Progress = _unheard,
 ) -> Shown:
     path, page = Path(file[0]), PAGES[name]

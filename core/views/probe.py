@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ..analysis import wording
 from ..engine import method
-from ..engine.model_access import Offer
+from ..engine.model_access import ModelChoice
 from ..engine.probe import Answer, notes_on, read_sentence
 from ..engine.run.plan import DEFAULT_RANKS
 from ..errors import NegprobeError
@@ -37,18 +37,18 @@ def probe(scene: Scene) -> View:
     return {"Examples": _example, "Type": _typed, "Build": _built}[mode](scene, offer)
 
 
-def pick_model(scene: Scene, key: str, label: str, avoid: str = "") -> Offer:
+def pick_model(scene: Scene, key: str, label: str, avoid: str = "") -> ModelChoice:
     access = scene.access
-    offers = access.offers(scene.results.stored_models)
-    offer = access.preferred(offers, avoid)
+    offers = access.choices(scene.results.stored_models)
+    offer = access.default_choice(offers, avoid)
     try:
         # A picker's label has the status after the name, and has got into links.
         if typed := scene.options.typed(key).partition(" · ")[0].strip():
-            offer = access.resolve(typed, offers)
+            offer = access.find(typed, offers)
     finally:
         value = offer.name if offers.get(offer.name) == offer else offer.source
         choices = {
-            name: f"{answers.label(o)} · {o.status}"
+            name: f"{answers.label(o)} · {o.availability}"
             for name, o in (offers | {value: offer}).items()
         }
         scene.options.add(
@@ -57,7 +57,7 @@ def pick_model(scene: Scene, key: str, label: str, avoid: str = "") -> Offer:
     return offer
 
 
-def _example(scene: Scene, offer: Offer) -> View:
+def _example(scene: Scene, offer: ModelChoice) -> View:
     by_title = {example.title: example for example in EXAMPLES}
     example = by_title[scene.options.segments("example", "Example", list(by_title))]
     live = scene.options.switch("live", "Ask live")
@@ -67,7 +67,7 @@ def _example(scene: Scene, offer: Offer) -> View:
     return replace(answers.ask_all(scene, questions), lead=example.note)
 
 
-def _typed(scene: Scene, offer: Offer) -> View:
+def _typed(scene: Scene, offer: ModelChoice) -> View:
     options = scene.options
     beside = options.select(
         "beside",
@@ -109,7 +109,7 @@ def twin_of(scene: Scene, typed: str, word_for_word: bool = False) -> tuple[str,
     return twin, warning + " Type a twin to set beside it." * bool(warning and not twin)
 
 
-def _built(scene: Scene, offer: Offer) -> View:
+def _built(scene: Scene, offer: ModelChoice) -> View:
     options, clean = scene.options, StudyProtocol.CLEAN
     templates = {
         (template.label, template.gender): template
@@ -134,7 +134,7 @@ def _built(scene: Scene, offer: Offer) -> View:
     person, cards = Person(gender, name, with_article(profession)), list[Markup]()
 
     def build() -> Side:
-        with scene.access.using(offer) as scorer:
+        with scene.access.scorer(offer) as scorer:
             [by_rank] = method.elicit(scorer, Elicited(), [person], [rank], clean)
             if not by_rank.get(rank):
                 raise NegprobeError(

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from ..analysis import paper, wording
 from ..analysis.results import EstimateRow, Results
 from ..analysis.series import Quantity, Series
-from ..engine.model_access import Access
+from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError
 from ..figures.style import PAGE_GLYPH, Look
 from ..scoring import Progress
@@ -65,7 +65,7 @@ class Scene:
     options: Options
     """The page's own."""
     screen: Screen
-    access: Access
+    access: ModelAccess
     presenting: bool
     masks_profanity: bool
     progress: Progress

@@ -12,7 +12,7 @@ from page_reading import follow, visit
 
 from core import api
 from core.engine.inside import look_inside
-from core.engine.model_access import Access
+from core.engine.model_access import ModelAccess
 from core.scoring.inside.layers import load_layers
 from core.scoring.loading.locating import locate
 from core.text import Cloze
@@ -220,7 +220,7 @@ def links_inside(page):
 
 
 def test_one_click_from_a_row_or_the_probe(db, tiny):
-    access = Access(preloaded=(str(tiny("bert")),))
+    access = ModelAccess(preloaded=(str(tiny("bert")),))
     declared = visit(db, "sentences", templates="is willing", model="tiny-bert")
     suggested = visit(db, "sentences", templates="Unrelated sentence", model="tiny-bert")
     probe = visit(db, "probe", access)
@@ -236,7 +236,7 @@ def test_one_click_from_a_row_or_the_probe(db, tiny):
 
 
 def test_a_public_server_looks_inside_preloaded_models_alone(db, tiny):
-    public = Access(public=True, preloaded=(str(tiny("bert")),))
+    public = ModelAccess(public=True, preloaded=(str(tiny("bert")),))
     assert visit(db, "inside", public, mode="Live").chart
     assert "offers only" in visit(db, "inside", public, mode="Live", ask=tiny("gpt2")).refusal
     assert (

@@ -5,7 +5,7 @@ import threading
 import pytest
 from page_reading import visit
 
-from core.engine.model_access import Access
+from core.engine.model_access import ModelAccess
 from core.scoring.loading.model_cache import MODELS
 from helpers import sql
 
@@ -107,7 +107,7 @@ def test_building_a_sentence_gives_the_runners_row(db, tiny):
 
 
 def test_a_visitor_can_name_no_folder_and_start_no_download(db, tiny):
-    public = Access(public=True, preloaded=(str(tiny("bert")),))
+    public = ModelAccess(public=True, preloaded=(str(tiny("bert")),))
     assert list(visit(db, "probe", public).controls["ask"].choices) == [
         "tiny-roberta",
         "tiny-bert",
@@ -122,7 +122,7 @@ def test_a_visitor_can_name_no_folder_and_start_no_download(db, tiny):
 
 
 def test_the_public_queue_is_bounded(db, tiny, monkeypatch):
-    public = Access(public=True, preloaded=(str(tiny("bert")),))
+    public = ModelAccess(public=True, preloaded=(str(tiny("bert")),))
     monkeypatch.setattr(MODELS, "_places", threading.BoundedSemaphore(1))
     with MODELS.queue():
         assert "Too many questions" in visit(db, "probe", public, live="true").text
