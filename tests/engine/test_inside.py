@@ -11,7 +11,7 @@ import transformers
 from page_reading import follow, visit
 
 from core import api
-from core.engine.inside import look_inside
+from core.engine.inside import SHIFT_NOTE, look_inside
 from core.engine.model_access import ModelAccess
 from core.scoring.inside.layers import load_layers
 from core.scoring.loading.locating import locate
@@ -135,6 +135,14 @@ def test_the_reference_pictures_reappear():
 def test_the_spans_of_other_sentences(tiny, sentence, twin, spans, left_out):
     patching = inside(tiny("roberta"), sentence, twin).patching
     assert (patching.spans, len(patching.notes)) == (spans, left_out)
+
+
+@pytest.mark.parametrize("family", ["roberta", "gpt2"])
+def test_a_twin_of_another_length_is_flagged(tiny, family):
+    shifted = inside(tiny(family), "Penguins can't ___.", "Penguins can ___.", "fly")
+    assert (shifted.words_shift, shifted.notes[0]) == (True, SHIFT_NOTE)
+    aligned = inside(tiny(family), "Penguins never ___.", "Penguins always ___.", "fly")
+    assert (aligned.words_shift, aligned.notes) == (False, [])
 
 
 def test_the_command_and_the_api_agree(negprobe, tiny):

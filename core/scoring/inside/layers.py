@@ -75,7 +75,12 @@ class LayerReader:
         if not torch.allclose(self._answers(states[-1:, encoded.gap])[0], own, atol=_SAME_LOGITS):
             raise ModelError("its last layer does not reproduce its own answer")
 
+    def gap_position(self, cloze: Cloze) -> int:
+        """The index of the token at which the model gives its answer."""
+        return self._read(cloze).encoded.gap
+
     def token_of(self, word: str, cloze: Cloze) -> int:
+        """The id of the one token that spells `word` in the gap. Any other word is refused."""
         pieces = self._vocabulary.spell(word, cloze)
         if len(pieces) != 1 or pieces[0].token_id is None:
             raise NegprobeError(
