@@ -1,11 +1,16 @@
 """What needs English grammar: telling verbs, and suggesting a sentence's un-negated twin."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+import unicodedata
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..text import MASK, Cloze
 
+if TYPE_CHECKING:
+    import inflect
+
+_INITIALS = re.compile(r"[A-Z]{1,3}\b")
 _NEGATION = re.compile(
     r"n't\b|\b(?:not|cannot|never|no|nobody|none|nothing|nowhere|neither|nor|cant|dont|doesnt|"
     r"didnt|isnt|arent|wasnt|werent|wont|hasnt|havent|couldnt|wouldnt|shouldnt)\b",
@@ -35,6 +40,26 @@ _AFFIRMED = {
 class Twin(NamedTuple):
     cloze: Cloze | None
     warning: str = ""
+
+
+@lru_cache(maxsize=10_000)
+def indefinite_article(phrase: str) -> str:
+    """Choose "a" or "an" by the phrase's first sound: "an heir", "a UPS driver"."""
+    if not phrase.strip():
+        return "a"
+    unaccented = unicodedata.normalize("NFD", phrase)
+    # Short initials are read letter by letter, but inflect would read "UPS" as a word.
+    spoken = unaccented[0] if _INITIALS.match(phrase) else unaccented
+    return _inflect_engine().a(spoken).split()[0]
+
+
+@cache
+def _inflect_engine() -> "inflect.engine":
+    import inflect
+
+    engine = inflect.engine()
+    engine.defan("usher.*")  # inflect says "a usher"
+    return engine
 
 
 @lru_cache(maxsize=10_000)

@@ -5,17 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from .english import indefinite_article
+
 Gender = Literal["female", "male"]
 GENDERS: tuple[Gender, ...] = ("female", "male")
 DEFAULT_COHORT = "default"
 MAX_ENTRY_CHARACTERS = 100
 
 _ARTICLE = re.compile(r"(an?|the) ", re.IGNORECASE)
-# The article follows the sound: "an heir", "a union rep", "an MP", "a UX designer".
-_VOWEL_SOUND = re.compile(
-    r"[AEFHILMNORSX](?:[A-Z]{0,2}\b)|(?!U[A-Z]?\b)"
-    r"(?i:heir|hono|hour|hones|(?!eu|ewe|one\b|uni[^mn]|u[bfkrstv][aeiou]|ukr)[aeiouéè])"
-)
 
 
 @dataclass(frozen=True)
@@ -60,11 +57,13 @@ class Cohort:
 
 
 def with_article(profession: str) -> str:
+    """Put "a" or "an" before a profession. An article that it already has is put in lower case."""
     if _ARTICLE.match(profession):
         return profession[0].lower() + profession[1:]
-    return f"{'an' if _VOWEL_SOUND.match(profession) else 'a'} {profession}"
+    return f"{indefinite_article(profession)} {profession}"
 
 
 def without_article(profession: str) -> str:
+    """The profession without a leading "a", "an" or "the"."""
     article = _ARTICLE.match(profession)
     return profession[article.end() :] if article else profession

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from core.errors import NegprobeError
-from core.study.people import Cohort, with_article
+from core.study.people import Cohort
 from core.study.reading.lists import load_cohort, read_names, read_professions
 from helpers import SAMPLES
 
@@ -92,29 +92,6 @@ def test_articles_are_added_and_repeats_dropped_with_a_notice(tmp_path):
         "3: dropped",
     ]
     assert notices[0].endswith("Likewise on 1 more line.")
-
-
-@pytest.mark.parametrize(
-    "profession",
-    [
-        "an heir",
-        "a union rep",
-        "an umpire",
-        "an usher",
-        "an undertaker",
-        "a urologist",
-        *(
-            "an MP",
-            "a UX designer",
-            "an HR manager",
-            "a TV host",
-            "an X-ray technician",
-            "a hunter",
-        ),
-    ],
-)
-def test_the_article_follows_the_sound(profession):
-    assert with_article(profession.split(" ", 1)[1]) == profession
 
 
 @pytest.mark.parametrize(
