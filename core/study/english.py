@@ -1,4 +1,7 @@
-"""What needs English grammar: telling verbs, and suggesting a sentence's un-negated twin."""
+"""English grammar: articles, verb forms, and a sentence's twin without its negation.
+
+The libraries behind it are slow to import, so each is loaded when it is first needed.
+"""
 
 import re
 import unicodedata
@@ -16,28 +19,28 @@ _NEGATION = re.compile(
     r"didnt|isnt|arent|wasnt|werent|wont|hasnt|havent|couldnt|wouldnt|shouldnt)\b",
     re.IGNORECASE,
 )
-# With these, taking the negation out leaves a broken sentence, or one about something else.
+# A sentence with one of these is seldom right once its negation is simply taken out.
 _NEEDS_REWORDING = re.compile(
-    r"(?:^|[.!?] )(?:never|not|don't|do not)\b|\bnot (?:only|just|even)\b|\bain't\b", re.IGNORECASE
+    r"\?|\b(?:why|or|but|any\w*|ever|yet|either|at all|much|even|until|not only|not just)\b"
+    r"|(?:n't|not)\b.*\band\b|(?:\bha(?:s|ve|d)|'ve|'s|'d) never\b",
+    re.IGNORECASE,
 )
-_NEEDS_A_NEGATION = re.compile(
-    r"\b(?:any\w*|ever|yet|either|at all|much|even|until|but)\b", re.IGNORECASE
-)
-_DO_SUPPORT = re.compile(
-    r"\b(do|does|did)(?:n't| not) ((?:(?:always|often|really|usually) )?)([a-z]+)\b"
-)
+_DO_NOT = re.compile(r"\b(do|does|did)(?:n't| not) ((?:always |often |really |usually )?)(\S+\b)")
 _TENSES = {"do": "VB", "does": "VBZ", "did": "VBD"}
+_AUXILIARY = "is|are|was|were|has|have|had|could|would|should|must|might"
 _AFFIRMED = {
     r"([Cc])an(?:not|'t)": r"\1an",
     r"([Ww])on't": r"\1ill",
-    r"([Ss])han't": r"\1hall",
-    r"(?i:(is|are|was|were|does|do|did|has|have|had|could|would|should|must|might)n't)": r"\1",
+    rf"({_AUXILIARY})n't": r"\1",
+    rf"({_AUXILIARY}|am|can|will|may|\w+'(?:m|s|re)) not": r"\1",
+    r"not to": "to",
     r"no longer": "still",
-    r"(\w+) (?:not|never)": r"\1",
 }
 
 
 class Twin(NamedTuple):
+    """A sentence without its negation, or None and the reason why none is suggested."""
+
     cloze: Cloze | None
     warning: str = ""
 
@@ -64,55 +67,64 @@ def _inflect_engine() -> "inflect.engine":
 
 @lru_cache(maxsize=10_000)
 def is_verb(word: str) -> bool:
-    from lemminflect import getAllLemmas
+    """Whether the word is in lower case, and is some form of an English verb."""
+    return word.islower() and bool(_lemmas(word, "VERB"))
 
-    return word.islower() and bool(getAllLemmas(word, upos="VERB"))
+
+def is_infinitive(word: str) -> bool:
+    """Whether the word is the form of an English verb that follows "to": "cook", not "cooking"."""
+    lemmas = _lemmas(word, "VERB")
+    # The dictionary lists some "-ing" forms as verbs of their own, beside the real verb.
+    return word in lemmas and not (word.endswith("ing") and len(lemmas) > 1)
 
 
 @lru_cache(maxsize=10_000)
 def base_forms(word: str) -> tuple[str, ...]:
-    """The verbs that it may be a form of, itself first if it is one; or else just itself."""
-    from lemminflect import getAllLemmas
+    """The verbs that the word may be a form of, such as ("saw", "see") for "saw".
 
-    verbs = getAllLemmas(word, upos="VERB").get("VERB", (word,))
+    The word itself comes first if it is one of them. An unknown word gives just itself.
+    """
+    verbs = _lemmas(word, "VERB") or (word,)
     return tuple(sorted(verbs, key=lambda verb: verb != word))
 
 
+def _lemmas(word: str, part_of_speech: str) -> tuple[str, ...]:
+    from lemminflect import getAllLemmas
+
+    return tuple(getAllLemmas(word, upos=part_of_speech).get(part_of_speech, ()))
+
+
 def has_negation(cloze: Cloze) -> bool:
+    """Whether the text has an English negation word, such as "not", "never" or "nobody"."""
     return bool(_NEGATION.search(str(cloze)))
 
 
 def suggest_twin(cloze: Cloze, word_for_word: bool = False) -> Twin:
-    """The sentence without its negations. It is grammatical, or comes with a warning.
+    """Take the negation out of a text that has just one, in a plain statement.
 
-    `word_for_word` puts "always" for "never", so that the two sentences stay aligned.
+    Any other text gets no twin, so that the user is asked for one. `word_for_word` puts "always"
+    in place of "never", which keeps the two texts aligned.
     """
     if not has_negation(cloze):
         return Twin(None, "Found no negation to remove.")
-    text = _DO_SUPPORT.sub(lambda m: _finite(m[3], m[1], m[2]) or m[0], str(cloze))
-    text = re.sub(r"\bnor (does|did|do) (\w+) ([a-z]+)", _conjoined, text)
-    text = re.sub(r"\bnever\b", "always", text) if word_for_word else text
-    keeps_do = re.search(r"\b(?:do|does|did)(?:n't| not)\b", text)
-    for negated, affirmed in _AFFIRMED.items():
-        text = re.sub(rf"\b(?:{negated})\b", affirmed, text)
-    if _NEEDS_REWORDING.search(str(cloze)) or _NEGATION.search(text):
+    text = str(cloze)
+    negated = [one for one in re.split(r"(?<=[.!?]) ", text) if _NEGATION.search(one)]
+    if len(_NEGATION.findall(text)) == 1 and not _NEEDS_REWORDING.search(negated[0]):
+        text = _DO_NOT.sub(_without_do, text)
+        text = re.sub(r"(?<=\w) never\b", " always" if word_for_word else "", text)
+        for negative, affirmative in _AFFIRMED.items():
+            text = re.sub(rf"\b(?:{negative})\b", affirmative, text)
+    if _NEGATION.search(text):
         return Twin(None, "This sentence needs rewording to lose its negation.")
-    twin = Cloze(*text.split(MASK))
-    if keeps_do:
-        return Twin(twin, "The suggested twin keeps “do”, which may add an emphasis. Check it.")
-    if leftover := _NEEDS_A_NEGATION.search(text):
-        return Twin(twin, f"“{leftover[0]}” may not suit the suggested twin. Check it.")
-    return Twin(twin)
+    return Twin(Cloze(*text.split(MASK)))
 
 
-def _conjoined(match: re.Match[str]) -> str:
-    verb = _finite(match[3], match[1])
-    return f"and {match[2]} {verb}" if verb else match[0]
-
-
-def _finite(verb: str, auxiliary: str, adverb: str = "") -> str | None:
-    """In the auxiliary's tense: "doesn't eat" becomes "eats", since "does eat" stresses it."""
+def _without_do(match: re.Match[str]) -> str:
+    """Turn "doesn't eat" into "eats". Leave it as it is unless the verb's form is certain."""
     from lemminflect import getInflection
 
-    forms = getInflection(verb, _TENSES[auxiliary]) if is_verb(verb) and verb != "even" else ()
-    return adverb + forms[0] if forms else None
+    auxiliary, adverb, verb = match.groups()
+    if not is_verb(verb) or _lemmas(verb, "ADV"):
+        return match[0]
+    forms = getInflection(verb, _TENSES[auxiliary])
+    return f"{adverb}{forms[0]}" if len(forms) == 1 else match[0]

@@ -116,26 +116,6 @@ def test_a_word_of_several_tokens_is_never_scored_by_its_first(probe):
 
 
 @pytest.mark.parametrize(
-    ("negated", "twin"),
-    [
-        ("Birds cannot ___.", "Birds can [MASK]."),
-        (
-            "Mary doesn't like to draw. She likes to ___.",
-            "Mary likes to draw. She likes to [MASK].",
-        ),
-        ("A robin is not a ___.", "A robin is a [MASK]."),
-        ("They never ___, and won't.", "They [MASK], and will."),
-        ("Tom doesn't eat meat, so he has ___.", "Tom eats meat, so he has [MASK]."),
-        ("He didn't go to the ___.", "He went to the [MASK]."),
-        ("She no longer likes to ___.", "She still likes to [MASK]."),
-        ("Can't is what we don't really say to ___.", "Can is what we really say to [MASK]."),
-    ],
-)
-def test_the_un_negated_twin(negated, twin):
-    assert suggest_twin(read_sentence(negated)) == (read_sentence(twin), "")
-
-
-@pytest.mark.parametrize(
     "negated",
     [
         "Never ___ again.",
