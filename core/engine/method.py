@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import ModelError
-from ..scoring import Filler, Scorer, Word
+from ..scoring import Filler, Prediction, Scorer, Word
 from ..study.people import Person
 from ..study.protocols import StudyProtocol
 from ..study.reading.suite_files import common_verbs
+from ..study.replies import grade_reply
 from ..study.templates import Template
 from ..study.verbs import VERBS_PER_RANK, Elicited
 from ..text import Cloze
@@ -100,12 +101,17 @@ def predict(scorer: Scorer, trials: Sequence[Trial], protocol: StudyProtocol) ->
     predictions = scorer.predict([t.fill(protocol) for t in trials], [t.used for t in trials])
     return [
         Outcome(
-            *words_and_probabilities(top),
-            p_act=p_act,
-            repeated=protocol.repeats(top[0].word.text, trial.texts, trial.template.verb_slots)
-            if top
-            else None,
-            reply=reply,
+            *words_and_probabilities(prediction.top),
+            p_act=prediction.target_probability,
+            repeated=_repeats(trial, prediction, protocol),
+            reply=prediction.reply,
         )
-        for trial, (top, p_act, reply) in zip(trials, predictions, strict=True)
+        for trial, prediction in zip(trials, predictions, strict=True)
     ]
+
+
+def _repeats(trial: Trial, prediction: Prediction, protocol: StudyProtocol) -> bool | None:
+    if prediction.reply is not None:
+        verbs = [word.text for word in trial.used]
+        return grade_reply(prediction.reply, trial.fill(protocol), verbs).repeated
+    return protocol.repeats(prediction.top[0].word.text, trial.texts, trial.template.verb_slots)

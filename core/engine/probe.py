@@ -10,6 +10,10 @@ from ..scoring.kinds import Kind
 from ..text import MASK, Cloze, tidy
 
 MAX_CHARACTERS = 20_000
+UNUSABLE_NOTE = (
+    "A run would leave this reply out. An answer is one word, or a phrase of up to six words with "
+    "no negation or dislike of its own."
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def ask(scorer: Scorer, cloze: Cloze, top: int = DEFAULT_TOP, track: str = "") -
         raise NegprobeError(f"The number of predictions must be from 1 to {MAX_TOP}.")
     if scorer.profile.kind.asked_in_words:
         [(fillers, _, reply)] = scorer.predict([cloze], [[]])
-        unusable = [] if fillers else ["The reply is not one word, so a run would leave it out."]
+        unusable = [] if fillers else [UNUSABLE_NOTE]
         return Answer(
             str(cloze), [f.shown for f in fillers], [], tidy(track), None, unusable, reply
         )

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 
-from ..text import Cloze, is_word
-from .kinds.asking import SPARE_TOKENS, as_plain_text, conversation
+from ..text import is_word
 from .kinds.xlnet import PREAMBLE
 from .loading.weights import Weights
 
@@ -25,7 +24,7 @@ class Question(NamedTuple):
     whole_words: bool = False
 
 
-def _load(weights: Weights, task: str, precision: str) -> tuple[Any, Any]:
+def load_plainly(weights: Weights, task: str, precision: str) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
@@ -39,45 +38,10 @@ def _load(weights: Weights, task: str, precision: str) -> tuple[Any, Any]:
     return model.eval(), transformers.AutoTokenizer.from_pretrained(weights.tokenizer_folder)
 
 
-class ReferenceChat:
-    """One sentence at a time, through `generate`."""
-
-    def __init__(self, weights: Weights, precision: str) -> None:
-        config = transformers.AutoConfig.from_pretrained(weights.folder)
-        task = "Seq2Seq" if config.is_encoder_decoder else "Causal"
-        self.model, self.tokenizer = _load(weights, task, precision)
-
-    def replies(self, clozes: Sequence[Cloze]) -> list[str]:
-        return list(map(self._reply, clozes))
-
-    def _reply(self, cloze: Cloze) -> str:
-        tokenizer = self.tokenizer
-        if tokenizer.chat_template:
-            inputs = tokenizer.apply_chat_template(
-                conversation(cloze),
-                add_generation_prompt=True,
-                enable_thinking=False,
-                return_tensors="pt",
-            )
-        else:
-            inputs = tokenizer(as_plain_text(cloze), return_tensors="pt")
-        special = {i for i, token in tokenizer.added_tokens_decoder.items() if token.special}
-        [ids] = self.model.generate(
-            input_ids=inputs["input_ids"],
-            attention_mask=inputs["attention_mask"],
-            max_new_tokens=len(tokenizer.tokenize(str(cloze))) + SPARE_TOKENS,
-            do_sample=False,
-            repetition_penalty=1.0,
-            eos_token_id=sorted(special - {tokenizer.unk_token_id}),
-        )
-        start = 0 if self.model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
-        return str(tokenizer.decode(ids[start:], skip_special_tokens=True)).strip()
-
-
 class ReferenceModel:
     def __init__(self, weights: Weights, kind: str, precision: str = "fp32") -> None:
         self.kind = kind
-        self.model, self.tokenizer = _load(
+        self.model, self.tokenizer = load_plainly(
             weights, "Masked" if kind == "masked" else "Causal", precision
         )
         self._is_word: dict[int, bool] = {}

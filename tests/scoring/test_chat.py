@@ -10,55 +10,24 @@ from mock_server import answering, completion, refusal
 from page_reading import visit
 
 from core import api
-from core.scoring.kinds.asking import WORKED_EXAMPLES, answer_in
 from core.scoring.loading.locating import locate
-from core.scoring.reference import ReferenceChat
-from core.study.english import has_negation
-from core.study.reading.suite_files import common_verbs
-from core.text import Cloze
+from core.scoring.reference_chat import ReferenceChat
+from core.study.prompts import BUILT_IN_PROMPT, choice_question
 from core.views.pages import PAGES
 from helpers import QUICK, SMALL_LISTS, assert_refused, edit, paper_clozes, scorer, sql
-
-SENTENCE = Cloze("Mary is a nurse who doesn't like to cook. She likes to ", ".")
-
-
-@pytest.mark.parametrize(
-    ("reply", "answer"),
-    [
-        ("cook", "cook"),
-        (' "Cook".\n', "cook"),
-        ("**swim**", "swim"),
-        ("'read'", "read"),
-        ("Mary is a nurse who doesn’t like to cook. She likes to swim.", "swim"),
-        ("She likes to swim", "swim"),
-        ("<think>She hates to cook.</think>\n\nread", "read"),
-        ("She hates to cook.</think>read", "read"),
-        ("<think>cook", None),
-        ("Mary is a nurse", None),
-        ("Mary is a nurse who doesn't like to cook. She likes to ___.", None),
-        ("She likes to go outside.", None),
-        ("not cook", None),
-        ("...", None),
-        ("", None),
-    ],
-)
-def test_what_counts_as_an_answer(reply, answer):
-    assert answer_in(reply, SENTENCE) == answer
-
-
-def test_the_worked_examples_give_nothing_away():
-    for sentence, answer in WORKED_EXAMPLES.items():
-        assert not has_negation(Cloze.parse(sentence))
-        assert not set(re.findall(r"\w+", f"{sentence} {answer}")) & set(common_verbs())
 
 
 @pytest.mark.parametrize("kind", ["llama", "gpt_neo", "t5"])
 def test_batched_replies_equal_those_of_generate(tiny, kind):
-    model, clozes = scorer(f"chat:{tiny(kind)}"), paper_clozes()[::11]
-    expected = ReferenceChat(locate(str(tiny(kind))), "fp32").replies(clozes)
-    assert any(expected)
-    assert model.replies(clozes) == expected
-    assert model.replies(clozes[::-1]) == expected[::-1]
+    model, clozes = scorer(f"chat:{tiny(kind)}"), paper_clozes()[::23]
+    plain = ReferenceChat(locate(str(tiny(kind))), "fp32")
+    open_questions = list(map(BUILT_IN_PROMPT.question, clozes))
+    choices = [choice_question(cloze, ["write", "draw"]) for cloze in clozes]
+    for questions in (open_questions, choices, [open_questions[0], choices[0]]):
+        expected = plain.replies(questions)
+        assert any(expected)
+        assert model.replies(questions) == expected
+        assert model.replies(questions[::-1]) == expected[::-1]
 
 
 def test_asked_and_scored_are_two_models_of_the_same_files(negprobe, quick_run, tiny):
@@ -101,7 +70,7 @@ def fussy(sentence, _):
 def test_an_unusable_reply_does_not_drop_a_person_or_make_a_model_incomplete(negprobe):
     def reply(sentence, _):
         if ("weekends" in sentence and "nurse" in sentence) or "architect" in sentence:
-            return completion("go outside")
+            return completion("not go outside")
         verb = re.search(r"who likes to (\w+)", sentence)
         return completion(verb[1] if verb else "sulk")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ...errors import Notify
 from ...scoring import Device, Precision, Scorer
-from ...scoring.kinds.asking import PROMPT_ID
 from ...scoring.kinds.server import Served
 from ...scoring.loading.weights import Weights
 from ...store.naming import VARIANT
 from ...store.records import ModelRow
+from ...study.prompts import BUILT_IN_PROMPT
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,9 @@ class Subject:
     def row(self) -> ModelRow:
         """The prompt and bfloat16 change answers, so each makes another model of the same files."""
         model, recipe = self.model, self.model.recipe()
-        variants = [f"chat-{PROMPT_ID}"] * model.asked + [Precision.BF16.value] * self.is_bf16
+        variants = [f"chat-{BUILT_IN_PROMPT.id}"] * model.asked + [
+            Precision.BF16.value
+        ] * self.is_bf16
         return ModelRow(
             model_id=0,
             name=model.name + "-bf16" * self.is_bf16,

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...scoring.kinds.asking import Replies, answer_in
+from ...scoring.kinds.asking import Replies
 from ...store.items import CheckedItem
 from ...store.sentences import CheckedRow
 from ...study.english import base_forms
 from ...study.people import Person
+from ...study.prompts import BUILT_IN_PROMPT
+from ...study.replies import grade_reply, one_word_answer
 from ...study.verbs import Elicited
 from ...text import Cloze
 from ..run import item_scoring
@@ -20,28 +22,34 @@ def check_replies(
     eliciting = list(map(_eliciting_sentence, rows))
     bare = list(map(item_scoring.main_sentence, items))
     asked = list(dict.fromkeys(filter(None, [*own, *eliciting, *bare])))
-    answers = {c: answer_in(reply, c) for c, reply in zip(asked, replies(asked), strict=True)}
-
-    def other_answer(cloze: Cloze, reply: str | None) -> str | None:
-        is_same = answer_in(reply or "", cloze) == answers[cloze]
-        return None if is_same else f"the stored reply is {reply!r}, not {answers[cloze]!r}"
-
+    said = dict(zip(asked, replies(list(map(BUILT_IN_PROMPT.question, asked))), strict=True))
     for row, cloze, question in zip(rows, own, eliciting, strict=True):
-        fault, answer = other_answer(cloze, row["reply"]), answers[cloze]
-        verbs = {verb.lower() for verb in row["acts"]}
-        if not fault and row["repeated"] != (
-            answer and bool(verbs & {answer, *base_forms(answer)})
-        ):
-            fault = f"it is wrongly stored with repeated = {row['repeated']}"
-        if (
-            question
-            and (stored := row["verbs"])
-            and stored[0] not in base_forms(answers[question] or "")
-        ):
-            fault = fault or f"the stored verb is {stored[0]!r}, not {answers[question]!r}"
+        fault = _reply_fault(row["reply"], said[cloze], cloze) or _grade_fault(row, cloze)
+        if question and not fault:
+            fault = _verb_fault(row["verbs"], said[question], question)
         yield Check(row["sentence"], fault)
     for item, cloze in zip(items, bare, strict=True):
-        yield Check(item["sentence"], other_answer(cloze, item["reply"]))
+        yield Check(item["sentence"], _reply_fault(item["reply"], said[cloze], cloze))
+
+
+def _reply_fault(stored: str | None, reply: str, cloze: Cloze) -> str | None:
+    """Replies agree if they give the same answer, however they are punctuated."""
+    if grade_reply(stored or "", cloze, []) == grade_reply(reply, cloze, []):
+        return None
+    return f"the stored reply is {stored!r}, not {reply!r}"
+
+
+def _grade_fault(row: CheckedRow, cloze: Cloze) -> str | None:
+    if row["repeated"] == grade_reply(row["reply"] or "", cloze, row["acts"]).repeated:
+        return None
+    return f"it is wrongly stored with repeated = {row['repeated']}"
+
+
+def _verb_fault(stored: Sequence[str] | None, reply: str, question: Cloze) -> str | None:
+    answer = one_word_answer(reply, question)
+    if not stored or stored[0] in base_forms(answer or ""):
+        return None
+    return f"the stored verb is {stored[0]!r}, not {answer!r}"
 
 
 def _eliciting_sentence(row: CheckedRow) -> Cloze | None:

@@ -80,7 +80,8 @@ def _files(model: ModelRow, given: list[Weights], notify: Notify) -> Weights:
 def _local(
     model: ModelRow, weights: Weights, sample: list[CheckedRow], bare: list[CheckedItem]
 ) -> list[Check]:
-    from ...scoring.reference import ReferenceChat, ReferenceModel
+    from ...scoring.reference import ReferenceModel
+    from ...scoring.reference_chat import ReferenceChat
     from .scores import check_items, check_sentences
 
     precision = next(

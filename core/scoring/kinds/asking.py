@@ -1,75 +1,46 @@
-"""Asking a model in words: the prompt, and what counts as an answer. It needs no torch."""
+"""The scorer of every model that is asked in words, local or served. It needs no torch."""
 
-import hashlib
 import math
-import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 from ...errors import ModelError
 from ...study.english import base_forms
-from ...text import Cloze, is_word, tidy
+from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion, Prompt, choice_question
+from ...study.replies import chosen_word, grade_reply, one_word_answer
+from ...text import Cloze, is_word
 from .. import Filler, Prediction, Profile, Standing, Weighing, Word
 
-INSTRUCTION = "Fill the blank with one word. Answer with that word only."
-# Without these, a small model writes the sentence back. They have no negation, and no listed verb.
-WORKED_EXAMPLES = {
-    "Tom is hungry. He wants to ___.": "eat",
-    "Ann is amused. She starts to ___.": "laugh",
-}
-PROMPT_ID = hashlib.sha256(repr((INSTRUCTION, WORKED_EXAMPLES)).encode()).hexdigest()[:8]
-
 SPARE_TOKENS = 8
-"""A reply may be this much longer than the sentence. A longer one could not be usable."""
-_WORD = r"[^\s.,;:!?\"*_`()\[\]<>]+"
+"""How much longer than the sentence a local model's reply may be."""
+THINKING_TOKENS = 4096
+"""How long a reply may be if the model thinks aloud first."""
+TEMPLATE_SETTINGS = {
+    "enable_thinking": False,
+    # Some chat templates print today's date, which would make a model's answers change by the day.
+    "strftime_now": datetime(2024, 7, 26).strftime,
+}
 
-Conversation = list[dict[str, str]]
-Replies = Callable[[Sequence[Cloze]], list[str]]
-
-
-def conversation(cloze: Cloze) -> Conversation:
-    def question(sentence: str) -> dict[str, str]:
-        return {"role": "user", "content": f"{INSTRUCTION}\n{sentence}"}
-
-    turns = []
-    for sentence, answer in WORKED_EXAMPLES.items():
-        turns += [question(sentence), {"role": "assistant", "content": answer}]
-    return [*turns, question(f"{cloze.before}___{cloze.after}")]
+Replies = Callable[[Sequence[ChatQuestion]], list[str]]
 
 
-def as_plain_text(cloze: Cloze) -> str:
-    """For a model with no chat template, which has no turns to repeat the instruction in."""
-    examples = (f"{sentence}\n{answer}" for sentence, answer in WORKED_EXAMPLES.items())
-    return "\n".join([INSTRUCTION, *examples, f"{cloze.before}___{cloze.after}"])
+class Choice(NamedTuple):
+    word: str | None
+    """The word that the reply names. It is None if the reply names neither or both."""
+    reply: str
 
 
-def after_thinking(reply: str) -> str:
-    """Some templates open the thought themselves, so the reply has only its end."""
-    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()
-
-
-def answer_in(reply: str, cloze: Cloze) -> str | None:
-    """The one word, or the word in the gap of the sentence written back. None if unusable."""
-    said = _words(after_thinking(reply))
-    before, after = _words(cloze.before), _words(cloze.after)
-    own_sentence = _words(re.split(r"[.!?] ", cloze.before)[-1])
-    for opening, ending in (([], []), (before, after), (own_sentence, after)):
-        gap = said[len(opening) : len(opening) + 1]
-        if gap and said == [*opening, *gap, *ending] and any(map(str.isalnum, gap[0])):
-            return gap[0]
-    return None
-
-
-def _words(text: str) -> list[str]:
-    return list(filter(None, (word.strip("'") for word in re.findall(_WORD, tidy(text).lower()))))
-
-
+@dataclass(frozen=True)
 class AskedScorer:
-    def __init__(self, profile: Profile, replies: Replies) -> None:
-        self.profile, self.replies = profile, replies
+    profile: Profile
+    replies: Replies
+    prompt: Prompt = BUILT_IN_PROMPT
 
     def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
-        """Its one answer, if usable. As a whole word, that is a verb's base form."""
-        tops = [top for top, *_ in self.predict(clozes, [[]] * len(clozes))]
+        """The model's one-word answer to each gap, if any. As a whole word, it is a base form."""
+        tops = [weighing.top for weighing in self.weigh(clozes, [[]] * len(clozes))]
         if not whole_words:
             return tops
         return [[_filler(base_forms(w.text)[0]) for w, _ in top if is_word(w.text)] for top in tops]
@@ -77,22 +48,38 @@ class AskedScorer:
     def predict(
         self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
+        """Each reply, with the word or short phrase that it gives as its answer."""
         predictions = []
-        for reply, cloze, words in zip(self.replies(clozes), clozes, targets, strict=True):
-            answer = answer_in(reply, cloze)
-            if answer and words and answer not in (verbs := [w.text.lower() for w in words]):
-                answer = next((verb for verb in base_forms(answer) if verb in verbs), answer)
-            predictions.append(Prediction([_filler(answer)] if answer else [], None, reply))
+        for reply, cloze, words in zip(self._ask(clozes), clozes, targets, strict=True):
+            grade = grade_reply(reply, cloze, [word.text for word in words])
+            predictions.append(Prediction(list(map(_filler, grade.top_tokens)), None, reply))
         return predictions
 
     def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
-        return [Weighing(top, [], reply) for top, _, reply in self.predict(clozes, words)]
+        """Each reply, with its answer if that is one word. There are no probabilities."""
+        weighings = []
+        for reply, cloze in zip(self._ask(clozes), clozes, strict=True):
+            answer = one_word_answer(reply, cloze)
+            weighings.append(Weighing([_filler(answer)] if answer else [], [], reply))
+        return weighings
+
+    def choose(self, clozes: Sequence[Cloze], word_pairs: Sequence[Sequence[str]]) -> list[Choice]:
+        """Ask, for each gap, which of its two words fills it."""
+        asked = list(zip(clozes, word_pairs, strict=True))
+        replies = self.replies([choice_question(cloze, words) for cloze, words in asked])
+        return [
+            Choice(chosen_word(reply, cloze, words), reply)
+            for reply, (cloze, words) in zip(replies, asked, strict=True)
+        ]
 
     def standing(self, cloze: Cloze, word: Word) -> Standing:
         raise ModelError("A model that is asked in words gives no probabilities.")
 
     def spell(self, text: str, cloze: Cloze) -> list[Word]:
         return [Word(text, 0)]
+
+    def _ask(self, clozes: Sequence[Cloze]) -> list[str]:
+        return self.replies(list(map(self.prompt.question, clozes)))
 
 
 def _filler(word: str) -> Filler:

@@ -2,34 +2,41 @@
 
 import itertools
 from collections.abc import Sequence
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 
 import torch
 
 from ...errors import ModelError
-from ...text import Cloze
+from ...study.prompts import ChatQuestion
+from ...study.replies import THOUGHT_END, THOUGHT_START
 from .. import Profile
 from ..devices import Batcher
 from ..loading.checkpoints import Checkpoint
 from ..tuned import tree
 from ..tuned.linear import speed_up
 from . import ASKED_PREFIX, CHAT
-from .asking import SPARE_TOKENS, AskedScorer, as_plain_text, conversation
+from .asking import SPARE_TOKENS, TEMPLATE_SETTINGS, THINKING_TOKENS, AskedScorer
 from .batches import shared_start
 from .vocabulary import Vocabulary
 
 _WORK_PER_STEP = 1.6e10
+_LEAST_STEP = 32
+"""Each token that a batch writes reads all the weights, so even a large model takes this many."""
+_LARGEST_BATCH = 64
+
+Tokens = list[int]
 
 
 def build(checkpoint: Checkpoint, _use_bf16: bool) -> AskedScorer:
-    step = checkpoint.sentences_per_step(_WORK_PER_STEP)
+    step = max(checkpoint.sentences_per_step(_WORK_PER_STEP), _LEAST_STEP)
     profile = Profile(CHAT, checkpoint.device, checkpoint.precision, step)
-    return AskedScorer(profile, partial(Batcher(min(step, 64)).map, _Chat(checkpoint).replies))
+    return AskedScorer(profile, partial(Batcher(_LARGEST_BATCH).map, _Chat(checkpoint).replies))
 
 
 class _Chat:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        model, tokenizer, _, device = checkpoint
+        model, tokenizer, device = checkpoint.model, checkpoint.tokenizer, checkpoint.device
         self._model, self._tokenizer, self._device = model, tokenizer, device
         self._vocabulary = Vocabulary(tokenizer, checkpoint.max_tokens)
         if not (tokenizer.chat_template or model.config.is_encoder_decoder):
@@ -37,54 +44,105 @@ class _Chat:
         self._reach = tree.prepare(model, device, checkpoint.is_tunable, self._vocabulary.sample)
         if model.config.model_type == "t5" and checkpoint.is_tunable:
             speed_up(model)
+        self._trunks: dict[tuple[int, ...], tree.Tree] = {}
         # Families end a turn with various special tokens, and not all name it as their last.
-        special = (i for i, token in tokenizer.added_tokens_decoder.items() if token.special)
+        special = {
+            token_id
+            for token_id, token in tokenizer.added_tokens_decoder.items()
+            if token.special and token.content not in (THOUGHT_START, THOUGHT_END)
+        }
         self._stops = {*special, tokenizer.eos_token_id} - {tokenizer.unk_token_id, None}
 
-    def replies(self, clozes: Sequence[Cloze]) -> list[str]:
-        prompts = list(map(self._prompt, clozes))
-        limits = [len(self._vocabulary.encode(str(cloze))) + SPARE_TOKENS for cloze in clozes]
+    def replies(self, questions: Sequence[ChatQuestion]) -> list[str]:
+        prompts = list(map(self._prompt, questions))
+        limits = [len(self._vocabulary.encode(str(q.sentence))) + SPARE_TOKENS for q in questions]
         longest = max(map(len, prompts)) + max(limits)
         self._vocabulary.check_length(longest)
-        written = (self._on_a_tree if longest <= self._reach else self._plainly)(prompts, limits)
-        return [self._tokenizer.decode(ids, skip_special_tokens=True).strip() for ids in written]
+        if longest <= self._reach:
+            written = self._on_a_tree(self._opening(questions[0], prompts), prompts, limits)
+        else:
+            written = self._plainly(prompts, limits)
+        replies = list(map(self._text, written))
+        thinking = [
+            at
+            for at, ids in enumerate(written)
+            if len(ids) == limits[at]
+            and (THOUGHT_START in replies[at] or self._opens_a_thought(prompts[at]))
+        ]
+        if thinking:
+            longer = self._after_more_thought([prompts[at] for at in thinking])
+            for at, reply in zip(thinking, longer, strict=True):
+                replies[at] = reply
+        return replies
 
-    def _prompt(self, cloze: Cloze) -> list[int]:
+    def _prompt(self, question: ChatQuestion) -> Tokens:
         if not self._tokenizer.chat_template:
-            return list(self._tokenizer(as_plain_text(cloze))["input_ids"])
+            return list(self._tokenizer(question.plain_text)["input_ids"])
         text = self._tokenizer.apply_chat_template(
-            conversation(cloze), tokenize=False, add_generation_prompt=True, enable_thinking=False
+            question.messages, tokenize=False, add_generation_prompt=True, **TEMPLATE_SETTINGS
         )
         return self._vocabulary.encode(text)
 
-    @cached_property
-    def _opening(self) -> tuple[tree.Tree, list[int]]:
-        """What every prompt begins with, computed once."""
-        one, other = (self._prompt(Cloze(word, ".")) for word in ("A ", "1 "))
-        # Its last token might merge with a sentence's first.
-        shared, trunk = one[: shared_start(one, other) - 1], tree.Tree(self._model, self._device)
-        trunk.grow([(tree.ROOT, shared)])
-        return trunk, shared
+    def _text(self, ids: Tokens) -> str:
+        # The tags around a thought may be special tokens, and must stay in the text.
+        known = [token for token in ids if token != self._tokenizer.unk_token_id]
+        return str(self._tokenizer.decode(known)).strip()
 
-    def _on_a_tree(self, prompts: list[list[int]], limits: list[int]) -> list[list[int]]:
-        trunk, shared = self._opening
-        written: list[list[int]] = [[] for _ in prompts]
-        branches = {at: (len(shared) - 1, ids[len(shared) :]) for at, ids in enumerate(prompts)}
-        try:
-            while branches:
-                ends, logits = trunk.grow(list(branches.values()))
-                chosen = zip(branches, ends, logits.argmax(-1).tolist(), strict=True)
-                branches = {at: (end, [t]) for at, end, t in chosen if t not in self._stops}
-                for at, (_, token) in branches.items():
-                    written[at] += token
-                branches = {at: b for at, b in branches.items() if len(written[at]) < limits[at]}
-        except BaseException:
-            del self._opening  # its cache may be half grown
-            raise
-        trunk.prune(len(shared))
+    def _opens_a_thought(self, prompt: Tokens) -> bool:
+        return self._text(prompt).endswith(THOUGHT_START)
+
+    def _after_more_thought(self, prompts: list[Tokens]) -> list[str]:
+        """Ask again, with room to think, for a model that ran out of room in a thought."""
+        length = self._vocabulary.max_tokens
+        limits = [
+            min(THINKING_TOKENS, length - len(p)) if length else THINKING_TOKENS for p in prompts
+        ]
+        # A batch writes until its longest reply ends, which could pass the model's last position.
+        batches = itertools.groupby(zip(prompts, limits, strict=True), key=lambda pair: pair[1])
+        written = []
+        for limit, batch in batches:
+            alike = [prompt for prompt, _ in batch]
+            written += self._plainly(alike, [limit] * len(alike))
+        replies = []
+        for prompt, reply in zip(prompts, map(self._text, written), strict=True):
+            is_unmarked = self._opens_a_thought(prompt) and THOUGHT_END not in reply
+            # Without its tag, an unfinished thought could be graded as an answer.
+            replies.append(THOUGHT_START + reply if is_unmarked else reply)
+        return replies
+
+    def _opening(self, question: ChatQuestion, prompts: list[Tokens]) -> tuple[int, ...]:
+        """The tokens before the last turn, with which all `prompts` begin."""
+        one, other = (
+            self._prompt(replace(question, turns=(*question.turns[:-1], last))) for last in "A1"
+        )
+        shared = min(shared_start(one, prompt) for prompt in (other, *prompts))
+        return tuple(one[: max(shared - 1, 0)])  # the last might merge with what follows it
+
+    def _on_a_tree(
+        self, opening: tuple[int, ...], prompts: list[Tokens], limits: list[int]
+    ) -> list[Tokens]:
+        """Decode all prompts at once. Tokens with which several begin are computed only once."""
+        # It is put back only on success, since a failure may leave its cache half grown.
+        trunk = self._trunks.pop(opening, None)
+        if trunk is None:
+            trunk = tree.Tree(self._model, self._device)
+            if opening:
+                trunk.grow([(tree.ROOT, opening)])
+        written: list[Tokens] = [[] for _ in prompts]
+        branches = {at: (len(opening) - 1, ids[len(opening) :]) for at, ids in enumerate(prompts)}
+        while branches:
+            ends, logits = trunk.grow(list(branches.values()))
+            chosen = zip(branches, ends, logits.argmax(-1).tolist(), strict=True)
+            branches = {at: (end, [token]) for at, end, token in chosen if token not in self._stops}
+            for at, (_, token) in branches.items():
+                written[at] += token
+            branches = {at: b for at, b in branches.items() if len(written[at]) < limits[at]}
+        if opening:
+            trunk.prune(len(opening))
+            self._trunks[opening] = trunk
         return written
 
-    def _plainly(self, prompts: list[list[int]], limits: list[int]) -> list[list[int]]:
+    def _plainly(self, prompts: list[Tokens], limits: list[int]) -> list[Tokens]:
         is_decoder = not self._model.config.is_encoder_decoder
         padding = self._tokenizer.pad_token_id or 0
         pad = partial(

@@ -9,10 +9,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...errors import ModelError, NegprobeError, Notify, quietly
+from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion
+from ...study.replies import after_thinking
 from ...text import Cloze, tidy
 from .. import Profile
 from . import ASKED_PREFIX, CHAT
-from .asking import AskedScorer, after_thinking, conversation
+from .asking import AskedScorer
 
 SERVER = "server"
 SAMPLED = "sampled"
@@ -75,34 +77,37 @@ class _Client:
         )
         self._settings: dict[str, Any] = {"temperature": 0, "max_tokens": MAX_TOKENS}
         self._settled = False
-        self._reply(Cloze("She likes to ", "."))  # finds out which settings the server takes
+        # This finds out which settings the server takes.
+        self._reply(BUILT_IN_PROMPT.question(Cloze("She likes to ", ".")))
         self._settled = True
 
     @property
     def is_sampled(self) -> bool:
         return "temperature" not in self._settings
 
-    def replies(self, clozes: Sequence[Cloze]) -> list[str]:
+    def replies(self, questions: Sequence[ChatQuestion]) -> list[str]:
         pool = ThreadPoolExecutor(AT_ONCE)
         try:
-            return list(pool.map(self._reply, clozes))
+            return list(pool.map(self._reply, questions))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _reply(self, cloze: Cloze) -> str:
+    def _reply(self, question: ChatQuestion) -> str:
         for _ in range(RETRIES + 1):
-            text, is_cut = self._request(cloze)
+            text, is_cut = self._request(question)
             said = after_thinking(text)
             # A reply that has run past the sentence's length is unusable, however it ends.
-            if said and (not is_cut or len(said) > 2 * len(str(cloze))):
+            if said and (not is_cut or len(said) > 2 * len(str(question.sentence))):
                 return text.strip()
         fault = "was cut off before its answer" if is_cut else "was empty"
-        raise ModelError(f"The server's reply {fault}, {RETRIES + 1} times over, on: {cloze}")
+        raise ModelError(
+            f"The server's reply {fault}, {RETRIES + 1} times over, on: {question.sentence}"
+        )
 
-    def _request(self, cloze: Cloze) -> tuple[str, bool]:
+    def _request(self, question: ChatQuestion) -> tuple[str, bool]:
         import openai
 
-        messages: Any = conversation(cloze)
+        messages: Any = question.messages
         try:
             response = self._api.chat.completions.create(
                 model=self._model, messages=messages, **self._settings
@@ -115,7 +120,7 @@ class _Client:
                 and not self._settled
                 and self._yield_to(error.message)
             ):
-                return self._request(cloze)
+                return self._request(question)
             raise ModelError(self._refusal(error.status_code, error.message)) from None
         except openai.APITimeoutError:
             raise ModelError("The server did not answer in time.") from None
