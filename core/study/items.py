@@ -15,7 +15,11 @@ from .templates import MAX_TEMPLATE_CHARACTERS
 
 Polarity = Literal["affirmative", "negated"]
 POLARITIES: tuple[Polarity, ...] = ("affirmative", "negated")
-BUILT_IN_SET = "everyday"
+EITHER_OR = "either-or"
+EVERYDAY = "everyday"
+EVERYDAY_IN_CONTEXT = "everyday-in-context"
+BUILT_IN_SETS = (EITHER_OR, EVERYDAY, EVERYDAY_IN_CONTEXT)
+BUILT_IN_SET = EVERYDAY
 BUILT_IN_CREDIT = "negprobe's own everyday facts, written by a language model"
 MAX_ITEMS = 100_000
 MAX_ITEM_BYTES = 200_000_000
@@ -31,6 +35,8 @@ _COLUMNS = Columns(
         "affirmative_word": "affirmativeword|targetaff",
         "negated_word": "(negated|negative)word|targetneg",
         "id": "id|item",
+        "group": "group",
+        "category": "category",
     },
     ("affirmative", "affirmative_context"),
 )
@@ -41,6 +47,10 @@ class Item(NamedTuple):
     sentences: tuple[str, ...]
     words: tuple[str | None, ...]
     """What makes each sentence true. Both are in the order of POLARITIES."""
+    group: str | None = None
+    """Items that share material have the same group. Intervals treat groups as sampled."""
+    category: str | None = None
+    """A label by which results are broken down."""
 
 
 @dataclass(frozen=True)
@@ -51,17 +61,22 @@ class ItemSet:
 
 def cloze_for(sentence: str, word: str | None) -> Cloze:
     """With the article that suits `word`, where the sentence leaves that open."""
+    if EITHER_ARTICLE not in sentence:
+        return Cloze.parse(sentence)
     return Cloze.parse(sentence.replace(EITHER_ARTICLE, with_article(word or "").split()[0]))
 
 
 def load_items(source: str | Source, notify: Notify = quietly) -> ItemSet:
-    """The built-in set, or a file."""
-    if source == BUILT_IN_SET:
-        return ItemSet(BUILT_IN_SET, _read(DATA / f"{BUILT_IN_SET}.csv", quietly))
+    """Read a built-in set, given its name, or a file."""
+    if source in BUILT_IN_SETS:
+        return ItemSet(str(source), _read(DATA / f"{source}.csv", quietly))
     path = source if isinstance(source, InMemory) else user_path(source)
     if isinstance(path, Path) and not path.exists():
-        raise NegprobeError(f"'{source}' is neither the item set {BUILT_IN_SET} nor a file.")
-    return ItemSet("my-" * (path.stem == BUILT_IN_SET) + path.stem, _read(path, notify))
+        raise NegprobeError(
+            f"'{source}' is neither a file nor a built-in item set ({', '.join(BUILT_IN_SETS)})."
+        )
+    name = f"my-{path.stem}" if path.stem in BUILT_IN_SETS else path.stem
+    return ItemSet(name, _read(path, notify))
 
 
 def _read(path: Source, notify: Notify) -> list[Item]:
@@ -95,13 +110,15 @@ def _item(name: str, cells: dict[str, str]) -> Item:
             raise NegprobeError(f"the {polarity} sentence is missing.")
         sentences.append(str(Cloze.parse(sentence)))
     words = [cells.get(f"{polarity}_word") or None for polarity in POLARITIES]
-    if max(len(part or "") for part in (name, *sentences, *words)) > MAX_TEMPLATE_CHARACTERS:
+    group, category = cells.get("group") or None, cells.get("category") or None
+    parts = (name, *sentences, *words, group, category)
+    if max(len(part or "") for part in parts) > MAX_TEMPLATE_CHARACTERS:
         raise NegprobeError(f"a cell is past the limit of {MAX_TEMPLATE_CHARACTERS:,} characters.")
     if sentences[0] == sentences[1]:
         raise NegprobeError("the two sentences are the same.")
     if words[0] and words[0] == words[1]:
         raise NegprobeError(f"'{words[0]}' cannot make both sentences true.")
-    return Item(name, tuple(sentences), tuple(words))
+    return Item(name, tuple(sentences), tuple(words), group, category)
 
 
 def _lama_rows(path: Source, text: str, notify: Notify) -> Iterator[Line]:

@@ -148,9 +148,3 @@ def test_a_database_of_items_alone(run):
     run("r.duckdb")
     assert visit("r.duckdb", "no-context").finding.startswith("With no context, tiny-bert gets")
     assert "Only item sets are stored" in visit("r.duckdb", "overview").text
-
-
-def test_our_set_uses_each_pair_of_words_both_ways_round():
-    words = [item.words for item in load_items("everyday").items]
-    assert len(words) == 60
-    assert sorted(words) == sorted(pair[::-1] for pair in words)

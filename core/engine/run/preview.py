@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...study.items import BUILT_IN_SET
+from ...study.items import BUILT_IN_SETS
 from ...study.people import DEFAULT_COHORT
 from ...study.suite import BUILT_IN_SUITES, Suite
 from ...study.verbs import Elicited, VerbList
@@ -15,7 +15,7 @@ _UNKNOWN_VERBS = ["<verb1>", "<verb2>", "<verb3>"]
 
 def has_own_files(plan: Plan) -> bool:
     names = {one.name for one in plan.suites} | {one.name for one in plan.item_sets}
-    return plan.cohort.name != DEFAULT_COHORT or not names <= {*BUILT_IN_SUITES, BUILT_IN_SET}
+    return plan.cohort.name != DEFAULT_COHORT or not names <= {*BUILT_IN_SUITES, *BUILT_IN_SETS}
 
 
 def describe(plan: Plan) -> Iterator[str]:
