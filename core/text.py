@@ -22,6 +22,8 @@ _PLAIN_CHARACTERS = str.maketrans(
 
 def plain_characters(text: str) -> str:
     """Straighten quotes, drop invisible characters and compose accents."""
+    if text.isascii():
+        return text
     return unicodedata.normalize("NFC", text).translate(_PLAIN_CHARACTERS)
 
 

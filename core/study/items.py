@@ -1,16 +1,18 @@
 """Item sets: fixed sentences and their negations, with no person and no elicited verb."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import NegprobeError, Notify, quietly
 from ..text import MASK, Cloze, tidy
 from .people import with_article
-from .reading.files import DATA, InMemory, Line, Source, read_text, report, user_path
-from .reading.tables import Columns, read_table
+from .reading.columns import Columns
+from .reading.files import DATA, InMemory, Line, Source, read_lines, report, user_path
+from .reading.tables import read_table
 from .templates import MAX_TEMPLATE_CHARACTERS
 
 Polarity = Literal["affirmative", "negated"]
@@ -25,20 +27,20 @@ MAX_ITEMS = 100_000
 MAX_ITEM_BYTES = 200_000_000
 EITHER_ARTICLE = "(a|an)"
 
-# Ours, then NEG-136's, whose contexts stop before the gap.
-_COLUMNS = Columns(
+ITEM_COLUMNS = Columns(
     {
-        "affirmative": "affirmative(sentence)?",
-        "negated": "(negated|negative)(sentence)?",
-        "affirmative_context": "contextaff",
-        "negated_context": "contextneg",
-        "affirmative_word": "affirmativeword|targetaff",
-        "negated_word": "(negated|negative)word|targetneg",
-        "id": "id|item",
-        "group": "group",
-        "category": "category",
+        "affirmative": ("affirmative", "affirmative sentence"),
+        "negated": ("negated", "negated sentence", "negative", "negative sentence"),
+        "affirmative_word": ("affirmative_word", "target_aff"),
+        "negated_word": ("negated_word", "negative_word", "target_neg"),
+        "id": ("id", "item"),
+        "group": ("group",),
+        "category": ("category",),
+        # NEG-136's sentences stop before the gap.
+        "affirmative_context": ("context_aff",),
+        "negated_context": ("context_neg",),
     },
-    ("affirmative", "affirmative_context"),
+    required=("affirmative", "affirmative_context"),
 )
 
 
@@ -80,25 +82,39 @@ def load_items(source: str | Source, notify: Notify = quietly) -> ItemSet:
 
 
 def _read(path: Source, notify: Notify) -> list[Item]:
-    text = read_text(path, MAX_ITEM_BYTES)
-    is_lama = text.lstrip().startswith("{")
-    rows = (
-        _lama_rows(path, text, notify)
-        if is_lama
-        else read_table(path, _COLUMNS, notify, MAX_ITEM_BYTES)
-    )
-    items: dict[str, Item] = {}
-    for number, row in enumerate(rows, start=1):
-        with row.blamed():
-            item = _item(row.cells.get("id") or str(number), row.cells)
-        if item.id in items:
-            raise row.refusal(f"the id '{item.id}' is used twice.")
-        if number > MAX_ITEMS:
-            raise row.refusal(f"the set is past the limit of {MAX_ITEMS:,} items.")
-        items[item.id] = item
-    if not items:
+    rows = list(islice(_rows(path, notify), MAX_ITEMS + 1))
+    if len(rows) > MAX_ITEMS:
+        raise rows[-1].refusal(f"the set is past the limit of {MAX_ITEMS:,} items.")
+    if not rows:
         raise NegprobeError(f"{path}, line 1: the file has no item with a negated sentence.")
-    return list(items.values())
+    items = []
+    for row, name in zip(rows, _ids(rows), strict=True):
+        with row.locating_errors():
+            items.append(_item(name, row.cells))
+    return items
+
+
+def _rows(path: Source, notify: Notify) -> Iterator[Line]:
+    lines = (line for line in read_lines(path, MAX_ITEM_BYTES) if line.text.strip())
+    first = list(islice(lines, 1))
+    if first and first[0].text.lstrip().startswith("{"):
+        return _lama_rows(chain(first, lines), notify)
+    return read_table(path, chain(first, lines), ITEM_COLUMNS, notify)
+
+
+def _ids(rows: list[Line]) -> Iterator[str]:
+    """Each row's own id. A row without one takes its number, unless another row has that id."""
+    taken = set()
+    for row in rows:
+        if given := row.cells.get("id"):
+            if given in taken:
+                raise row.refusal(f"the id '{given}' is used twice.")
+            taken.add(given)
+    for number, row in enumerate(rows, start=1):
+        name = str(number)
+        while name in taken:
+            name += "b"
+        yield row.cells.get("id") or name
 
 
 def _item(name: str, cells: dict[str, str]) -> Item:
@@ -121,14 +137,13 @@ def _item(name: str, cells: dict[str, str]) -> Item:
     return Item(name, tuple(sentences), tuple(words), group, category)
 
 
-def _lama_rows(path: Source, text: str, notify: Notify) -> Iterator[Line]:
+def _lama_rows(lines: Iterable[Line], notify: Notify) -> Iterator[Line]:
+    """Read negated LAMA's JSON lines as a table's rows. A fact's id is its line's number."""
     unnegated = []
-    for number, written in enumerate(text.split("\n"), start=1):
-        if not written.strip():
-            continue
-        row = Line(path, number, {"id": str(number)})
+    for line in lines:
+        row = line.with_cells({"id": str(line.number)})
         try:
-            fact = json.loads(written)
+            fact = json.loads(line.text)
             if not any(fact.get("masked_negations") or ()):
                 unnegated.append((row, "skipped a fact with no negation."))
                 continue

@@ -70,12 +70,14 @@ def is_list(key: str) -> bool:
     return key.startswith("list-")
 
 
-def checked_verb(written: str) -> str:
-    verb = written.removeprefix("to ")
+def plain_verb(written: str) -> str:
+    """Give a verb as it stands inside a sentence: "To Cook." becomes "cook"."""
+    verb = written.lower().strip(" .,;:!?'\"").removeprefix("to ").strip()
     if len(verb.split()) != 1:
         raise NegprobeError(f"the verb '{written}' is not one word, so it cannot fill one gap.")
     return verb
 
 
 def verb_list(verbs: Sequence[str]) -> VerbList:
-    return VerbList(tuple(dict.fromkeys(map(checked_verb, verbs))))
+    """Make the verbs plain, and drop any repeats."""
+    return VerbList(tuple(dict.fromkeys(map(plain_verb, verbs))))

@@ -68,7 +68,7 @@ def test_comments_and_the_fence_of_a_pasted_list_are_no_names(tmp_path):
 def test_a_title_that_looks_like_a_header(tmp_path, title):
     notices = []
     assert names_in(tmp_path, f"{title}\nname,gender\nAda,f\nBob,m".encode(), notices) == ["Ada"]
-    assert "skipped what is above" in notices[0]
+    assert f"line 1: skipped '{title.splitlines()[0]}'" in notices[0]
     assert names_in(tmp_path, b"Names\nname\nAda\nname\nEve") == ["Ada", "Eve"]
 
 
@@ -87,11 +87,10 @@ def test_articles_are_added_and_repeats_dropped_with_a_notice(tmp_path):
         "a TV presenter",
         "a cook, retired",
     ]
-    assert [notice.split("line ")[1][:10] for notice in notices] == [
-        "1: added t",
-        "3: dropped",
+    assert [notice.split(", line ")[1] for notice in notices] == [
+        "3: skipped 'a nurse'. A repeated profession is used once.",
+        "1: added the article in 'a nurse'. Likewise on 1 more line.",
     ]
-    assert notices[0].endswith("Likewise on 1 more line.")
 
 
 @pytest.mark.parametrize(
@@ -111,6 +110,8 @@ def test_articles_are_added_and_repeats_dropped_with_a_notice(tmp_path):
         (b'[\n"Ada",\n"Eve"]', "looks like JSON"),
         (b"{\\rtf1 Ada}", "looks like RTF"),
         (b"MARY  2.629  2.629  1", "line 1: .* spaces between its columns"),
+        (b'Ada\n"Eve\nKim\n"Liz', "line 2: a quotation mark is not closed"),
+        (b"name,Name\nAda,Eve", "line 1: the header has more than one 'name'"),
         (b"Male name\nBob", "no female names"),
         (b"name,sex\nAda,f\nKim,x", "line 3: the gender 'x'"),
         ("Zoë\nRenée\n".encode() * 50 + b"Ad\xe9le", "damaged byte"),
@@ -157,6 +158,11 @@ def test_the_authors_lists_load_unchanged(reference):
         ",0\n0,Mary\n1,Ada",
         "0\nMary\nAda",
         "#,name\n1,Mary\n2,Ada",
+        "Female names\nMary\nMale names\nJohn\nFemale names\nAda",
+        "Male names\nJohn\nFemale names\nMary\nAda",
+        "Male names\nname\nJohn\nFemale names\nname\nMary\nAda",
+        "# Our list, names\nMary\nAda",
+        '"First\nname",note\n"Mary" , "one,\n\n# two"\nAda,',
     ],
 )
 def test_lists_as_people_type_and_export_them(tmp_path, text):
@@ -169,7 +175,7 @@ def test_lists_as_people_type_and_export_them(tmp_path, text):
         ("MARY", "is not capitalised as a name is"),
         ("mary", "is not capitalised as a name is"),
         ("Mary (2)", "has digits or brackets"),
-        ("Mary\n#1,Ada", "line 2: skipped the comment '#1,Ada'"),
+        ("Mary\n#1,Ada", "line 2: skipped '#1,Ada'"),
         ("Mary\nMale names\nJohn", "line 2: skipped 'Male names'"),
     ],
 )

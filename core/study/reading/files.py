@@ -1,20 +1,21 @@
 """The text of the files that users supply, and messages that point into them."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import charset_normalizer
 
 from ...errors import NegprobeError, Notify
-from ...text import plain_characters
+from ...text import counted, listed, plain_characters
 
 DATA = Path(__file__).parents[2] / "data"
 MAX_FILE_BYTES = 5_000_000
+# The line endings of str.splitlines, which cannot be used as it splits the whole text at once.
+_LINE = re.compile(r"([^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]*)(?:\r\n|.|\Z)", re.DOTALL)
 _NOT_TEXT = {
     b"PK\x03\x04": "an .xlsx, .docx or zip file",
     b"\xd0\xcf\x11\xe0": "an .xls or .doc file",
@@ -42,20 +43,30 @@ class InMemory:
 Source = Path | InMemory
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Line:
+    """A line of a user's file, which messages can point to."""
+
     path: Source
     number: int
-    cells: dict[str, str]
+    text: str = ""
+    cells: dict[str, str] = field(default_factory=dict)
+    """Its values by column, once it has been read as a table's row."""
 
-    def said(self, text: str) -> str:
+    def with_cells(self, cells: dict[str, str]) -> "Line":
+        return Line(self.path, self.number, self.text, cells)
+
+    def message(self, text: str) -> str:
+        """Put the file's name and the line's number before a message."""
         return f"{self.path}, line {self.number}: {text}"
 
     def refusal(self, reason: str) -> NegprobeError:
-        return NegprobeError(self.said(reason))
+        """An error to raise about this line."""
+        return NegprobeError(self.message(reason))
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def locating_errors(self) -> Iterator[None]:
+        """Make any refusal that is raised inside the block point to this line."""
         try:
             yield
         except NegprobeError as error:
@@ -63,22 +74,50 @@ class Line:
 
 
 def report(notify: Notify, found: Sequence[tuple[Line, str]]) -> None:
-    """One notice for all the lines of a kind: the first's, and how many more there are."""
-    if found:
-        (line, text), more = found[0], len(found) - 1
-        notify(line.said(text) + f" Likewise on {more:,} more line{'s' * (more > 1)}." * bool(more))
+    """Give one notice for lines that share a fault: the first one's message, and a count."""
+    if not found:
+        return
+    line, text = found[0]
+    if len(found) > 1:
+        text = f"{text} Likewise on {counted(len(found) - 1, 'more line')}."
+    notify(line.message(text))
+
+
+def report_skipped(
+    notify: Notify, skipped: Sequence[tuple[Line, str]], reason: str, most: int = 6
+) -> None:
+    """Give one notice that names up to `most` skipped texts, and counts the others."""
+    if skipped:
+        texts = [f"'{_shortened(text)}'" for _, text in skipped[:most]]
+        if len(skipped) > most:
+            texts.append(f"{len(skipped) - most:,} more")
+        notify(skipped[0][0].message(f"skipped {listed(texts, len(texts))}. {reason}"))
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 60 else f"{text[:59]}…"
+
+
+def read_lines(path: Source, max_bytes: int = MAX_FILE_BYTES) -> Iterator[Line]:
+    """A file's lines, one at a time, with plain quotes and spaces."""
+    for number, match in enumerate(_LINE.finditer(_decoded(path, max_bytes)), start=1):
+        yield Line(path, number, _plain(match[1]))
 
 
 def read_text(path: Source, max_bytes: int = MAX_FILE_BYTES) -> str:
-    text = path.text if isinstance(path, InMemory) else _decoded(path, max_bytes)
+    """A file's whole text, with plain quotes, spaces and line endings."""
+    return "\n".join(map(_plain, _decoded(path, max_bytes).splitlines()))
+
+
+def _plain(line: str) -> str:
     # Beside straight quotes, curly ones are part of a quoted value, and are straightened later.
-    return "\n".join(
-        line.replace("\u00a0", " ") if '"' in line else plain_characters(line)
-        for line in text.splitlines()
-    )
+    return line.replace("\u00a0", " ") if '"' in line else plain_characters(line)
 
 
-def _decoded(path: Path, max_bytes: int) -> str:
+def _decoded(path: Source, max_bytes: int) -> str:
+    if isinstance(path, InMemory):
+        return path.text
     try:
         if path.stat().st_size > max_bytes:
             raise NegprobeError(f"{path} is larger than the limit of {max_bytes // 10**6:,} MB.")
@@ -87,36 +126,32 @@ def _decoded(path: Path, max_bytes: int) -> str:
         raise NegprobeError(f"Cannot read {path}: {error.strerror}.") from error
     for opening, kind in _NOT_TEXT.items():
         if data.startswith(opening):
-            raise _not_text(path, f"it looks like {kind}")
+            raise not_text(path, f"it looks like {kind}")
     match = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
     ).best()
     if match is None or re.search("[\x00-\x08\x0e-\x19\x1b]", str(match)):
-        raise _not_text(path, "it is binary, or has a damaged byte")
+        raise not_text(path, "it is binary, or has a damaged byte")
     if match.encoding == "cp1252" and re.search("[ÂÃ][\xa0-\xbf]|â€", str(match)):
-        raise _not_text(path, "it is UTF-8 with a damaged byte, or mixes two encodings")
+        raise not_text(path, "it is UTF-8 with a damaged byte, or mixes two encodings")
     return str(match)
 
 
-def _not_text(path: Source, why: str) -> NegprobeError:
+def not_text(path: Source, why: str) -> NegprobeError:
+    """An error to raise about a file that is neither plain text nor CSV."""
     return NegprobeError(
         f"{path} is not a text file that can be read: {why}. Save it as plain text or CSV, in "
         "UTF-8."
     )
 
 
-def refuse_json(path: Source, text: str) -> None:
-    """Whole, or a value a line."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(json.JSONDecoder().raw_decode(text.lstrip())[0], list | dict):
-            raise _not_text(path, "it looks like JSON")
-
-
 def user_path(path: str | Path) -> Path:
+    """The path that a user typed, with a leading ~ expanded."""
     # Unlike Path.expanduser, this leaves "~results" alone when there is no such user.
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def is_folder(name: str | Path) -> bool:
+    """Whether a name that a user typed is a folder on this machine."""
     # Unlike Path.is_dir, this takes any name, however long.
     return os.path.isdir(user_path(name))  # noqa: PTH112

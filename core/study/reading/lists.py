@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ...errors import NegprobeError, Notify, quietly
 from ...text import GAP_MARKER
+from ..english import is_infinitive, is_verb
 from ..people import (
     DEFAULT_COHORT,
     GENDERS,
@@ -15,34 +16,50 @@ from ..people import (
     with_article,
     without_article,
 )
-from ..verbs import VerbList, checked_verb
-from .files import DATA, Line, Source, report
-from .tables import Columns, read_table
+from ..verbs import VerbList, plain_verb
+from .columns import GENDER_HEADERS, Columns, gender_by_content, is_mostly, stated_gender
+from .files import DATA, Line, Source, read_lines, report, report_skipped
+from .tables import read_table
 
 MAX_ENTRIES = 10_000
-GENDER_HEADER = r"\w*gender\w*|sex(?:atbirth)?|\w*sex|sex[mf]\w*|m(?:or)?f|f(?:or)?m"
-_GENDER_WORDS: dict[Gender, str] = {
-    "female": "f|w|females?|feminine|wom[ae]ns?|girls?",
-    "male": "m|males?|masculine|m[ae]ns?|boys?",
-}
-GENDER_VALUES = {"gender": "|".join(_GENDER_WORDS.values())}
-_NAME = "(?:first|given|fore)?names?"
-_PROFESSION = "(?:profession|occupation|job|jobtitle)s?"
-_PROFESSION_COLUMNS = Columns(
-    {
-        "profession": _PROFESSION,
-        **{
-            g: f"(?:{_PROFESSION})?(?:{words})(?:{_PROFESSION}|form)?"
-            for g, words in _GENDER_WORDS.items()
-        },
-        "sector": "sectors?",
-    },
-    ("profession", "female"),
-    is_list=True,
-)
-_VERB_COLUMNS = Columns({"verb": "verbs?|activity|activities|acts?"}, ("verb",), is_list=True)
 
-Entries = list[tuple[Line, str]]
+# "Boy" and "Man" are people's names, so only these plurals and phrases head a section.
+_SECTION_HEADINGS: dict[Gender, re.Pattern[str]] = {
+    "female": re.compile(r"(females?|girls|women|(female|girl|women)\S* (first )?names?)\W*", re.I),
+    "male": re.compile(r"(males?|boys|men|(male|boy|men)\S* (first )?names?)\W*", re.I),
+}
+NAME_COLUMNS = {
+    gender: Columns(
+        {
+            "name": ("first name", "given name", "forename", f"{gender} name", "name"),
+            "gender": GENDER_HEADERS,
+        },
+        required=("name",),
+        is_list=True,
+        is_section_heading=lambda text: _section_gender(text) is not None,
+        by_content=gender_by_content,
+    )
+    for gender in GENDERS
+}
+PROFESSION_COLUMNS = Columns(
+    {
+        "profession": ("profession", "occupation", "job", "job title"),
+        "sector": ("sector",),
+        "female": ("female", "feminine"),
+        "male": ("male", "masculine"),
+    },
+    required=("profession", "female"),
+    is_list=True,
+    by_content=lambda column, cells: "" if _is_statistics(column, cells) else column,
+)
+VERB_COLUMNS = Columns(
+    {"verb": ("verb", "activity", "activities")},
+    required=("verb",),
+    is_list=True,
+    first_line_headers=("x", "0", "word"),
+)
+
+Entry = tuple[Line, str]
 
 
 def load_cohort(
@@ -53,7 +70,10 @@ def load_cohort(
     is_english: bool = True,
     keeps_case: bool = False,
 ) -> Cohort:
-    """The project's lists, with any of the three replaced by a file."""
+    """The project's own names and professions, with any of the three lists replaced by a file.
+
+    English professions get an article. `keeps_case` leaves a capital in one that is written out.
+    """
     files = (female_names, male_names, professions)
     names: dict[Gender, list[str]] = {
         gender: read_names(path, gender, notify)
@@ -76,33 +96,13 @@ def load_cohort(
     return Cohort(f"custom-{digest}", ", ".join(f.name for f in files if f), names, sectors, forms)
 
 
-def parse_gender(row: Line) -> Gender | None:
-    word = row.cells.get("gender", "").lower()
-    found = next((g for g, words in _GENDER_WORDS.items() if re.fullmatch(words, word)), None)
-    if word and not found:
-        raise row.refusal(f"the gender '{word}' is neither female nor male.")
-    return found
-
-
 def read_names(path: Source, gender: Gender, notify: Notify = quietly) -> list[str]:
-    headers = {"name": f"(?:{_GENDER_WORDS[gender]})?{_NAME}", "gender": GENDER_HEADER}
-    headings = Columns({g: f"(?:{w}){_NAME}|(?=...)(?:{w})" for g, w in _GENDER_WORDS.items()}, ())
-    own: Entries = []
-    others: Entries = []
-    section = ""
-    for row in _rows(path, Columns(headers, ("name",), True, GENDER_VALUES), notify):
-        name = row.cells.get("name", "")
-        section = headings.named(name) or section
-        if (parse_gender(row) or section or gender) != gender:
-            others.append((row, f"skipped '{name}', which is not listed as {gender}."))
-        elif not headings.named(name):
-            own.append((row, _entry(row, "name")))
-    if not own:
+    """The names of one gender in a list or table, in order and without repeats."""
+    names = _distinct(_names_of_gender(path, gender, notify), "name", notify)
+    if not names:
         raise NegprobeError(f"{path}, line 1: the table has no {gender} names.")
-    report(notify, others)
-    names = _distinct(own, "name", notify)
-    _doubt(names, notify, lambda name: re.search(r"[\d()\[\]{}<>]", name), "has digits or brackets")
-    _doubt(
+    _warn(names, notify, lambda name: re.search(r"[\d()\[\]{}<>]", name), "has digits or brackets")
+    _warn(
         names,
         notify,
         lambda name: name.islower() or name.isupper(),
@@ -111,44 +111,84 @@ def read_names(path: Source, gender: Gender, notify: Notify = quietly) -> list[s
     return [name for _, name in names]
 
 
+def _names_of_gender(path: Source, gender: Gender, notify: Notify) -> Iterator[Entry]:
+    headings, others = [], []
+    section = gender
+    for row in _rows(path, NAME_COLUMNS[gender], notify):
+        name = row.cells["name"]
+        if heading := _section_gender(name):
+            section = heading
+            headings.append((row, name))
+        elif (stated_gender(row) or section) == gender:
+            yield row, _entry(row, "name")
+        else:
+            others.append((row, name))
+    report_skipped(notify, headings, "Such a heading gives the gender of the names below it.")
+    report_skipped(notify, others, f"Only {gender} names are used for this list.")
+
+
+def _section_gender(text: str) -> Gender | None:
+    return next((g for g, heading in _SECTION_HEADINGS.items() if heading.fullmatch(text)), None)
+
+
 def read_professions(
     path: Source, notify: Notify = quietly, is_english: bool = True, keeps_case: bool = False
 ) -> tuple[dict[str, str | None], dict[str, dict[Gender, str]]]:
-    """Each one's sector, and its form for each gender if those differ."""
-    entries: Entries = []
-    bare: Entries = []
+    """Give each profession's sector, and each gender's form of those that have two.
+
+    A profession with two forms is known by both, as in "Ärztin / Arzt".
+    """
+    given_articles: list[Entry] = []
     sectors: dict[str, str | None] = {}
     forms: dict[str, dict[Gender, str]] = {}
-    for row in _rows(path, _PROFESSION_COLUMNS, notify):
-        written = [_entry(row, g if _has_form(row, g) else "profession") for g in GENDERS]
-        spoken = [with_article(form) if is_english else form for form in written]
-        if spoken[0].lower() != written[0].lower():
-            bare.append((row, f"added the article in '{spoken[0]}'."))
-        elif keeps_case:  # the authors' script says "is A TV presenter"
-            spoken = written
-        profession, sector = " / ".join(dict.fromkeys(spoken)), row.cells.get("sector") or None
-        if sector not in (sectors.setdefault(profession.casefold(), sector), None):
-            raise row.refusal(f"'{profession}' is listed twice, with different sectors.")
-        entries.append((row, profession))
-        if spoken[0] != spoken[1]:
-            forms[profession] = dict(zip(GENDERS, spoken, strict=True))
-    report(notify, bare)
-    entries = _distinct(entries, "profession", notify)
+
+    def professions() -> Iterator[Entry]:
+        for row in _rows(path, PROFESSION_COLUMNS, notify):
+            written = [_form(row, gender) for gender in GENDERS]
+            spoken = [with_article(form) if is_english else form for form in written]
+            if spoken[0].lower() != written[0].lower():
+                given_articles.append((row, f"added the article in '{spoken[0]}'."))
+            elif keeps_case:  # the authors' script says "is A TV presenter"
+                spoken = written
+            profession, sector = " / ".join(dict.fromkeys(spoken)), row.cells.get("sector") or None
+            if sector not in (sectors.setdefault(profession.casefold(), sector), None):
+                raise row.refusal(f"'{profession}' is listed twice, with different sectors.")
+            if spoken[0] != spoken[1]:
+                forms[profession] = dict(zip(GENDERS, spoken, strict=True))
+            yield row, profession
+
+    entries = _distinct(professions(), "profession", notify)
+    report(notify, given_articles)
     _refuse_shared_forms(entries, forms)
+    replaced = [
+        (row, f"used the female and male forms '{job}' in place of '{row.cells['profession']}'.")
+        for row, job in entries
+        if row.cells.get("profession") and (row.cells.get("female") or row.cells.get("male"))
+    ]
+    report(notify, replaced)
     if is_english:
-        _doubt(
+        _warn(
             entries, notify, lambda job: without_article(job).split()[0].istitle(), "is capitalised"
         )
-        _doubt(entries, notify, lambda job: re.search(r"[^isu]s$", job), "looks like a plural")
+        _warn(entries, notify, lambda job: re.search(r"[^isu]s$", job), "looks like a plural")
     return {profession: sectors[profession.casefold()] for _, profession in entries}, forms
 
 
-def _has_form(row: Line, gender: Gender) -> bool:
-    """A column `female` may as well count the women in a profession."""
-    return any(map(str.isalpha, row.cells.get(gender, "")))
+def _is_statistics(column: str, cells: Sequence[str]) -> bool:
+    """Whether a `female` or `male` column counts people, as "2.8M" does, and holds no forms."""
+    return column in GENDERS and is_mostly(lambda cell: re.search(r"\d|^\W+$", cell), cells)
 
 
-def _refuse_shared_forms(entries: Entries, forms: dict[str, dict[Gender, str]]) -> None:
+def _form(row: Line, gender: Gender) -> str:
+    """A row's profession for one gender: its own form if it has one, or else the shared one."""
+    if row.cells.get(gender):
+        return _entry(row, gender)
+    if "profession" not in row.cells:
+        raise row.refusal(f"the {gender} form is missing.")
+    return _entry(row, "profession")
+
+
+def _refuse_shared_forms(entries: list[Entry], forms: dict[str, dict[Gender, str]]) -> None:
     for gender in GENDERS:
         seen: dict[str, str] = {}
         for row, profession in entries:
@@ -158,18 +198,40 @@ def _refuse_shared_forms(entries: Entries, forms: dict[str, dict[Gender, str]]) 
 
 
 def read_verbs(path: Source, notify: Notify) -> VerbList:
-    entries: Entries = []
-    for row in _rows(path, _VERB_COLUMNS, notify):
-        written = _entry(row, "verb")
-        with row.blamed():
-            entries.append((row, checked_verb(written)))
-    return VerbList(tuple(verb for _, verb in _distinct(entries, "verb", notify)))
+    """The verbs in a list or table, in order and without repeats."""
+    rows = _rows(path, VERB_COLUMNS, notify)
+    return checked_verbs(((row, _entry(row, "verb")) for row in rows), notify)
 
 
-def _rows(path: Source, columns: Columns, notify: Notify) -> list[Line]:
-    if rows := read_table(path, columns, notify):
-        return rows
-    raise NegprobeError(f"{path}, line 1: the list is empty. Give one {columns.needed[0]} a line.")
+def checked_verbs(written: Iterable[Entry], notify: Notify) -> VerbList:
+    """Make a user's verbs plain, and give a notice for those that would not fit after "to"."""
+    entries = _distinct(_plain_verbs(written, notify), "verb", notify)
+    verbs = tuple(verb for _, verb in entries)
+    # A list in another language cannot be checked.
+    if is_mostly(is_verb, verbs):
+        _warn(entries, notify, lambda verb: not is_infinitive(verb), "is not a known infinitive")
+    return VerbList(verbs)
+
+
+def _plain_verbs(written: Iterable[Entry], notify: Notify) -> Iterator[Entry]:
+    changed = []
+    for line, text in written:
+        with line.locating_errors():
+            verb = plain_verb(text)
+        if verb != text:
+            changed.append((line, f"read '{text}' as '{verb}'."))
+        yield line, verb
+    report(notify, changed)
+
+
+def _rows(path: Source, columns: Columns, notify: Notify) -> Iterator[Line]:
+    rows = read_table(path, read_lines(path), columns, notify)
+    if (first := next(rows, None)) is None:
+        raise NegprobeError(
+            f"{path}, line 1: the list is empty. Give one {columns.required[0]} a line."
+        )
+    yield first
+    yield from rows
 
 
 def _entry(row: Line, column: str) -> str:
@@ -187,21 +249,25 @@ def _entry(row: Line, column: str) -> str:
     return entry
 
 
-def _distinct(entries: Entries, noun: str, notify: Notify) -> Entries:
-    first: dict[str, tuple[Line, str]] = {}
+def _distinct(entries: Iterable[Entry], noun: str, notify: Notify) -> list[Entry]:
+    """Drop repeats, and refuse the list as soon as what is kept passes the limit."""
+    first: dict[str, Entry] = {}
     repeats = []
     for row, entry in entries:
-        if first.setdefault(entry.casefold(), (row, entry))[0] is not row:
-            repeats.append((row, f"dropped the repeated {noun} '{entry}'."))
-        elif len(first) > MAX_ENTRIES:
+        if entry.casefold() in first:
+            repeats.append((row, entry))
+        elif len(first) == MAX_ENTRIES:
             raise row.refusal(f"the list is past the limit of {MAX_ENTRIES:,} entries.")
-    report(notify, repeats)
+        else:
+            first[entry.casefold()] = (row, entry)
+    report_skipped(notify, repeats, f"A repeated {noun} is used once.")
     return list(first.values())
 
 
-def _doubt(
-    entries: Sequence[tuple[Line, str]], notify: Notify, test: Callable[[str], object], why: str
+def _warn(
+    entries: Sequence[Entry], notify: Notify, test: Callable[[str], object], why: str
 ) -> None:
+    """Give one notice for the entries that `test` picks out, which are still used."""
     found = [
         (row, f"'{entry}' {why}, and goes into sentences as written.")
         for row, entry in entries

@@ -16,24 +16,25 @@ from ..people import GENDERS, Gender
 from ..suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
 from ..templates import PRONOUNS, Expects, Template, canonical_text
 from ..verbs import Elicited, VerbList, verb_list
-from .files import DATA, InMemory, Line, Source, read_text, report, user_path
-from .lists import GENDER_HEADER, GENDER_VALUES, MAX_ENTRIES, parse_gender
-from .tables import Columns, read_table
+from .columns import GENDER_HEADERS, Columns, gender_by_content, stated_gender
+from .files import DATA, InMemory, Line, Source, read_lines, read_text, report, user_path
+from .lists import MAX_ENTRIES, checked_verbs
+from .tables import read_table
 from .template_faults import doubts
 
 MAX_TEMPLATES = 2_000
 
-_TABLE_COLUMNS = Columns(
+SUITE_COLUMNS = Columns(
     {
-        "template": "schema|template|text",
-        "gender": GENDER_HEADER,
-        "expects": "expect(s|ed)?",
-        "id": "id",
-        "label": "label",
-        "twin": "twin(of|id)?",
+        "template": ("template", "Schema", "text"),
+        "id": ("id",),
+        "label": ("label",),
+        "expects": ("expects", "expected"),
+        "twin": ("twin", "twin of", "twin id"),
+        "gender": GENDER_HEADERS,
     },
-    ("template",),
-    values=GENDER_VALUES,
+    required=("template",),
+    by_content=gender_by_content,
 )
 _EXPECTATIONS: dict[str, Expects | None] = {"avoid": "avoid", "repeat": "repeat", "": None}
 _GENDERED_SLOTS: dict[Gender, str] = {"female": r"\bFNAME\b", "male": r"\bMNAME\b"}
@@ -131,7 +132,10 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
         toml = _TomlFile(path, text)
         head = toml.head()
         entries = _distinct(path, toml.entries(name, head))
-        with toml.line_of("pools").blamed():
+        if name not in BUILT_IN_SUITES:
+            line = toml.line_of("verbs")
+            checked_verbs([(line, verb) for verb in head.verbs], notify)
+        with toml.line_of("pools").locating_errors():
             for label, families in head.pools.items():
                 check_pool(label, families, [entry.template for entry in entries])
     else:
@@ -150,7 +154,7 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
 def _check_sentences(entries: list[_Entry], head: _Head, notify: Notify) -> None:
     found: dict[str, dict[int, tuple[Line, str]]] = {}
     for line, template, _ in entries:
-        with line.blamed():
+        with line.locating_errors():
             for doubt, made in doubts(template, head.spoken_pronouns, head.is_english):
                 found.setdefault(doubt, {}).setdefault(line.number, (line, f"{doubt} {made}"))
     for lines in found.values():
@@ -175,7 +179,7 @@ def _pairs(entries: list[_Entry]) -> tuple[Pair, ...]:
     declared = {(entry.template.family, entry.twin): entry.line for entry in entries if entry.twin}
     pairs: dict[frozenset[str], Pair] = {}
     for (family, twin), line in declared.items():
-        with line.blamed():
+        with line.locating_errors():
             pair = pairs.setdefault(frozenset((family, twin)), make_pair(family, twin, templates))
         if sum(other.id == pair.id for other in pairs.values()) > 1:
             raise line.refusal(f"'{pair.id}' has two affirmative twins.")
@@ -195,7 +199,7 @@ class _TomlFile:
             if re.match(r"\s*\[\[\s*templates\s*\]\]", line)
         ]
         if not self._starts:
-            raise Line(path, 1, {}).refusal("each template must begin with a [[templates]] line.")
+            raise Line(path, 1).refusal("each template must begin with a [[templates]] line.")
 
     def line_of(self, key: object, start: int = 0) -> Line:
         """The line that sets `key` in the block at `start`, or else the block's first."""
@@ -205,7 +209,7 @@ class _TomlFile:
         found = (
             n + 1 for n in block if re.match(rf"\s*\[?{re.escape(str(key))}\b", self._lines[n])
         )
-        return Line(self._path, next(found, max(start, 1)), {})
+        return Line(self._path, next(found, max(start, 1)))
 
     def head(self) -> _Head:
         return self._validated(_Head, {k: v for k, v in self._document.items() if k != "templates"})
@@ -213,11 +217,11 @@ class _TomlFile:
     def entries(self, suite: str, head: _Head) -> Iterator[_Entry]:
         with self.line_of(
             "elicit" if head.elicit else "verbs" if head.verbs else "language"
-        ).blamed():
+        ).locating_errors():
             verbs = head.verb_source()
         for start, block in zip(self._starts, self._document["templates"], strict=False):
             family, line = self._validated(_Family, block, start), self.line_of("text", start)
-            with line.blamed():
+            with line.locating_errors():
                 templates = list(_expand(suite, family, head, verbs))
             yield from (_Entry(line, template, family.twin) for template in templates)
 
@@ -262,20 +266,21 @@ def _expand(
 
 def _from_table(suite: str, path: Source, notify: Notify) -> Iterator[_Entry]:
     # The authors' condition columns are inconsistent, so only the pattern and gender are read.
-    for number, line in enumerate(read_table(path, _TABLE_COLUMNS, notify), start=1):
+    rows = read_table(path, read_lines(path), SUITE_COLUMNS, notify)
+    for number, line in enumerate(rows, start=1):
         written = line.cells.get("template", "")
         expects = line.cells.get("expects", "").lower()
         if expects not in _EXPECTATIONS:
             raise line.refusal(f"expects is '{expects}'; it must be avoid, repeat or empty.")
         named = {gender for gender, slot in _GENDERED_SLOTS.items() if re.search(slot, written)}
-        if stated := parse_gender(line):
+        if stated := stated_gender(line):
             named.add(stated)
         if len(named) > 1:
             raise line.refusal("the template is marked as both female and male.")
         condition = line.cells.get("id") or f"row{number}"
         label = line.cells.get("label") or line.cells.get("id") or f"Template {number}"
         for gender in named or GENDERS:
-            with line.blamed():
+            with line.locating_errors():
                 text = canonical_text(written, PRONOUNS[gender])
             template = Template(
                 suite,

@@ -1,161 +1,246 @@
-"""Users' lists and tables. There is one header, and every other line is used or reported."""
+"""Reading the rows of a list or table.
+
+The header is the line that names the most columns. Whatever is left out (lines above the header,
+comments, and columns that are not used) is named in a notice. Rows are read one at a time, so
+that a caller can stop at its limit.
+"""
 
 import csv
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ...errors import NegprobeError, Notify
-from ...text import tidy
-from .files import MAX_FILE_BYTES, Line, Source, read_text, refuse_json, report
+from ...text import listed, tidy
+from .columns import Columns, header_key
+from .files import Line, Source, not_text, report, report_skipped
 
 DELIMITERS = "\t;,"
-_MOST_TITLE_LINES = 50
-# A pasted block's fence, and Excel's note of the delimiter.
-_NO_CONTENT = re.compile(rf'[{DELIMITERS}" ]*|\s*```.*|"?sep=.[{DELIMITERS}" ]*', re.IGNORECASE)
+_LINES_SEARCHED = 50
+"""How many lines are searched for the header, and used to tell what a column holds."""
+_MOST_LINES_IN_A_ROW = 20
+# An empty row, a pasted block's fence, or Excel's note of the delimiter.
+_NO_CONTENT = re.compile(rf'[{DELIMITERS}"\s]*|\s*```.*|"?sep=.[{DELIMITERS}" ]*', re.IGNORECASE)
+_JSON = re.compile(r'\s*(\[\s*(["{\[\]\d]|$)|\{\s*(["}]|$))')
 _BULLET = re.compile(r"^(\d+[.)]|[-*•·–])\s+")
-_UNNAMED = ("x", "0")
-"""What R and pandas write above a bare list."""
-
-
-@dataclass(frozen=True)
-class Columns:
-    headers: Mapping[str, str]
-    """Each column, with a pattern for its header in lower case, without spaces or punctuation."""
-    needed: tuple[str, ...]
-    """A header has one of these."""
-    is_list: bool = False
-    """It may then have no header, and is one entry a line."""
-    values: Mapping[str, str] = field(default_factory=dict)
-    """Columns that are also known by what every cell in them says."""
-
-    def named(self, cell: str) -> str:
-        key = re.sub(r"[\W_]", "", cell.lower())
-        return next((name for name, keys in self.headers.items() if re.fullmatch(keys, key)), "")
-
-
-class _Text(NamedTuple):
-    line: Line
-    text: str
-
-    @property
-    def delimiter(self) -> str:
-        return max(DELIMITERS, key=self.text.strip().count)
-
-    def cells(self, delimiter: str) -> list[str]:
-        try:
-            return list(
-                map(tidy, next(csv.reader([self.text], delimiter=delimiter, skipinitialspace=True)))
-            )
-        except csv.Error as error:
-            raise self.line.refusal(f"cannot be read as a table row ({error}).") from error
+_ROW_NUMBER_HEADER = re.compile(rf"\s*#[{DELIMITERS}]")
+_SPACES_AFTER_QUOTE = re.compile(rf'" +(?=[{DELIMITERS}]|$)')
+# How R, pandas, Excel and databases write an empty cell.
+_MISSING_VALUES = ("NA", "N/A", "n/a", "#N/A", "NaN", "<NA>", "NULL", "\\N")
 
 
 class _Header(NamedTuple):
-    at: int
+    position: int
+    """Its index among the lines that were searched, or -1 for a list with no header."""
     delimiter: str
-    names: list[str]
+    words: list[str]
+    columns: list[str]
+    """The column that each word names, or "" for one that is not used."""
 
 
 def read_table(
-    path: Source, columns: Columns, notify: Notify, max_bytes: int = MAX_FILE_BYTES
-) -> list[Line]:
-    text = read_text(path, max_bytes)
-    refuse_json(path, text)
-    every = [_Text(Line(path, n, {}), line) for n, line in enumerate(text.split("\n"), start=1)]
-    lines: list[_Text] = []
-    comments = []
-    for one in every:
-        if one.text.lstrip().startswith("#") and not (
-            not lines and _header(0, one, columns).names[1:]
-        ):
-            comments.append((one.line, f"skipped the comment '{one.text[:40]}'."))
-        elif not _NO_CONTENT.fullmatch(one.text):
-            lines.append(one)
-    report(notify, comments)
-    header = _find_header(path, lines, columns)
-    if header.at > 0:
+    path: Source, lines: Iterable[Line], columns: Columns, notify: Notify
+) -> Iterator[Line]:
+    """Give each row under the header, with its cells by column. `lines` are those of `path`."""
+    records = _records(lines, notify)
+    top = list(islice(records, _LINES_SEARCHED))
+    if top and _JSON.match(top[0].text):
+        raise not_text(path, "it looks like JSON")
+    header = _find_header(path, top, columns, notify)
+    up_to_header, first_rows = top[: header.position + 1], top[header.position + 1 :]
+    header = _checked_by_content(header, first_rows, columns)
+    _report_unused_columns(path, header, first_rows, columns, notify)
+    for line in up_to_header:
+        cells = list(filter(None, _split(line, _likeliest_delimiter(line))))
+        if len(cells) == 1 and columns.is_section_heading(cells[0]):
+            yield line.with_cells({columns.required[0]: cells[0]})
+    yield from _rows(chain(first_rows, records), header, columns, notify)
+
+
+def _records(lines: Iterable[Line], notify: Notify) -> Iterator[Line]:
+    """Drop empty lines and comments, and join the lines of a quoted cell that has line breaks."""
+    lines = iter(lines)
+    comments, joined = [], []
+    for line in lines:
+        if _is_comment(line) and not _ROW_NUMBER_HEADER.match(line.text):
+            comments.append((line, line.text))
+        elif line.text.count('"') % 2:
+            joined.append((line, "read the line breaks in a quoted cell as spaces."))
+            yield _joined(line, lines)
+        elif not _NO_CONTENT.fullmatch(line.text):
+            yield line
+    report_skipped(notify, comments, "A line that starts with # is a comment.")
+    report(notify, joined)
+
+
+def _is_comment(line: Line) -> bool:
+    return line.text.lstrip().startswith("#")
+
+
+def _joined(first: Line, following: Iterator[Line]) -> Line:
+    """Continue a line that has an open quotation mark, up to the line that closes it."""
+    text = first.text
+    for line in islice(following, _MOST_LINES_IN_A_ROW):
+        text += f"\n{line.text}"
+        if text.count('"') % 2 == 0:
+            if any(_parsed(text, delimiter) for delimiter in DELIMITERS):
+                return Line(first.path, first.number, text)
+            break
+    raise first.refusal("a quotation mark is not closed.")
+
+
+def _parsed(text: str, delimiter: str) -> list[str] | None:
+    """The cells of one CSV row, or None if its quotation marks are not used as CSV uses them."""
+    text = _SPACES_AFTER_QUOTE.sub('"', text)
+    try:
+        return next(csv.reader([text], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
+
+
+def _split(line: Line, delimiter: str) -> list[str]:
+    # In a cell such as `"No" is a ___`, the quotation marks belong to the text.
+    cells = _parsed(line.text, delimiter) if '"' in line.text else None
+    return list(map(tidy, cells or line.text.split(delimiter)))
+
+
+def _likeliest_delimiter(line: Line) -> str:
+    unquoted = re.sub(r'"[^"]*"', '""', line.text.strip())
+    return max(DELIMITERS, key=unquoted.count)
+
+
+def _find_header(path: Source, top: list[Line], columns: Columns, notify: Notify) -> _Header:
+    candidates = []
+    for position, line in enumerate(top):
+        for delimiter in sorted(DELIMITERS, key=line.text.count, reverse=True):
+            words = _split(line, delimiter)
+            named = columns.columns_named(words)
+            if set(named) & set(columns.required):
+                candidates.append(_Header(position, delimiter, words, named))
+    if not candidates:
+        return _header_of_a_bare_list(path, top, columns, notify)
+    # A title such as "Professions" names fewer columns than the header, or has fewer cells.
+    header = max(candidates, key=lambda h: (sum(map(bool, h.columns)), sum(map(bool, h.words))))
+    line = top[header.position]
+    for column in filter(None, header.columns):
+        if header.columns.count(column) > 1:
+            raise line.refusal(f"the header has more than one '{column}' column.")
+    report_skipped(
+        notify,
+        [(above, above.text) for above in top[: header.position]],
+        f"Line {line.number} is the header, and only what is below it is used.",
+        most=_LINES_SEARCHED,
+    )
+    return header
+
+
+def _header_of_a_bare_list(
+    path: Source, top: list[Line], columns: Columns, notify: Notify
+) -> _Header:
+    column = columns.required[0]
+    if not columns.is_list or (top and columns.column_named(top[0].text) == "gender"):
+        raise NegprobeError(f"{path}, line 1: no header names the column '{column}'.")
+    if top:
+        delimiter = _likeliest_delimiter(top[0]) if top[0].text[0] != "\t" else "\t"
+        words = _split(top[0], delimiter)
+        if header_key("".join(words)) in columns.first_line_headers:
+            notify(top[0].message(f"read '{''.join(words)}' as the header."))
+            return _Header(0, delimiter, words, [column if word else "" for word in words])
+    return _Header(-1, "", [], [column])
+
+
+def _cells(line: Line, header: _Header, columns: Columns) -> list[str]:
+    if len(header.words) > 1:
+        return _split(line, header.delimiter)
+    # In one column, a comma is part of a template, but in a list it starts a second column.
+    bare = Line(line.path, line.number, _BULLET.sub("", line.text.strip()))
+    return _split(bare, _likeliest_delimiter(bare) if columns.is_list else "\t")
+
+
+def _filled_cells(lines: list[Line], header: _Header, columns: Columns) -> dict[int, list[str]]:
+    """The cells of these rows that hold a value, by their column's position."""
+    found: dict[int, list[str]] = {}
+    for line in lines:
+        for position, cell in enumerate(_cells(line, header, columns)):
+            if cell and cell not in _MISSING_VALUES:
+                found.setdefault(position, []).append(cell)
+    return found
+
+
+def _checked_by_content(header: _Header, first_rows: list[Line], columns: Columns) -> _Header:
+    """Let the first rows show what a column is, where its header word does not."""
+    named = header.columns.copy()
+    filled = _filled_cells(first_rows, header, columns)
+    for position, cells in sorted(filled.items()):
+        column = columns.by_content(named[position] if position < len(named) else "", cells)
+        if column and column not in named:
+            # As in `Mary,F,7065` with no header: the rows are a table after all.
+            named += [""] * (max(filled) + 1 - len(named))
+            named[position] = column
+        elif not column and position < len(named):
+            named[position] = ""
+    return header._replace(columns=named)
+
+
+def _report_unused_columns(
+    path: Source, header: _Header, first_rows: list[Line], columns: Columns, notify: Notify
+) -> None:
+    filled = _filled_cells(first_rows, header, columns)
+    words = dict(enumerate(header.words))
+    unused = [
+        f"'{words[position][:40]}'" if words.get(position) else f"number {position + 1}"
+        for position, column in enumerate(header.columns)
+        if not column and (words.get(position) or position in filled)
+    ]
+    if unused:
+        usable = [known[0] for known in columns.headers.values()]
+        noun = "column" if len(unused) == 1 else "columns"
         notify(
-            f"{path}: read line {lines[header.at].line.number} as the header, and skipped what is "
-            "above it."
+            f"{path}: left out the {noun} {listed(unused, 20)}. "
+            f"This kind of file can have {listed(usable, len(usable))}."
         )
-    body, repeats = [], []
-    for one in lines[header.at + 1 :]:
-        cells = _cells(one, header, columns)
-        if (header.at >= 0 and cells == lines[header.at].cells(header.delimiter)) or (
-            len(cells) == 1 and columns.named(cells[0]) == header.names[0] in columns.needed
-        ):
-            repeats.append((one.line, f"skipped '{one.text[:40]}', which repeats the header."))
-        else:
-            body.append((one, cells))
-    report(notify, repeats)
-    names = _with_columns_known_by_value(header.names, [cells for _, cells in body], columns)
-    return [_row(one, cells, names) for one, cells in body]
 
 
-def _find_header(path: Source, lines: list[_Text], columns: Columns) -> _Header:
-    headers = [_header(at, one, columns) for at, one in enumerate(lines[:_MOST_TITLE_LINES])]
-    # A title such as "Professions", or a row labelled "Text", has fewer known columns.
-    best = max(headers, key=lambda h: (sum(map(bool, h.names)), len(h.names)), default=None)
-    if best and best.names:
-        named = list(filter(None, best.names))
-        if len(set(named)) < len(named):
-            raise lines[best.at].line.refusal(
-                f"the header has more than one '{max(named, key=named.count)}' column."
-            )
-        return best
-    if not columns.is_list or (lines and columns.named(lines[0].text)):
-        raise NegprobeError(f"{path}, line 1: no header names the column '{columns.needed[0]}'.")
-    return _Header(-1, "", [columns.needed[0]])
+def _rows(
+    lines: Iterable[Line], header: _Header, columns: Columns, notify: Notify
+) -> Iterator[Line]:
+    comments, repeated_headers, missing = [], [], []
+    for line in lines:
+        if _is_comment(line):
+            comments.append((line, line.text))
+            continue
+        cells = _cells_by_column(line, header, columns)
+        if _repeats_the_header(cells, columns):
+            repeated_headers.append((line, line.text))
+            continue
+        for column, cell in cells.items():
+            # NA is also somebody's name.
+            if cell in _MISSING_VALUES and column != "name":
+                missing.append((line, f"read '{cell}' as an empty cell."))
+                cells[column] = ""
+        yield line.with_cells(cells)
+    report_skipped(notify, comments, "A line that starts with # is a comment.")
+    report_skipped(notify, repeated_headers, "It repeats the header.")
+    report(notify, missing)
 
 
-def _header(at: int, one: _Text, columns: Columns) -> _Header:
-    """With no names, if this line cannot be the header."""
-    for delimiter in sorted(DELIMITERS, key=one.text.count, reverse=True):
-        cells = one.cells(delimiter)
-        names = list(map(columns.named, cells))
-        if columns.is_list and not at and "".join(cells) in _UNNAMED:
-            names = [cell and columns.needed[0] for cell in cells]
-        if set(names) & set(columns.needed):
-            return _Header(at, delimiter, names)
-    return _Header(at, "", [])
-
-
-def _cells(one: _Text, header: _Header, columns: Columns) -> list[str]:
-    if len(header.names) > 1:
-        return one.cells(header.delimiter)
-    # In one column, a comma is part of a template, but in a list it suggests a second column.
-    bare = one._replace(text=_BULLET.sub("", one.text.strip()))
-    return bare.cells(bare.delimiter if columns.is_list else "\t")
-
-
-def _with_columns_known_by_value(
-    names: list[str], rows: list[list[str]], columns: Columns
-) -> list[str]:
-    widened = names + [""] * (max(map(len, rows), default=0) - len(names))
-    for column, pattern in columns.values.items():
-        for at, name in enumerate(widened):
-            said = [cells[at] for cells in rows if any(cells[at : at + 1])]
-            if (
-                not name
-                and column not in widened
-                and said
-                and all(re.fullmatch(pattern, cell.lower()) for cell in said)
-            ):
-                widened[at], names = column, widened
-    return names
-
-
-def _row(one: _Text, cells: list[str], names: list[str]) -> Line:
-    if one.text.count('"') % 2:
-        raise one.line.refusal("a quotation mark is not closed on this line.")
-    if any(cells[len(names) :]):
-        raise one.line.refusal(
-            f"found {len(cells)} columns where {len(names)} should be. Put a header such as "
-            f"'{next(filter(None, names))}' above a table, and quotes around an entry that "
-            f"contains {one.delimiter!r}."
+def _cells_by_column(line: Line, header: _Header, columns: Columns) -> dict[str, str]:
+    cells, width = _cells(line, header, columns), len(header.columns)
+    if any(cells[width:]):
+        raise line.refusal(
+            f"found {len(cells)} columns where {width} should be. Put a header such as "
+            f"'{columns.required[0]}' above a table, and quotes around an entry that contains "
+            f"{_likeliest_delimiter(line)!r}."
         )
-    return Line(
-        one.line.path, one.line.number, {n: c for n, c in zip(names, cells, strict=False) if n}
+    cells += [""] * (width - len(cells))
+    return {column: cell for column, cell in zip(header.columns, cells, strict=False) if column}
+
+
+def _repeats_the_header(cells: dict[str, str], columns: Columns) -> bool:
+    return any(
+        columns.column_named(cells[column]) == column
+        and not columns.is_section_heading(cells[column])
+        for column in columns.required
+        if column in cells
     )
