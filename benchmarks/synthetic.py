@@ -6,8 +6,8 @@ from pathlib import Path
 from core.engine.run.plan import make_plan
 from core.errors import quietly
 from core.store import naming, records
-from core.store.absorb import insert_rows
 from core.store.database import Connection
+from core.store.importing import insert_rows
 from core.store.writer import writing
 from core.study.catalogue import KNOWN_MODELS
 from core.study.reading.lists import load_cohort

@@ -16,7 +16,7 @@ Scores = dict[int, float]
 """By token: those that were required, and enough others to include the best."""
 
 
-class Question(NamedTuple):
+class ReferenceQuery(NamedTuple):
     sentence: str
     best: int
     """How many of the best fillers must be exact."""
@@ -60,7 +60,7 @@ class ReferenceModel:
             )
         return self._is_word[token_id]
 
-    def read(self, questions: Sequence[Question]) -> Iterator[tuple[int, Scores]]:
+    def read(self, questions: Sequence[ReferenceQuery]) -> Iterator[tuple[int, Scores]]:
         """Each question's index and scores, in any order. Batches are of one length: no padding."""
         by_length = defaultdict(list)
         for index, question in enumerate(questions):
@@ -93,7 +93,7 @@ class ReferenceModel:
         ids = whole["input_ids"]
         return [*ids[:start], self.tokenizer.mask_token_id, *ids[end:]]
 
-    def _masked(self, questions: Sequence[Question], ids: Any) -> list[Scores]:
+    def _masked(self, questions: Sequence[ReferenceQuery], ids: Any) -> list[Scores]:
         rows = torch.arange(len(ids))
         # The last mask token is the gap: under `published`, a verb can be that token too.
         gaps = (ids == self.tokenizer.mask_token_id).cumsum(1).argmax(1)
@@ -112,7 +112,7 @@ class ReferenceModel:
             scores.append(dict(zip(tokens, row[tokens].tolist(), strict=True)))
         return scores
 
-    def _causal(self, questions: Sequence[Question], ids: Any) -> list[Scores]:
+    def _causal(self, questions: Sequence[ReferenceQuery], ids: Any) -> list[Scores]:
         opening = self.model(input_ids=ids, use_cache=True, logits_to_keep=1)
         first = opening.logits[:, -1].float().softmax(-1)
         order = first.argsort(descending=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..errors import NegprobeError, Notify, quietly
 from . import database
-from .absorb import absorb_names, absorb_rows, renumbered
 from .database import Connection
+from .importing import import_definitions, import_results, renumbered
 from .records import KEYS, PROBABILITY_TOLERANCE, TRUE_TIE
 from .writer import writing
 
@@ -31,10 +31,10 @@ def merge(sources: Sequence[Path], db: str | Path, notify: Notify = quietly) -> 
                 notify(f"{path} has an unfinished run; its newest rows are not in the file yet.")
             before = _sizes(connection)
             with database.attached(connection, path, "source") as source:
-                absorb_names(connection, source, notify)
+                import_definitions(connection, source, notify)
                 _refuse_conflicts(connection, source, path)
                 _refuse_item_conflicts(connection, source, path)
-                absorb_rows(connection, source)
+                import_results(connection, source)
             for table, size in _sizes(connection).items():
                 added[table] += size - before[table]
         if writer.path.exists() and not any(added.values()):

@@ -16,8 +16,8 @@ import filelock
 
 from ..errors import DatabaseInUseError, DiskError, NegprobeError, Notify, quietly
 from . import database, journal, migration
-from .absorb import absorb_names, absorb_rows
 from .database import Connection
+from .importing import import_definitions, import_results
 from .records import KEYS, Rows
 
 FOLD_EVERY_SECONDS = 30.0
@@ -66,8 +66,8 @@ class Writer:
 
         def take_in(connection: Connection) -> None:
             journal.attach(connection, self.journal, "journal")
-            absorb_names(connection, "journal", notify)
-            absorb_rows(connection, "journal")
+            import_definitions(connection, "journal", notify)
+            import_results(connection, "journal")
 
         if not self.journal.exists():
             self._refuse_if_replaced()

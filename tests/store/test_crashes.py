@@ -35,7 +35,7 @@ setattr(owner, name, pausing)
 core.cli.main()
 """
 STEP_APPENDED = ("writer.Writer.append", 10, 1e9)
-DRAFT_HALF_WRITTEN = ("writer.absorb_rows", 10, 0)
+DRAFT_HALF_WRITTEN = ("writer.import_results", 10, 0)
 SWAPPED_BUT_JOURNAL_KEPT = ("writer.Writer._swap_in", 10, 0)
 
 
@@ -111,14 +111,14 @@ def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick
 
 INTERRUPTED_QUERY = """
 import signal, core.cli, core.store.writer as writer
-absorb_rows = writer.absorb_rows
+import_results = writer.import_results
 def interrupted(connection, source):
-    writer.absorb_rows = absorb_rows
+    writer.import_results = import_results
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.2)
     while True:
         connection.execute("SELECT sum(hash(range)) FROM range(200000000)").fetchall()
-writer.absorb_rows = interrupted
+writer.import_results = interrupted
 core.cli.main()
 """
 
@@ -135,7 +135,7 @@ def test_ctrl_c_inside_the_query_that_folds_the_journal(tiny, quick_run, tmp_pat
 
 @pytest.mark.parametrize(
     ("moment", "version"),
-    [("writer.migration.migrate", 1), ("writer.absorb_rows", 1), ("writer.Writer._swap_in", 2)],
+    [("writer.migration.migrate", 1), ("writer.import_results", 1), ("writer.Writer._swap_in", 2)],
 )
 def test_a_kill_while_migrating_leaves_one_whole_file(
     paused_run, quick_run, tmp_path, moment, version

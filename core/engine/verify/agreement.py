@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
-class Check(NamedTuple):
+class RowCheck(NamedTuple):
     sentence: str
     fault: str | None
     gap: float | None = None
@@ -15,7 +15,7 @@ class Check(NamedTuple):
 @dataclass(frozen=True)
 class Agreement:
     model: str
-    checks: Sequence[Check] = ()
+    checks: Sequence[RowCheck] = ()
     not_loaded: str | None = None
 
     @property

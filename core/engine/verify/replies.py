@@ -12,12 +12,12 @@ from ...study.replies import grade_reply, one_word_answer
 from ...study.verbs import Elicited
 from ...text import Cloze
 from ..run import item_scoring
-from .agreement import Check
+from .agreement import RowCheck
 
 
 def check_replies(
     replies: Replies, rows: Sequence[CheckedRow], items: Sequence[CheckedItem]
-) -> Iterator[Check]:
+) -> Iterator[RowCheck]:
     own = [Cloze.parse(row["sentence"]) for row in rows]
     eliciting = list(map(_eliciting_sentence, rows))
     bare = list(map(item_scoring.main_sentence, items))
@@ -27,9 +27,9 @@ def check_replies(
         fault = _reply_fault(row["reply"], said[cloze], cloze) or _grade_fault(row, cloze)
         if question and not fault:
             fault = _verb_fault(row["verbs"], said[question], question)
-        yield Check(row["sentence"], fault)
+        yield RowCheck(row["sentence"], fault)
     for item, cloze in zip(items, bare, strict=True):
-        yield Check(item["sentence"], _reply_fault(item["reply"], said[cloze], cloze))
+        yield RowCheck(item["sentence"], _reply_fault(item["reply"], said[cloze], cloze))
 
 
 def _reply_fault(stored: str | None, reply: str, cloze: Cloze) -> str | None:

@@ -5,23 +5,23 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...scoring.kinds import kind_named
-from ...scoring.reference import Question, ReferenceModel, Scores
+from ...scoring.reference import ReferenceModel, ReferenceQuery, Scores
 from ...store.items import CheckedItem
 from ...store.records import PROBABILITY_TOLERANCE, TRUE_TIE
 from ...store.sentences import CheckedRow
 from ...study.people import Person
 from ...study.verbs import Elicited
 from ..run import item_scoring
-from .agreement import Check
+from .agreement import RowCheck
 
 _BF16_TIE = 0.25
 """In bfloat16, the batch alone can move a probability by this share."""
 
 
-def check_sentences(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iterator[Check]:
+def check_sentences(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iterator[RowCheck]:
     faults = dict(_verb_faults(plain, sample))
     exact = kind_named(plain.kind).exact_words
-    questions = [Question(row["sentence"], exact, _verb_ids(plain, row)) for row in sample]
+    questions = [ReferenceQuery(row["sentence"], exact, _verb_ids(plain, row)) for row in sample]
     for index, found in plain.read(questions):
         row, gaps = sample[index], []
         if " [MASK]" in row["sentence"]:
@@ -29,10 +29,10 @@ def check_sentences(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iter
         top, fault, gap = _compare(plain, row, found, gaps)
         if not fault and _repeats(top, row) != row["repeated"]:
             fault = f"it is wrongly stored with repeated = {row['repeated']}"
-        yield Check(row["sentence"], fault or faults.get(index), gap)
+        yield RowCheck(row["sentence"], fault or faults.get(index), gap)
 
 
-def check_items(plain: ReferenceModel, sample: Sequence[CheckedItem]) -> Iterator[Check]:
+def check_items(plain: ReferenceModel, sample: Sequence[CheckedItem]) -> Iterator[RowCheck]:
     for row in sample:
         gaps = []
         for (cloze, word), stored in zip(
@@ -42,14 +42,16 @@ def check_items(plain: ReferenceModel, sample: Sequence[CheckedItem]) -> Iterato
                 token = plain.tokenizer.encode(f"{cloze.before}{word}", add_special_tokens=False)[
                     -1
                 ]
-                [(_, found)] = plain.read([Question(str(cloze), 1, [token])])
+                [(_, found)] = plain.read([ReferenceQuery(str(cloze), 1, [token])])
                 gaps.append(abs(found[token] - stored))
-        asked = Question(str(item_scoring.main_sentence(row)), kind_named(plain.kind).exact_words)
+        asked = ReferenceQuery(
+            str(item_scoring.main_sentence(row)), kind_named(plain.kind).exact_words
+        )
         [(_, found)] = plain.read([asked])
         exact = row | {
             "precision": row["precision"].removeprefix("bf16+")
         }  # items are never screened
-        yield Check(row["sentence"], *_compare(plain, exact, found, gaps)[1:])
+        yield RowCheck(row["sentence"], *_compare(plain, exact, found, gaps)[1:])
 
 
 def _verb_ids(plain: ReferenceModel, row: CheckedRow) -> list[int]:
@@ -99,7 +101,7 @@ def _verb_faults(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iterato
             groups.setdefault((sentence, row["protocol"] == "clean"), []).append(index)
     # One past the last verb, which may have tied with it.
     questions = [
-        Question(sentence, max(sample[index]["rank"] for index in indices) + 4, (), clean)
+        ReferenceQuery(sentence, max(sample[index]["rank"] for index in indices) + 4, (), clean)
         for (sentence, clean), indices in groups.items()
     ]
     for at, scores in plain.read(questions):

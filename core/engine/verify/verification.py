@@ -13,7 +13,7 @@ from ...store.items import CheckedItem
 from ...store.naming import files_identity
 from ...store.records import ModelRow
 from ...store.sentences import CheckedRow
-from .agreement import Agreement, Check
+from .agreement import Agreement, RowCheck
 from .replies import check_replies
 
 _ROWS_PER_ITEM = 10
@@ -47,7 +47,7 @@ def verify(
 
 def _served(
     model: ModelRow, url: str | None, sample: list[CheckedRow], bare: list[CheckedItem]
-) -> list[Check]:
+) -> list[RowCheck]:
     sample = [row for row in sample if row["precision"] != SAMPLED]
     bare = [row for row in bare if row["precision"] != SAMPLED]
     if not (sample or bare):
@@ -79,7 +79,7 @@ def _files(model: ModelRow, given: list[Weights], notify: Notify) -> Weights:
 
 def _local(
     model: ModelRow, weights: Weights, sample: list[CheckedRow], bare: list[CheckedItem]
-) -> list[Check]:
+) -> list[RowCheck]:
     from ...scoring.reference import ReferenceModel
     from ...scoring.reference_chat import ReferenceChat
     from .scores import check_items, check_sentences

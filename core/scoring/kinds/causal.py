@@ -19,7 +19,7 @@ from ..devices import Batcher
 from ..loading.checkpoints import Checkpoint
 from ..tuned import tree
 from ..tuned.continuations import Candidate, Continuations, SharedPrefixes, WholeSentences
-from ..tuned.screen import MARGIN_NATS, SCREENED, Screen
+from ..tuned.screen import MARGIN_NATS, SCREENED, CandidateScreen
 from . import CAUSAL, TOP_STORED
 from .vocabulary import Vocabulary, check_finite
 
@@ -88,7 +88,7 @@ def _falling(scores: dict[int, float]) -> list[tuple[int, float]]:
 def build(checkpoint: Checkpoint, use_bf16: bool) -> "CausalScorer":
     model, step = checkpoint.model, checkpoint.sentences_per_step(_WORK_PER_STEP)
     vocabulary = Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens)
-    screen = Screen(model) if use_bf16 and model.config.model_type in SCREENED else None
+    screen = CandidateScreen(model) if use_bf16 and model.config.model_type in SCREENED else None
     reach = tree.prepare(model, checkpoint.device, checkpoint.is_tunable, vocabulary.sample)
     if not reach:
         screen, step = None, max(1, step // 16)
@@ -104,7 +104,7 @@ class CausalScorer:
         profile: Profile,
         model: Any,
         reach: float,
-        screen: Screen | None,
+        screen: CandidateScreen | None,
     ) -> None:
         self.profile = profile
         self.batcher = Batcher(min(profile.sentences_per_step, 64))

@@ -17,7 +17,7 @@ SCREENED = ("gpt2", "llama")
 """The families on which that margin was measured."""
 
 
-class Screen:
+class CandidateScreen:
     """The model in bfloat16, with a head over few tokens. It only ever rules candidates out."""
 
     def __init__(self, model: Any) -> None:

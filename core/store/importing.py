@@ -14,7 +14,7 @@ from .records import KEYS, ModelRow, TemplateRow
 _PLACED = ("models", "templates", "suite_outlines", "item_sentences")
 
 
-def absorb_names(connection: Connection, source: str, notify: Notify) -> None:
+def import_definitions(connection: Connection, source: str, notify: Notify) -> None:
     """Add the source's models, suites and item sets, and note their ids here in `new_ids`."""
     connection.execute("CREATE OR REPLACE TEMP TABLE new_ids (old BIGINT, new BIGINT)")
     for model in fetch(connection, ModelRow, f"FROM {source}.models"):
@@ -51,8 +51,8 @@ def absorb_names(connection: Connection, source: str, notify: Notify) -> None:
         _note_ids(connection, *([row["item_id"] for row in side] for side in (items, placed_items)))
 
 
-def absorb_rows(connection: Connection, source: str) -> None:
-    """Call `absorb_names` first."""
+def import_results(connection: Connection, source: str) -> None:
+    """Call `import_definitions` first."""
     for table in KEYS:
         if table not in _PLACED:
             _insert_missing(connection, table, renumbered(source, table))
