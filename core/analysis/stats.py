@@ -6,11 +6,10 @@ docs/method.md gives the formulas.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
@@ -160,6 +159,8 @@ def binomial_p_value(value: float, people: int, expected: float) -> float:
 
     A person's mean lies in [0, 1], so it varies no more than a coin does: this is conservative.
     """
+    from scipy import special
+
     hits = value * people
     at_least = special.betainc(hits, people - hits + 1, expected) if hits > 0 else 1
     at_most = special.betainc(people - hits, hits + 1, 1 - expected) if hits < people else 1
@@ -190,7 +191,7 @@ def _signed_estimate(
     error = math.sqrt(variance * units**2 + (1 - centre) ** 2 + (1 + centre) ** 2) / (units + 2)
     half = _critical(freedom) * error
     low, high = max(-bound, min(value, centre - half)), min(bound, max(value, centre + half))
-    p_value = 2 * float(special.stdtr(freedom, -abs(centre) / error))
+    p_value = _two_sided(centre / error, freedom)
     return Estimate(value, low, high, sentences, *_counts(sample), p_value)
 
 
@@ -221,5 +222,14 @@ def _distinct(codes: Codes) -> int:
     return int(np.count_nonzero(np.bincount(codes)))
 
 
+@cache
 def _critical(freedom: float) -> float:
+    from scipy import special  # slow to import, and many commands need no interval
+
     return float(special.stdtrit(freedom, 1 - ALPHA / 2))
+
+
+def _two_sided(t: float, freedom: float) -> float:
+    from scipy import special
+
+    return 2 * float(special.stdtr(freedom, -abs(t)))
