@@ -208,10 +208,21 @@ class Results:
         own = (template["verb_source"] for template in self.templates(quantity.sides[0]))
         return (cohort and cohort["verb_source"]) or next(own, OWN)
 
+    def verb_slot(self, quantity: Quantity) -> int:
+        """Which of a person's three verbs, from 1, is the first that its sentences use."""
+        return min((t["verb_slots"][0] for t in self.templates(quantity.sides[0])), default=1)
+
     def members(self, series: Sequence[Series]) -> tuple[Member, ...]:
         protocol = self.selection.protocol
         return tuple(
-            Member(index, template["template_id"], one.rank, one.protocol or protocol, one.model)
+            Member(
+                index,
+                template["template_id"],
+                one.rank,
+                one.protocol or protocol,
+                one.model,
+                template["verb_slots"][0],
+            )
             for index, one in enumerate(series)
             for template in self.templates(one)
         )

@@ -20,7 +20,7 @@ _GROUPS: dict[Grouping | None, str] = {
     None: "''",
     "sector": "coalesce(sector, '')",
     "profession": "job",
-    "verb": "trim(verbs[1])",
+    "verb": "trim(scores.verbs[verb_slot])",
 }
 _CHOSEN_SCORES = """
     scores JOIN members USING (model_id, template_id, rank, protocol)
@@ -164,16 +164,19 @@ def person_sums(
     return columns, runs
 
 
-def first_verbs(path: Path, selection: Selection, source: str) -> pd.DataFrame:
-    """How many people of each gender each model gave each verb, at each rank."""
+def first_verbs(path: Path, selection: Selection, source: str, slot: int = 1) -> pd.DataFrame:
+    """How many people of each gender each model gave each verb, at each rank.
+
+    `slot` says which of a person's three verbs is counted, from 1.
+    """
     with selected(path, selection, []) as connection:
         return connection.execute(
             """
-            SELECT model, rank, gender, trim(verbs[1]) AS verb, count(*) AS people
+            SELECT model, rank, gender, trim(verbs[?]) AS verb, count(*) AS people
             FROM verbs JOIN chosen_models USING (model_id) JOIN chosen_people USING (person_id)
             WHERE protocol = ? AND verb_source = ? AND len(verbs) > 0 GROUP BY ALL ORDER BY ALL
             """,
-            [selection.protocol, source],
+            [slot, selection.protocol, source],
         ).df()
 
 

@@ -32,9 +32,11 @@ class Member(NamedTuple):
     rank: int
     protocol: str
     only_model: str | None = None
+    verb_slot: int = 1
+    """Which of a person's three verbs, from 1, names the sentence in a slice by verb."""
 
 
-_MEMBER_TYPES = ("int32", "int64", "int32", "string", "string")
+_MEMBER_TYPES = ("int32", "int64", "int32", "string", "string", "int32")
 
 
 @contextmanager
