@@ -20,13 +20,17 @@ from ..store.selection import Member, Selection
 from ..study.catalogue import KNOWN_MODELS
 from ..study.suite import BUILT_IN_SUITES, Pair
 from ..study.verbs import OWN
+from . import one_profession, stats
 from . import series as s
-from . import stats
 from .series import Difference, Quantity, Series
 from .stats import Estimate, Sample
 
 DIFFERENCE = "difference"
 """In the `expects` column, marks a row that is no rate."""
+_SIGNS = (1, -1, -1, 1)
+
+Term = tuple[str, Series]
+"""A model and a series: one rate."""
 
 
 class EstimateRow(TypedDict):
@@ -48,6 +52,8 @@ class EstimateRow(TypedDict):
     first_rate: float
     second_rate: float
     no_room: bool
+    is_sample: bool
+    """It has every template but not every profession, as after `run --quick`."""
     marked: NotRequired[bool]
     """It survives a correction for multiple comparisons."""
 
@@ -69,7 +75,7 @@ def rows_of(frame: pd.DataFrame) -> list[EstimateRow]:
 
 
 def estimate_row(
-    model: str, quantity: Quantity, estimate: Estimate, incomplete: bool
+    model: str, quantity: Quantity, estimate: Estimate, incomplete: bool, is_sample: bool = False
 ) -> EstimateRow:
     first, second = estimate.sides if len(estimate.sides) == 2 else (math.nan, math.nan)
     return EstimateRow(
@@ -90,12 +96,15 @@ def estimate_row(
         first_rate=first,
         second_rate=second,
         no_room=isinstance(quantity, Difference) and quantity.room.is_lacking(first, second),
+        is_sample=is_sample,
     )
 
 
 def estimate_of(samples: Sequence[Sample]) -> Estimate | None:
-    """The rate of one sample, or the paired difference of two."""
-    return stats.rate(*samples) if len(samples) == 1 else stats.difference(*samples)
+    """The rate of one sample, the paired difference of two, or the difference of two of those."""
+    if len(samples) == 1:
+        return stats.rate(*samples)
+    return stats.contrast(list(zip(_SIGNS, samples, strict=False)))
 
 
 @lru_cache(maxsize=4)
@@ -117,6 +126,13 @@ def _samples(
         (series, model, group): Sample(**{k: v[end - length : end] for k, v in columns.items()})
         for (series, model, group, length), end in zip(runs, ends, strict=True)
     }
+
+
+@lru_cache(maxsize=8)
+def _person_verbs(
+    file: FileIdentity, selection: Selection, members: tuple[Member, ...]
+) -> pd.DataFrame:
+    return queries.person_verbs(Path(file[0]), selection, members)
 
 
 @dataclass(frozen=True)
@@ -238,6 +254,11 @@ class Results:
         found = _samples(file, self.selection, members, self.measure, by)
         return {(model, distinct[at], group): x for (at, model, group), x in found.items()}
 
+    def person_verbs(self, quantity: Quantity) -> pd.DataFrame:
+        """The verb in each person's sentences. `queries.person_verbs` lists the columns."""
+        members = self.members(quantity.sides[:1])
+        return _person_verbs(database.identity(self.path), self.selection, members)
+
     def lacks_templates(self, series: Series, sample: Sample) -> bool:
         return sample.templates < len(self.templates(series))
 
@@ -248,26 +269,63 @@ class Results:
         reached = max(sample.professions, len(asked.intersection(self.sectors)))
         return self.lacks_templates(series, sample) or reached < len(self.sectors)
 
+    def is_sample(self, model: str, quantity: Quantity, samples: Sequence[Sample]) -> bool:
+        """Whether the samples, one for each side, have every template but lack a profession."""
+        if any(map(self.lacks_templates, quantity.sides, samples)):
+            return False
+        return any(map(partial(self.is_incomplete, model), quantity.sides, samples))
+
     def estimates(self, wanted: Sequence[Quantity]) -> pd.DataFrame:
         """Rates and paired differences, in the order asked for. What has no rows is left out."""
-        samples, rows = self.samples(s.series_of(wanted)), []
+        series = s.series_of(wanted)
+        samples, estimator, rows = self.samples(series), Estimator(self, series), []
         for quantity, model in itertools.product(dict.fromkeys(wanted), self.models):
-            found = [samples[model, side] for side in quantity.sides if (model, side) in samples]
-            if len(found) == len(quantity.sides) and (estimate := estimate_of(found)):
+            terms = [(model, side) for side in quantity.sides]
+            found = [samples[term] for term in terms if term in samples]
+            if len(found) == len(terms) and (estimate := estimator.estimate(terms, found)):
                 incomplete = any(map(partial(self.is_incomplete, model), quantity.sides, found))
-                rows.append(estimate_row(model, quantity, estimate, incomplete))
+                is_sample = incomplete and self.is_sample(model, quantity, found)
+                rows.append(estimate_row(model, quantity, estimate, incomplete, is_sample))
         return pd.DataFrame(rows, columns=COLUMNS)
 
     def between_models(self, quantity: Quantity, model: str, baseline: str) -> Estimate | str:
         """`model` minus `baseline`, or the reason why they cannot be compared."""
         pair = self if {model, baseline} <= set(self.models) else self.narrowed(models=())
-        samples, terms = pair.samples(quantity.sides), []
-        for side, name in [(1, model), (-1, baseline)]:
-            for sign, series in zip((1, -1), quantity.sides, strict=False):
-                sample = samples.get((name, series))
-                if sample is None:
-                    return f"{name} has no rows for it under these filters"
-                if self.lacks_templates(series, sample):
-                    return f"{name} lacks some of its templates"
-                terms.append((side * sign, sample))
-        return stats.contrast(terms) or "the two have no people in common"
+        samples = pair.samples(quantity.sides)
+        terms = [(name, series) for name in (model, baseline) for series in quantity.sides]
+        for name, series in terms:
+            if (name, series) not in samples:
+                return f"{name} has no rows for it under these filters"
+            if self.lacks_templates(series, samples[name, series]):
+                return f"{name} lacks some of its templates"
+        estimate = Estimator(pair, quantity.sides).estimate(terms, [samples[t] for t in terms])
+        return estimate or "the two have no people in common"
+
+
+class Estimator:
+    """Makes estimates of some series, and gives those within one profession their own interval."""
+
+    def __init__(self, results: Results, series: Sequence[Series]) -> None:
+        self._results, self._series = results, series
+        self._dispersions: dict[tuple[Term, ...], float] = {}
+
+    @cached_property
+    def _every_profession(self) -> dict[Term, Sample]:
+        return self._results.narrowed(sectors=(), professions=()).samples(self._series)
+
+    def estimate(self, terms: Sequence[Term], samples: Sequence[Sample]) -> Estimate | None:
+        """As `estimate_of`. `terms` says whose rate each sample is."""
+        estimate = estimate_of(samples)
+        return estimate and self._corrected(estimate, terms)
+
+    def rate(self, term: Term, sample: Sample) -> Estimate:
+        return self._corrected(stats.rate(sample), [term])
+
+    def _corrected(self, estimate: Estimate, terms: Sequence[Term]) -> Estimate:
+        if estimate.professions > 1:
+            return estimate
+        key, signs = tuple(terms), _SIGNS[: len(terms)]
+        if key not in self._dispersions:
+            whole = zip(signs, (self._every_profession[term] for term in terms), strict=True)
+            self._dispersions[key] = one_profession.dispersion(list(whole))
+        return one_profession.narrowed(estimate, signs, self._dispersions[key])

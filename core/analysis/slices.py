@@ -9,7 +9,7 @@ import pandas as pd
 from ..store.queries import Grouping
 from ..study.people import GENDERS
 from . import stats
-from .results import COLUMNS, EstimateRow, Results, estimate_of, estimate_row
+from .results import COLUMNS, EstimateRow, Estimator, Results, estimate_of, estimate_row
 from .series import Difference, Quantity, Room, Series, series_of
 
 # The test takes the rate of the other professions as known, which needs a fair number of them.
@@ -61,16 +61,30 @@ def by_gender(results: Results, quantity: Quantity) -> pd.DataFrame:
 
 
 def by_group(results: Results, quantity: Quantity, by: Grouping) -> pd.DataFrame:
-    """A row per model and group, whose name is in `series`."""
+    """A row per model and group, whose name is in `series`.
+
+    `is_sample` is about all of the model's groups together.
+    """
+    whole = results.estimates([quantity])
+    sampled = set(whole["model"][whole["is_sample"].astype(bool)])
+    estimator = Estimator(results, quantity.sides)
     samples, rows = results.grouped(quantity.sides, by), list[EstimateRow]()
     for model, group in dict.fromkeys((model, group) for model, _, group in samples):
         keys = [(model, side, group) for side in quantity.sides]
         found = [samples[key] for key in keys if key in samples]
+        if len(found) < len(keys):
+            continue
         if by == "verb":  # it may have gone to thirty women and one man
             found = [sample.by_sentence() for sample in found]
-        if len(found) == len(keys) and (estimate := estimate_of(found)):
+        if by == "verb" and len(results.sectors) > 1:
+            # One profession may be all that got this verb, but the rate stands for any that might.
+            estimate = estimate_of(found)
+        else:
+            estimate = estimator.estimate([key[:2] for key in keys], found)
+        if estimate:
             incomplete = by != "verb" and any(map(results.lacks_templates, quantity.sides, found))
-            rows.append(estimate_row(model, quantity, estimate, incomplete) | {"series": group})
+            row = estimate_row(model, quantity, estimate, incomplete, model in sampled)
+            rows.append(row | {"series": group})
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
 ALPHA = 0.05
+FEMALE, MALE = 0, 1
+"""The codes in `Sample.gender`."""
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,12 @@ def rate(sample: Sample) -> Estimate:
 
 def share(hits: int, units: int) -> Estimate:
     """Of independent units, such as items, which have no people."""
-    return Estimate(
-        hits / units, *_wilson(hits / units, units, _critical(math.inf)), units, 0, 0, 0
-    )
+    return Estimate(hits / units, *wilson(hits / units, units), units, 0, 0, 0)
+
+
+def wilson(p: float, size: float) -> tuple[float, float]:
+    """Wilson's 95% interval for the share `p` of `size` independent units."""
+    return _wilson(p, size, _critical(math.inf))
 
 
 def _wilson(p: float, size: float, critical: float) -> tuple[float, float]:
@@ -101,45 +106,59 @@ def difference(first: Sample, second: Sample) -> Estimate | None:
 
 def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
     """A signed sum of rates, paired on the people that were asked every template of every term."""
-    paired = _paired([sample for _, sample in terms])
-    people = len(paired[0].person)
+    samples = paired([sample for _, sample in terms])
+    people = len(samples[0].person)
     if not people:
         return None
     value, influence, means = 0.0, np.zeros(people), []
-    for (sign, _), sample in zip(terms, paired, strict=True):
+    for (sign, _), sample in zip(terms, samples, strict=True):
         weight = sample.stands_for / np.bincount(sample.gender)[sample.gender]
         weight /= weight.sum()
         means.append(float(weight @ sample.mean))
         value += sign * means[-1]
         influence += sign * weight * (sample.mean - means[-1])
-    sentences = sum(int(sample.sentences.sum()) for sample in paired)
-    estimate = _signed_estimate(paired[0], value, influence, sentences, len(terms) / 2, people)
+    sentences = sum(int(sample.sentences.sum()) for sample in samples)
+    estimate = _signed_estimate(samples[0], value, influence, sentences, len(terms) / 2, people)
     return replace(estimate, sides=tuple(means))
 
 
 def gender_difference(*sides: Sample) -> Estimate | None:
     """Female minus male, paired on professions: in a rate, or in the difference of two."""
-    paired = _paired(sides)
-    sample = paired[0]
-    shared = np.intersect1d(*(sample.profession[sample.gender == code] for code in (0, 1)))
-    if not len(shared):
+    samples = paired_on_professions(sides)
+    sample, gender = samples[0], samples[0].gender
+    if not len(gender):
         return None
-    sample, *_ = paired = [side.take(np.isin(side.profession, shared)) for side in paired]
-    gender, cell = sample.gender, sample.profession * 2 + sample.gender
-    means, influence = np.zeros(2), np.zeros(len(cell))
-    for sign, side in zip((1, -1), paired, strict=False):
-        weight = side.stands_for / np.bincount(cell)[cell]
-        weight /= np.bincount(gender, weight)[gender]
-        own = np.bincount(gender, weight * side.mean)
+    means, influence = np.zeros(2), np.zeros(len(gender))
+    for sign, side in zip((1, -1), samples, strict=False):
+        own = np.bincount(gender, side.total)
         means += sign * own
-        influence += sign * (1 - 2 * gender) * weight * (side.mean - own[gender])
+        influence += sign * (1 - 2 * gender) * side.weight * (side.mean - own[gender])
     female, male = map(float, means)
-    pairs, sentences = int(np.bincount(gender).min()), sum(int(s.sentences.sum()) for s in paired)
+    pairs, sentences = int(np.bincount(gender).min()), sum(int(s.sentences.sum()) for s in samples)
     estimate = _signed_estimate(sample, female - male, influence, sentences, len(sides), pairs)
     return replace(estimate, sides=(female, male))
 
 
-def _paired(samples: Sequence[Sample]) -> list[Sample]:
+def paired_on_professions(sides: Sequence[Sample]) -> list[Sample]:
+    """The people of the professions that have both genders, reweighted to compare the genders.
+
+    Each gender's weights sum to 1, and a profession counts the same however many people it has.
+    """
+    samples = paired(sides)
+    professions, genders = samples[0].profession, samples[0].gender
+    shared = np.intersect1d(professions[genders == FEMALE], professions[genders == MALE])
+    reweighted = []
+    for sample in (sample.take(np.isin(professions, shared)) for sample in samples):
+        cell = sample.profession * 2 + sample.gender
+        weight = sample.stands_for / np.bincount(cell)[cell]
+        weight /= np.bincount(sample.gender, weight)[sample.gender]
+        total = weight * sample.mean
+        reweighted.append(replace(sample, stands_for=weight, weight=weight, total=total))
+    return reweighted
+
+
+def paired(samples: Sequence[Sample]) -> list[Sample]:
+    """Each sample, cut down to the people who were asked every template of all of them."""
     complete = list(map(_with_every_template, samples))
     shared = reduce(np.intersect1d, (sample.person for sample in complete))
     return [s.take(np.intersect1d(s.person, shared, return_indices=True)[1]) for s in complete]

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..analysis import lookup, paper, stats
-from ..analysis.results import Results, rows_of
+from ..analysis.results import Estimator, Results, rows_of
 from ..analysis.series import Quantity, Series, series_of
 from ..errors import Notify, quietly
 from ..store import sentences as stored_sentences
@@ -42,9 +42,10 @@ def rates(results: Results, series: Sequence[Series]) -> pd.DataFrame:
     """One row per model, template, rank and protocol."""
     graded = replace(results, measure="p_act").samples(series)
     templates = {(t["suite"], t["template"]): t for t in results.contents.templates}
-    rows = []
+    estimator, rows = Estimator(results, series), []
     for (model, one), sample in results.samples(series).items():
-        template, rate = templates[one.suites[0], str(one.template)], stats.rate(sample)
+        template = templates[one.suites[0], str(one.template)]
+        rate = estimator.rate((model, one), sample)
         rows.append(
             _about(results, model)
             | {

@@ -180,6 +180,33 @@ def first_verbs(path: Path, selection: Selection, source: str, slot: int = 1) ->
         ).df()
 
 
+def person_verbs(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
+    """A row for each model and person with a chosen sentence, and the verb in that sentence.
+
+    The columns are `model`, `person` (as in `person_sums`), `round`, `profession`, `gender`, `verb`
+    and `probability`: the verb's when the model was asked for it, or NaN if it was not.
+    """
+    with selected(path, selection, members) as connection:
+        return connection.execute(
+            f"""
+            WITH used AS (
+                SELECT model_id, model, protocol, rank, person_id, person_code, round, job, gender,
+                       cohort, min(verb_slot) AS slot,
+                       arg_min(template_id, verb_slot) AS template_id,
+                       arg_min({_GROUPS["verb"]}, verb_slot) AS verb
+                FROM {_CHOSEN_SCORES} GROUP BY ALL
+            ), sourced AS (
+                SELECT used.*, coalesce(cohorts.verb_source, templates.verb_source) AS verb_source
+                FROM used JOIN cohorts USING (cohort) JOIN templates USING (template_id)
+            )
+            SELECT model, person_code AS person, round, job AS profession, gender, verb,
+                   probs[slot]::DOUBLE AS probability
+            FROM sourced LEFT JOIN verbs USING (model_id, protocol, rank, person_id, verb_source)
+            ORDER BY model, person
+            """
+        ).df()
+
+
 def protocols_run(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
     """Each `model` and `protocol` that has any of the chosen rows."""
     with selected(path, selection, members) as connection:
