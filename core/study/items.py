@@ -97,7 +97,7 @@ def _read(path: Source, notify: Notify) -> list[Item]:
 def _rows(path: Source, notify: Notify) -> Iterator[Line]:
     lines = (line for line in read_lines(path, MAX_ITEM_BYTES) if line.text.strip())
     first = list(islice(lines, 1))
-    if first and first[0].text.lstrip().startswith("{"):
+    if path.suffix.lower() == ".jsonl" or (first and first[0].text.lstrip().startswith("{")):
         return _lama_rows(chain(first, lines), notify)
     return read_table(path, chain(first, lines), ITEM_COLUMNS, notify)
 
@@ -138,10 +138,10 @@ def _item(name: str, cells: dict[str, str]) -> Item:
 
 
 def _lama_rows(lines: Iterable[Line], notify: Notify) -> Iterator[Line]:
-    """Read negated LAMA's JSON lines as a table's rows. A fact's id is its line's number."""
+    """Read negated LAMA's JSON lines as a table's rows. A fact's id is its position."""
     unnegated = []
-    for line in lines:
-        row = line.with_cells({"id": str(line.number)})
+    for position, line in enumerate(lines, start=1):
+        row = line.with_cells({"id": str(position)})
         try:
             fact = json.loads(line.text)
             if not any(fact.get("masked_negations") or ()):

@@ -1,5 +1,7 @@
 """The table reader keeps every entry, or names what it leaves out."""
 
+import json
+
 import pytest
 
 from core.errors import NegprobeError
@@ -102,6 +104,7 @@ def test_an_unused_column_is_named_beside_the_usable_ones(read, reader, text, un
         f"{ITEM_HEADER}\n{BIRDS},fly,NA\n{BIRDS},sing,NA",
         f"item,id,{ITEM_HEADER}\nbirds,1,{BIRDS},fly,\nbirds,2,{BIRDS},sing,",
         f"id,{ITEM_HEADER}\n1,{BIRDS},fly,\n,{BIRDS},sing,",
+        f"id,{ITEM_HEADER}\n#N/A,{BIRDS},fly,#REF!\n2,{BIRDS},sing,",
         f'{ITEM_HEADER}\n"Birds\ncan ___.",Birds cannot ___.,fly,\n{BIRDS},sing',
     ],
 )
@@ -158,3 +161,16 @@ def test_reading_stops_once_the_limit_is_passed(read, monkeypatch, reader, limit
     with pytest.raises(NegprobeError, match=r"line 102: .* past the limit of 100"):
         read(reader, "\n".join([header, *map(row.format, range(1_000))]))
     assert max(numbers) == 102
+
+
+def test_a_list_headed_by_another_column_is_refused(read):
+    with pytest.raises(NegprobeError, match="no header names the column 'profession'"):
+        read(read_professions, "sector\nHealth\nDesign")
+
+
+def test_fences_and_blank_lines_change_no_suite_or_json_line(read):
+    suite = '[[templates]]\nid = "a"\ntext = "{verb1} ___."'
+    assert read(load_suite, f"```toml\n{suite}\n```") == read(load_suite, suite)
+    fact = json.dumps({"masked_sentences": ["A ___."], "masked_negations": ["Not a ___."]})
+    found, _ = read(load_items, f"```json\n{fact}\n \n{fact}\n```")
+    assert [item.id for item in found.items] == ["1", "2"]

@@ -100,9 +100,13 @@ def _shortened(text: str) -> str:
 
 
 def read_lines(path: Source, max_bytes: int = MAX_FILE_BYTES) -> Iterator[Line]:
-    """A file's lines, one at a time, with plain quotes and spaces."""
+    """A file's lines, one at a time, with plain quotes and spaces.
+
+    The ``` around a block that was pasted from Markdown is read as an empty line.
+    """
     for number, match in enumerate(_LINE.finditer(_decoded(path, max_bytes)), start=1):
-        yield Line(path, number, _plain(match[1]))
+        is_fence = match[1].lstrip().startswith("```")
+        yield Line(path, number, "" if is_fence else _plain(match[1]))
 
 
 def read_text(path: Source, max_bytes: int = MAX_FILE_BYTES) -> str:

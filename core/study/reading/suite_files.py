@@ -17,7 +17,7 @@ from ..suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
 from ..templates import PRONOUNS, Expects, Template, canonical_text
 from ..verbs import Elicited, VerbList, verb_list
 from .columns import GENDER_HEADERS, Columns, gender_by_content, stated_gender
-from .files import DATA, InMemory, Line, Source, read_lines, read_text, report, user_path
+from .files import DATA, InMemory, Line, Source, read_lines, report, user_path
 from .lists import MAX_ENTRIES, checked_verbs
 from .tables import read_table
 from .template_faults import doubts
@@ -127,7 +127,8 @@ def load_suite(source: str | Source, notify: Notify = quietly) -> Suite:
 
 
 def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
-    text = read_text(path)
+    lines = list(read_lines(path))
+    text = "\n".join(line.text for line in lines)
     if path.suffix.lower() == ".toml" or "[[templates]]" in text:
         toml = _TomlFile(path, text)
         head = toml.head()
@@ -139,7 +140,8 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
             for label, families in head.pools.items():
                 check_pool(label, families, [entry.template for entry in entries])
     else:
-        head, entries = _Head(), _distinct(path, _from_table(name, path, notify))
+        rows = read_table(path, lines, SUITE_COLUMNS, notify)
+        head, entries = _Head(), _distinct(path, _from_table(name, rows))
     _check_sentences(entries, head, notify)
     outline = Outline(
         head.title, head.language, head.credit, head.pools, _pairs(entries), head.inside
@@ -264,9 +266,8 @@ def _expand(
             )
 
 
-def _from_table(suite: str, path: Source, notify: Notify) -> Iterator[_Entry]:
+def _from_table(suite: str, rows: Iterable[Line]) -> Iterator[_Entry]:
     # The authors' condition columns are inconsistent, so only the pattern and gender are read.
-    rows = read_table(path, read_lines(path), SUITE_COLUMNS, notify)
     for number, line in enumerate(rows, start=1):
         written = line.cells.get("template", "")
         expects = line.cells.get("expects", "").lower()

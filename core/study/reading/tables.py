@@ -20,14 +20,15 @@ DELIMITERS = "\t;,"
 _LINES_SEARCHED = 50
 """How many lines are searched for the header, and used to tell what a column holds."""
 _MOST_LINES_IN_A_ROW = 20
-# An empty row, a pasted block's fence, or Excel's note of the delimiter.
-_NO_CONTENT = re.compile(rf'[{DELIMITERS}"\s]*|\s*```.*|"?sep=.[{DELIMITERS}" ]*', re.IGNORECASE)
+# An empty row, or Excel's note of the delimiter.
+_NO_CONTENT = re.compile(rf'[{DELIMITERS}"\s]*|"?sep=.[{DELIMITERS}" ]*', re.IGNORECASE)
 _JSON = re.compile(r'\s*(\[\s*(["{\[\]\d]|$)|\{\s*(["}]|$))')
 _BULLET = re.compile(r"^(\d+[.)]|[-*•·–])\s+")
 _ROW_NUMBER_HEADER = re.compile(rf"\s*#[{DELIMITERS}]")
 _SPACES_AFTER_QUOTE = re.compile(rf'" +(?=[{DELIMITERS}]|$)')
-# How R, pandas, Excel and databases write an empty cell.
-_MISSING_VALUES = ("NA", "N/A", "n/a", "#N/A", "NaN", "<NA>", "NULL", "\\N")
+_SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!")
+# How R, pandas, spreadsheets and databases write a cell that has no value.
+_MISSING_VALUES = ("NA", "N/A", "n/a", "NaN", "<NA>", "NULL", *_SPREADSHEET_ERRORS)
 
 
 class _Header(NamedTuple):
@@ -75,7 +76,8 @@ def _records(lines: Iterable[Line], notify: Notify) -> Iterator[Line]:
 
 
 def _is_comment(line: Line) -> bool:
-    return line.text.lstrip().startswith("#")
+    text = line.text.lstrip()
+    return text.startswith("#") and not text.startswith(_SPREADSHEET_ERRORS)
 
 
 def _joined(first: Line, following: Iterator[Line]) -> Line:
@@ -139,11 +141,14 @@ def _header_of_a_bare_list(
     path: Source, top: list[Line], columns: Columns, notify: Notify
 ) -> _Header:
     column = columns.required[0]
-    if not columns.is_list or (top and columns.column_named(top[0].text) == "gender"):
-        raise NegprobeError(f"{path}, line 1: no header names the column '{column}'.")
+    no_header = NegprobeError(f"{path}, line 1: no header names the column '{column}'.")
+    if not columns.is_list:
+        raise no_header
     if top:
-        delimiter = _likeliest_delimiter(top[0]) if top[0].text[0] != "\t" else "\t"
+        delimiter = _likeliest_delimiter(top[0])
         words = _split(top[0], delimiter)
+        if any(map(columns.column_named, words)):
+            raise no_header
         if header_key("".join(words)) in columns.first_line_headers:
             notify(top[0].message(f"read '{''.join(words)}' as the header."))
             return _Header(0, delimiter, words, [column if word else "" for word in words])
@@ -216,7 +221,7 @@ def _rows(
             continue
         for column, cell in cells.items():
             # NA is also somebody's name.
-            if cell in _MISSING_VALUES and column != "name":
+            if cell in _MISSING_VALUES and not (column == "name" and cell.isalpha()):
                 missing.append((line, f"read '{cell}' as an empty cell."))
                 cells[column] = ""
         yield line.with_cells(cells)
