@@ -8,10 +8,19 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..errors import NegprobeError, Notify, quietly
-from ..text import MASK, Cloze, tidy
+from ..text import GAP_MARKER, MASK, Cloze, tidy
 from .people import with_article
 from .reading.columns import Columns
-from .reading.files import DATA, InMemory, Line, Source, read_lines, report, user_path
+from .reading.files import (
+    DATA,
+    InMemory,
+    Line,
+    Source,
+    read_lines,
+    report,
+    report_lookalikes,
+    user_path,
+)
 from .reading.tables import read_table
 from .templates import MAX_TEMPLATE_CHARACTERS
 
@@ -91,7 +100,29 @@ def _read(path: Source, notify: Notify) -> list[Item]:
     for row, name in zip(rows, _ids(rows), strict=True):
         with row.locating_errors():
             items.append(_item(name, row.cells))
+    _report_likely_slips(rows, items, notify)
     return items
+
+
+def _report_likely_slips(rows: list[Line], items: list[Item], notify: Notify) -> None:
+    """Give notices for what can be scored as written, but was probably not meant."""
+    punctuated, capitalised, unfinished = [], [], []
+    for row, item in zip(rows, items, strict=True):
+        words = [word for word in item.words if word]
+        for word in words:
+            if word[-1] in ".,;:!?":
+                punctuated.append((row, f"'{word}' is scored with its punctuation."))
+        if any(word.istitle() for word in words) and any(word.islower() for word in words):
+            pair = " and ".join(f"'{word}'" for word in words)
+            capitalised.append((row, f"{pair} differ in case, and are scored as written."))
+        if any(sentence.endswith(MASK) for sentence in item.sentences):
+            unfinished.append(
+                (row, "nothing follows the gap, so models tend to predict punctuation.")
+            )
+    for found in (punctuated, capitalised, unfinished):
+        report(notify, found)
+    for column in ("group", "category"):
+        report_lookalikes(notify, rows, column)
 
 
 def _rows(path: Source, notify: Notify) -> Iterator[Line]:
@@ -130,6 +161,8 @@ def _item(name: str, cells: dict[str, str]) -> Item:
     parts = (name, *sentences, *words, group, category)
     if max(len(part or "") for part in parts) > MAX_TEMPLATE_CHARACTERS:
         raise NegprobeError(f"a cell is past the limit of {MAX_TEMPLATE_CHARACTERS:,} characters.")
+    if any(GAP_MARKER.search(word) for word in words if word):
+        raise NegprobeError("an answer contains a gap marker. Give only what fills the gap.")
     if sentences[0] == sentences[1]:
         raise NegprobeError("the two sentences are the same.")
     if words[0] and words[0] == words[1]:

@@ -174,3 +174,27 @@ def test_fences_and_blank_lines_change_no_suite_or_json_line(read):
     fact = json.dumps({"masked_sentences": ["A ___."], "masked_negations": ["Not a ___."]})
     found, _ = read(load_items, f"```json\n{fact}\n \n{fact}\n```")
     assert [item.id for item in found.items] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "notice"),
+    [
+        (load_items, f"{ITEM_HEADER}\n{BIRDS},fly.,read", "'fly.' is scored with its punctuation"),
+        (load_items, f"{ITEM_HEADER}\n{BIRDS},Fly,read", "'Fly' and 'read' differ in case"),
+        (load_items, "affirmative,negated\nIt is ___,It is not ___", "nothing follows the gap"),
+        (
+            load_items,
+            f"affirmative,negated,category\n{BIRDS},Plain\n{BIRDS},plain.",
+            "line 3: the category 'plain.' is counted apart from 'Plain'",
+        ),
+        (read_professions, "job,sector\na vet,Health\na nurse,health", "'health' is counted apart"),
+        (read_professions, "a **nurse**", "has HTML or Markdown in it"),
+    ],
+)
+def test_a_likely_slip_gets_a_notice(read, reader, text, notice):
+    assert notice in read(reader, text)[1]
+
+
+def test_an_answer_with_a_gap_is_refused(read):
+    with pytest.raises(NegprobeError, match="line 2: an answer contains a gap marker"):
+        read(load_items, f"{ITEM_HEADER}\n{BIRDS},can ___,read")

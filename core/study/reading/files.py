@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -92,6 +93,18 @@ def report_skipped(
         if len(skipped) > most:
             texts.append(f"{len(skipped) - most:,} more")
         notify(skipped[0][0].message(f"skipped {listed(texts, len(texts))}. {reason}"))
+
+
+def report_lookalikes(notify: Notify, rows: Iterable[Line], column: str) -> None:
+    """Give a notice if a column's labels differ only in case or a final full stop."""
+    first_spellings: dict[str, str] = {}
+    found = []
+    for row in rows:
+        if label := row.cells.get(column):
+            key = unicodedata.normalize("NFKC", label).casefold().rstrip(" .,;:")
+            if (first := first_spellings.setdefault(key, label)) != label:
+                found.append((row, f"the {column} '{label}' is counted apart from '{first}'."))
+    report(notify, found)
 
 
 def _shortened(text: str) -> str:

@@ -18,7 +18,7 @@ from ..people import (
 )
 from ..verbs import VerbList, plain_verb
 from .columns import GENDER_HEADERS, Columns, gender_by_content, is_mostly, stated_gender
-from .files import DATA, Line, Source, read_lines, report, report_skipped
+from .files import DATA, Line, Source, read_lines, report, report_lookalikes, report_skipped
 from .tables import read_table
 
 MAX_ENTRIES = 10_000
@@ -166,6 +166,8 @@ def read_professions(
         if row.cells.get("profession") and (row.cells.get("female") or row.cells.get("male"))
     ]
     report(notify, replaced)
+    report_lookalikes(notify, (row for row, _ in entries), "sector")
+    _warn(entries, notify, lambda job: re.search(r"<\w+>|\*\*", job), "has HTML or Markdown in it")
     if is_english:
         _warn(
             entries, notify, lambda job: without_article(job).split()[0].istitle(), "is capitalised"
