@@ -104,7 +104,12 @@ def test_bad_plans(options, message):
         ("a.toml", BLOCK.format("{name} is PROF {verb1} ___"), "line 3: Write PROF as"),
         ("a.toml", BLOCK.format("{name {verb1} ___"), "line 3: A brace"),
         ("a.toml", BLOCK.format("{verb1} ___") + 'expects = "no"', "line 4: expects"),
-        ("a.toml", BLOCK.format("{verb1} ___") + 'expect = "avoid"', "line 4: expect"),
+        (
+            "a.toml",
+            BLOCK.format("{verb1} ___") + 'expect = "avoid"',
+            "line 4: expect: .* keys .* expects",
+        ),
+        ("a.toml", 'language = "German"\n' + BLOCK.format("{verb1} ___"), "line 1: .* such as de"),
         ("a.toml", BLOCK.format("{verb1} ___") * 2, "line 6: the id 'x' is used twice"),
         ("a.toml", "[[templates]]\nid = x", "not valid TOML.*line 2"),
         ("a.toml", BLOCK.format("{verb1} and ACT4 ___"), "line 3: Unknown slot ACT4"),

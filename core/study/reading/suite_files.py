@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from ...errors import NegprobeError, Notify, quietly
+from ...text import listed
 from ..people import GENDERS, Gender
 from ..suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
 from ..templates import PRONOUNS, Expects, Template, canonical_text
@@ -234,7 +236,18 @@ class _TomlFile:
             fault = error.errors()[0]
             field = ".".join(map(str, fault["loc"]))
             line = self.line_of(fault["loc"][0], start)
-            raise line.refusal(f"{field}: {fault['msg']}.") from error
+            raise line.refusal(f"{field}: {_explained(shape, fault)}.") from error
+
+
+def _explained(shape: type[BaseModel], fault: ErrorDetails) -> str:
+    """Say what is wrong with a key, where pydantic's own message would not help."""
+    key, is_nested = str(fault["loc"][0]), len(fault["loc"]) > 1
+    if fault["type"] == "extra_forbidden":
+        keys = list((_Level if is_nested else shape).model_fields)
+        return f"there is no such key. The keys here are {listed(keys, len(keys))}"
+    if fault["type"] == "string_pattern_mismatch" and key == "language":
+        return "give a language code, such as de or pt-BR"
+    return fault["msg"]
 
 
 def _expand(
