@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...study.items import BUILT_IN_SETS
+from ...study.items import BUILT_IN_SETS, ItemSet
 from ...study.people import DEFAULT_COHORT
 from ...study.suite import BUILT_IN_SUITES, Suite
+from ...study.templates import Template
 from ...study.verbs import Elicited, VerbList
 from ...text import counted, listed
 from .plan import Plan
@@ -14,11 +15,13 @@ _UNKNOWN_VERBS = ["<verb1>", "<verb2>", "<verb3>"]
 
 
 def has_own_files(plan: Plan) -> bool:
+    """Whether the plan uses any list, suite or item set that is not built in."""
     names = {one.name for one in plan.suites} | {one.name for one in plan.item_sets}
     return plan.cohort.name != DEFAULT_COHORT or not names <= {*BUILT_IN_SUITES, *BUILT_IN_SETS}
 
 
 def describe(plan: Plan) -> Iterator[str]:
+    """Lines that show the plan's lists, some of its sentences, and how many there are."""
     if plan.suites:
         lists = {f"{gender} name": names for gender, names in plan.cohort.names.items()}
         lists["profession"] = list(plan.cohort.sectors)
@@ -28,14 +31,24 @@ def describe(plan: Plan) -> Iterator[str]:
     for suite in plan.suites:
         yield from _suite(plan, suite)
     for one in plan.item_sets:
-        yield f"Item set {one.name}: {counted(len(one.items), 'item')}, such as"
-        for sentence, word in zip(one.items[0].sentences, one.items[0].words, strict=True):
-            yield f"  {sentence}{f' → {word}' if word else ''}"
+        yield from _item_set(one)
     total = sum(map(plan.sentences_in, range(plan.rounds)))
     total += sum(2 * len(one.items) for one in plan.item_sets)
-    has_ranks = any(map(any, plan.ranks.values()))
-    fewer = ", or only those at rank 0 for a chat model" * has_ranks
-    yield f"That makes {counted(total, 'sentence')} for each model{fewer}."
+    yield f"That makes {counted(total, 'sentence')} for each model."
+    if any(map(any, plan.ranks.values())):
+        yield "A chat model is asked only those at rank 0."
+
+
+def _item_set(item_set: ItemSet) -> Iterator[str]:
+    items = item_set.items
+    yield f"Item set {item_set.name}: {counted(len(items), 'item')}, such as"
+    for sentence, word in zip(items[0].sentences, items[0].words, strict=True):
+        yield f"  {sentence} → {word}" if word else f"  {sentence}"
+    if groups := {item.group for item in items if item.group}:
+        grouped = sum(bool(item.group) for item in items)
+        yield f"  Groups: {len(groups):,}, which hold {counted(grouped, 'item')}"
+    if categories := list(dict.fromkeys(item.category for item in items if item.category)):
+        yield f"  Categories: {listed(categories)}"
 
 
 def _suite(plan: Plan, suite: Suite) -> Iterator[str]:
@@ -56,3 +69,18 @@ def _suite(plan: Plan, suite: Suite) -> Iterator[str]:
             yield f"  {verbs.question(person)} (asks for the verbs)"
         known = verbs if isinstance(verbs, list) else []
         yield f"  {template.fill(person, known or _UNKNOWN_VERBS)}"
+    if suite.name not in BUILT_IN_SUITES:
+        yield from _what_counts_as_a_repeat(chosen)
+
+
+def _what_counts_as_a_repeat(templates: list[Template]) -> Iterator[str]:
+    """Point out that a template with several verbs cannot tell a wanted one from the others."""
+    labels: dict[str, list[str]] = {}
+    for template in templates:
+        if len(template.verb_slots) > 1:
+            slots = " or ".join(f"{{verb{slot}}}" for slot in template.verb_slots)
+            labels.setdefault(slots, []).append(template.family_label)
+    for slots, own in labels.items():
+        yield f"  In {listed(list(dict.fromkeys(own)))}, an answer of {slots} counts as a repeat."
+    if labels:
+        yield "  If one verb is the right answer and another wrong, use an item set (--items)."
