@@ -5,6 +5,8 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+RETRY_AT_ONCE = {"Retry-After-Ms": "1"}
+
 
 def completion(text, finish="stop"):
     message = {"role": "assistant", "content": text}
@@ -16,19 +18,20 @@ def refusal(status, message="no"):
 
 
 @contextmanager
-def answering(respond):
+def answering(respond, headers=RETRY_AT_ONCE):
     """`respond` takes the last sentence and the request. Gives the address and the requests."""
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append(request | {"key": self.headers["Authorization"]})
-            status, body = respond(request["messages"][-1]["content"].split("\n")[1], request)
+            requests.append(request | {"key": self.headers["Authorization"], "path": self.path})
+            status, body = respond(request["messages"][-1]["content"].split("\n")[-1], request)
             with suppress(OSError):  # the client may have given up
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
-                self.send_header("Retry-After-Ms", "1")
+                for name, value in headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(json.dumps(body).encode())
 

@@ -1,12 +1,11 @@
-"""Models that are asked in words: local ones, and a server's faults."""
+"""Models that are asked in words: local ones, and their replies in runs and pages."""
 
 import json
 import re
-import threading
 from pathlib import Path
 
 import pytest
-from mock_server import answering, completion, refusal
+from mock_server import answering, completion
 from page_reading import visit
 
 from core import api
@@ -137,73 +136,3 @@ def test_every_page_takes_a_chat_model(negprobe, db):
         ), name
         assert visit(db, name, measure="probability").view, name
     assert "chat:fussy (served) says “cooking”" in visit(db, "probe", ask="chat:fussy").finding
-
-
-def test_a_server_that_refuses_temperature_gives_sampled_rows(negprobe):
-    def strict(_, request):
-        if "max_tokens" in request:
-            return refusal(400, "'max_tokens' is not supported. Use 'max_completion_tokens'.")
-        return (
-            refusal(400, "Unsupported value: 'temperature'")
-            if "temperature" in request
-            else completion("cook")
-        )
-
-    with answering(strict) as (url, requests):
-        assert (
-            "these rows are sampled"
-            in negprobe("run", "chat:m", "--server", url, "--db", "r.duckdb", *QUICK).err
-        )
-        assert "max_completion_tokens" in requests[-1]
-        assert "were sampled" in negprobe("verify", "--db", "r.duckdb", "--server", url).out
-    assert sql("r.duckdb", "SELECT DISTINCT precision FROM sentences") == [("sampled",)]
-
-
-@pytest.mark.parametrize(
-    ("fault", "message", "is_retried"),
-    [
-        (refusal(401, "Bad key sk-secret"), "refused the key (HTTP 401)", False),
-        (refusal(429), "rate limit", True),
-        (refusal(500, "sk-secret broke it"), "HTTP 500", True),
-        (completion(""), "was empty", True),
-        (completion("<think>Let me", "length"), "was cut off", True),
-        ((200, {"detail": "hello"}), "no chat completion", False),
-        (None, "did not answer in time", True),
-    ],
-)
-def test_a_fault_stops_the_run_and_keeps_finished_rows(
-    negprobe, monkeypatch, fault, message, is_retried
-):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
-    monkeypatch.setattr("core.scoring.kinds.server.RETRIES", 1)
-    mended = threading.Event()
-
-    def respond(sentence, _):
-        if sentence == "Birds can ___." and not mended.is_set():
-            return fault or (mended.wait() and refusal(500))
-        return completion("cook")
-
-    monkeypatch.setattr("core.scoring.kinds.server.TIMEOUT_SECONDS", 120 if fault else 3)
-    with answering(respond) as (url, requests):
-        items = SMALL_LISTS[1].with_name("items.csv")
-        command = (
-            "run",
-            "chat:m",
-            "--server",
-            url,
-            "--db",
-            "r.duckdb",
-            "--suite",
-            "paper",
-            "--items",
-            items,
-            *QUICK,
-        )
-        monkeypatch.setattr("core.engine.run.runner.EXAMPLES", [])
-        stopped = negprobe(*command)
-        mended.set()
-        assert_refused(stopped, message)
-        assert "sk-secret" not in stopped.err
-        assert sum("Birds can _" in str(request) for request in requests) == 1 + is_retried
-        assert sql("r.duckdb", "SELECT count(*) FROM sentences") == [(6,)]
-        assert "scored 6 new" in negprobe(*command).out

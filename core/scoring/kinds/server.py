@@ -1,35 +1,34 @@
 """A chat model behind an OpenAI-compatible server."""
 
 import hashlib
-import os
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urlsplit
 
 from ...errors import ModelError, NegprobeError, Notify, quietly
 from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion
-from ...study.replies import after_thinking
-from ...text import Cloze, tidy
+from ...text import Cloze
 from .. import Profile
 from . import ASKED_PREFIX, CHAT
 from .asking import AskedScorer
+from .server_client import Client, NoAnswer
 
 SERVER = "server"
 SAMPLED = "sampled"
 """The precision of rows from a server that refuses to decode greedily."""
-KEY_VARIABLE = "OPENAI_API_KEY"
 AT_ONCE = 8
-RETRIES = 4
-TIMEOUT_SECONDS = 120.0
-MAX_TOKENS = 4096
-"""Room to think aloud."""
+_ENDPOINT = "/chat/completions"
+_HARMLESS_QUESTION = BUILT_IN_PROMPT.question(Cloze("She likes to ", "."))
+# Sentences that share a filtered word come together, so a run may begin with many of them.
+_UNANSWERED_IN_A_LONG_RUN = 100
+_UNANSWERED_IN_ANY_RUN = 3
 
 
 @dataclass(frozen=True)
 class Served:
-    """Stands where a local model's Weights would. Its address is hashed, and never stored."""
+    """A model on a server, in place of a local model's Weights. Its address is never stored."""
 
     name: str
     url: str
@@ -40,14 +39,15 @@ class Served:
 
     @classmethod
     def at(cls, url: str, model: str) -> "Served":
-        if not url.startswith(("http://", "https://")):
-            raise NegprobeError("--server takes an address such as http://127.0.0.1:8000/v1.")
+        """Check the address and the model's name, without asking the server anything."""
+        address = _base_address(url.strip())
         if not model.startswith(ASKED_PREFIX):
             raise NegprobeError(f"A server's model is asked in words. Write {ASKED_PREFIX}{model}.")
-        return cls(model, url.rstrip("/") + ("" if urlsplit(url).path.strip("/") else "/v1"))
+        return cls(model, address)
 
     @property
     def identity(self) -> str:
+        """A hash of the server's address and the model's name."""
         address = urlsplit(self.url)
         host = address.netloc.rpartition("@")[2].replace("localhost", "127.0.0.1")
         return hashlib.sha256(f"{host}{address.path} {self.name}".encode()).hexdigest()
@@ -55,94 +55,76 @@ class Served:
     def recipe(self) -> None:
         return None
 
-    def connect(self, notify: Notify = quietly) -> AskedScorer:
-        client = _Client(self)
+    def connect(self, notify: Notify = quietly, expected_requests: int = 0) -> AskedScorer:
+        """Ask one question, to find out which settings the server takes, and return a scorer."""
+
+        def notice(message: str) -> None:
+            notify(f"{self.name}: {message}")
+
+        client = Client(self.url, self.name.removeprefix(ASKED_PREFIX), notice)
+        client.settle(_HARMLESS_QUESTION)
         if client.is_sampled:
-            notify(f"{self.name}: the server refuses temperature 0, so these rows are sampled.")
-        precision = SAMPLED if client.is_sampled else SERVER
-        return AskedScorer(Profile(CHAT, SERVER, precision, AT_ONCE * 4), client.replies)
+            notice("the server refuses temperature 0, so these rows are sampled.")
+        profile = Profile(CHAT, SERVER, SAMPLED if client.is_sampled else SERVER, AT_ONCE * 4)
+        return AskedScorer(profile, _Session(client, notice, expected_requests).replies)
 
 
-class _Client:
-    def __init__(self, served: Served) -> None:
-        import openai
+def _base_address(url: str) -> str:
+    """The address as the client wants it: up to /v1, without the endpoint's own path."""
+    example = "--server takes an address such as http://127.0.0.1:8000/v1."
+    try:
+        address = urlsplit(url)
+    except ValueError:
+        raise NegprobeError(example) from None
+    if address.scheme not in ("http", "https") or not address.hostname or " " in url:
+        raise NegprobeError(example)
+    try:
+        _ = address.port
+    except ValueError:
+        raise NegprobeError(f"The port must be a number up to 65535. {example}") from None
+    path = address.path.rstrip("/") or "/v1"
+    return address._replace(path=path.removesuffix(_ENDPOINT), fragment="").geturl()
 
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        self._model = served.name.removeprefix(ASKED_PREFIX)
-        self._api = openai.OpenAI(
-            base_url=served.url,
-            api_key=self._key or "none",
-            max_retries=RETRIES,
-            timeout=openai.Timeout(TIMEOUT_SECONDS, connect=5),
+
+class _Session:
+    """Asks several questions at once, and stops if the server leaves most of them unanswered."""
+
+    def __init__(self, client: Client, notify: Notify, expected_requests: int) -> None:
+        self._client, self._notify = client, notify
+        self._asked = self._unanswered = 0
+        self._tolerated = max(
+            _UNANSWERED_IN_ANY_RUN, min(expected_requests // 2, _UNANSWERED_IN_A_LONG_RUN)
         )
-        self._settings: dict[str, Any] = {"temperature": 0, "max_tokens": MAX_TOKENS}
-        self._settled = False
-        # This finds out which settings the server takes.
-        self._reply(BUILT_IN_PROMPT.question(Cloze("She likes to ", ".")))
-        self._settled = True
-
-    @property
-    def is_sampled(self) -> bool:
-        return "temperature" not in self._settings
 
     def replies(self, questions: Sequence[ChatQuestion]) -> list[str]:
-        pool = ThreadPoolExecutor(AT_ONCE)
+        """The reply to each question. It is empty if the server will not answer that sentence."""
+        pool, abandoned = ThreadPoolExecutor(AT_ONCE), threading.Event()
         try:
-            return list(pool.map(self._reply, questions))
+            replies = list(pool.map(lambda q: self._client.reply(q, abandoned), questions))
         finally:
+            abandoned.set()
             pool.shutdown(wait=False, cancel_futures=True)
+        self._asked += len(replies)
+        if unanswered := [reply for reply in replies if isinstance(reply, NoAnswer)]:
+            self._tolerate(unanswered)
+        return ["" if isinstance(reply, NoAnswer) else reply for reply in replies]
 
-    def _reply(self, question: ChatQuestion) -> str:
-        for _ in range(RETRIES + 1):
-            text, is_cut = self._request(question)
-            said = after_thinking(text)
-            # A reply that has run past the sentence's length is unusable, however it ends.
-            if said and (not is_cut or len(said) > 2 * len(str(question.sentence))):
-                return text.strip()
-        fault = "was cut off before its answer" if is_cut else "was empty"
-        raise ModelError(
-            f"The server's reply {fault}, {RETRIES + 1} times over, on: {question.sentence}"
-        )
-
-    def _request(self, question: ChatQuestion) -> tuple[str, bool]:
-        import openai
-
-        messages: Any = question.messages
-        try:
-            response = self._api.chat.completions.create(
-                model=self._model, messages=messages, **self._settings
+    def _tolerate(self, unanswered: list[NoAnswer]) -> None:
+        """Raise ModelError if the fault is not these few sentences' own."""
+        # Credit that has run out can look like a filter, and must not be stored as unusable.
+        control = self._client.reply(_HARMLESS_QUESTION, threading.Event())
+        if isinstance(control, NoAnswer):
+            raise ModelError(f"The server has stopped answering. {control.reason}")
+        sentence, reason = unanswered[0]
+        is_first = not self._unanswered
+        self._unanswered += len(unanswered)
+        if self._unanswered > max(self._asked / 2, self._tolerated):
+            raise ModelError(
+                f"The server left {self._unanswered:,} of {self._asked:,} questions unanswered, "
+                f"such as “{sentence}” {reason}"
             )
-            [choice, *_] = response.choices
-            return choice.message.content or "", choice.finish_reason == "length"
-        except openai.APIStatusError as error:
-            if (
-                error.status_code in (400, 422)
-                and not self._settled
-                and self._yield_to(error.message)
-            ):
-                return self._request(question)
-            raise ModelError(self._refusal(error.status_code, error.message)) from None
-        except openai.APITimeoutError:
-            raise ModelError("The server did not answer in time.") from None
-        except openai.APIConnectionError:
-            raise ModelError("Cannot reach the server. Check that it runs, and --server.") from None
-        except (openai.APIError, AttributeError, TypeError, ValueError):
-            raise ModelError("The server's answer is no chat completion. Check --server.") from None
-
-    def _yield_to(self, complaint: str) -> bool:
-        """Drop the setting that the server names. The limit has two names, and may be too high."""
-        for setting in self._settings:
-            if setting in complaint or (setting != "temperature" and "length" in complaint):
-                del self._settings[setting]
-                if setting == "max_tokens" and "max_completion_tokens" in complaint:
-                    self._settings["max_completion_tokens"] = MAX_TOKENS
-                return True
-        return False
-
-    def _refusal(self, status: int, message: str) -> str:
-        if status in (401, 403):  # its own message may quote the key
-            return f"The server refused the key (HTTP {status}). Set {KEY_VARIABLE} to a right one."
-        if status == 429:
-            return "The server's rate limit or quota is reached (HTTP 429). Try again later."
-        said = tidy(message.replace(self._key, "…") if self._key else message)[:200]
-        return f"The server failed on '{self._model}' (HTTP {status}): {said}"
+        if is_first:
+            self._notify(
+                f"no answer to “{sentence}” {reason} "
+                "Such sentences count as unusable, and the run goes on."
+            )
