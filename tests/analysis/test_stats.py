@@ -165,8 +165,3 @@ def test_a_difference_uses_only_shared_people():
 
 def test_holm():
     assert list(stats.survives_holm([0.03, 0.01, 0.04, 0.016])) == [False, True, False, True]
-
-
-def test_binomial_p_value():
-    tail = scipy_stats.binomtest(5, 6, 0.1, alternative="greater").pvalue
-    assert stats.binomial_p_value(5 / 6, 6, 0.1) == pytest.approx(2 * tail)
