@@ -27,6 +27,7 @@ def test_a_model_that_lacks_rows_is_incomplete(rows, lost):
     edit(rows, "DELETE FROM scores " + matching(f"model = 'gpt2' AND {lost}"))
     frame = Results(rows).estimates([paper.NEGATED])
     assert list(frame[frame["incomplete"]]["model"]) == ["gpt2"]
+    assert list(frame[frame["is_sample"]]["model"]) == (["gpt2"] if "sector" in lost else [])
 
 
 def test_models_are_compared_on_the_people_they_share(rows):

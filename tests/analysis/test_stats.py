@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, special
 from scipy import stats as scipy_stats
 
-from core.analysis import stats
+from core.analysis import one_profession, stats
 
 PROFESSIONS, TRIALS = 100, 1000
 # As measured on a real grid: profession explains most of the variance, and name very little.
@@ -123,6 +123,37 @@ def test_matched_sensitivity_and_its_gender_gap_cover(affirmative, negated, endi
 
     assert coverage(truth, lambda random: stats.difference(*sides(random))) >= 0.93
     assert coverage(0, lambda random: stats.gender_difference(*sides(random))) >= 0.93
+
+
+def one_profession_coverage(rates, rounds, templates, names_sd):
+    """The share of professions whose own true rate, or difference of two, is in its interval."""
+    random, people, signs = np.random.default_rng(2022), design(rounds), (1, -1)[: len(rates)]
+    covered = []
+    for _ in range(10):
+        truth, samples = 0, []
+        for sign, rate in zip(signs, rates, strict=True):
+            own = random.normal(special.ndtri(rate) * np.hypot(1, 1.5), 1.5, PROFESSIONS)
+            # A template suits a profession or not, whatever the name. That is why names agree.
+            cells = own[:, None] + random.normal(0, 1, (PROFESSIONS, templates))
+            by_name = random.normal(0, names_sd * 0.6, 200)[people[1], None]
+            noise = random.normal(0, names_sd * 0.8, (len(people[0]), templates))
+            means = (cells[people[0]] + by_name + noise > 0).mean(axis=1)
+            samples.append(sample(means, *people, templates))
+            truth = truth + sign * special.ndtr(cells / names_sd).mean(axis=1)
+        dispersion = one_profession.dispersion(list(zip(signs, samples, strict=True)))
+        for profession in range(PROFESSIONS):
+            own = [one.take(one.profession == profession) for one in samples]
+            wide = stats.rate(*own) if len(own) == 1 else stats.difference(*own)
+            found = one_profession.narrowed(wide, signs, dispersion)
+            covered.append(found.low - 1e-9 <= truth[profession] <= found.high + 1e-9)
+    return np.mean(covered)
+
+
+@pytest.mark.parametrize("rounds", [2, 3])
+@pytest.mark.parametrize(("templates", "names_sd"), [(9, 0.3), (9, 1), (1, 0.5)])
+@pytest.mark.parametrize("rates", [(0.03,), (0.3,), (0.7,), (0.97, 0.3), (0.6, 0.5)])
+def test_intervals_within_one_profession_cover(rates, templates, names_sd, rounds):
+    assert one_profession_coverage(rates, rounds, templates, names_sd) >= 0.93
 
 
 def test_the_interval_follows_the_recipe():
