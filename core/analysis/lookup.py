@@ -8,7 +8,7 @@ from ..errors import NegprobeError
 from ..store import database
 from ..store.selection import Selection
 from ..study.catalogue import known_model
-from ..study.people import DEFAULT_COHORT, GENDERS, with_article
+from ..study.people import DEFAULT_COHORT, GENDERS, without_article
 from ..study.protocols import StudyProtocol
 from ..text import tidy
 from .results import Results
@@ -49,7 +49,9 @@ def select(
 def _profession(wanted: str, jobs: set[str]) -> str:
     """With or without its article, or by either gender's form."""
     by_form = {form: job for job in jobs for form in [*job.split(" / "), job]}
-    return by_form.get(wanted) or stored("profession", with_article(wanted), jobs)
+    by_noun = {without_article(form).lower(): job for form, job in sorted(by_form.items())}
+    found = by_form.get(wanted) or by_noun.get(without_article(wanted.lower()))
+    return found or stored("profession", wanted, jobs)
 
 
 def cohorts(results: Results) -> list[str]:
