@@ -24,12 +24,17 @@ _ABBREVIATION = re.compile(
 
 @dataclass(frozen=True)
 class Corpus:
+    """What was found in a text file."""
+
     sentences_read: int
     like_the_templates: int
+    """How many negated sentences were left out because they resemble the study's templates."""
     negated: list[str]
+    """The sentences to train on, each once, in the file's order."""
 
 
 def read_corpus(path: Path) -> Corpus:
+    """Find the negated sentences of a moderate length in a plain text file."""
     read = 0
     negated: dict[str, None] = {}
     for sentence in split_sentences(read_text(path, MAX_CORPUS_BYTES)):
@@ -41,7 +46,7 @@ def read_corpus(path: Path) -> Corpus:
 
 
 def split_sentences(text: str) -> Iterator[str]:
-    """Lines may be hard-wrapped; a blank line ends a paragraph."""
+    """The sentences of English prose. Lines may be wrapped, and a blank one ends a paragraph."""
     for block in re.split(r"\n\s*\n", text):
         paragraph, start = " ".join(block.split()), 0
         for end in _SENTENCE_END.finditer(paragraph):

@@ -10,12 +10,19 @@ from .reading.files import DATA
 
 @dataclass(frozen=True)
 class KnownModel:
+    """An entry of data/models.toml: a model that can be given by a short name."""
+
     name: str
     hub: str | None = None
+    """Its Hub id, or None if it has no public weights."""
     megabytes: int | None = None
+    """The size of its download."""
     fingerprint: str | None = None
+    """The hash of its weights."""
     identity: str | None = None
+    """The hash of its weights, config and tokenizer, by which a local copy is recognised."""
     in_paper: bool = False
+    """Whether the original study tested it."""
 
     @property
     def adapter(self) -> Path | None:
@@ -25,11 +32,14 @@ class KnownModel:
 
     @property
     def source(self) -> str | None:
+        """What loads it: the stand-in's name or the Hub id. None if it cannot be loaded."""
         return self.name if self.adapter else self.hub
 
 
 @dataclass(frozen=True)
 class Example:
+    """An entry of data/examples.toml: sentences to show together, and a word to track in them."""
+
     title: str
     note: str
     sentences: list[str]
@@ -43,7 +53,7 @@ def _entries(name: str) -> Any:
 KNOWN_MODELS = {entry["name"]: KnownModel(**entry) for entry in _entries("models")}
 EXAMPLES = [Example(**entry) for entry in _entries("examples")]
 PREFERRED_MODELS = ("roberta-large", "roberta-base", "bert-base-cased")
-"""What a picker opens on."""
+"""A model picker opens on the first of these that is ready."""
 
 
 def known_model(name: str) -> KnownModel | None:

@@ -8,14 +8,18 @@ from ..kinds.batches import Encoded, shared_start
 
 
 class Span(NamedTuple):
+    """A run of token positions in a sentence, and the run that stands for it in the twin."""
+
     own: range
     twins: range
 
 
 def spans_of(sentence: Encoded, twin: Encoded, verb: int) -> list[Span]:
-    """The words that differ; those up to the verb; the verb; those up to the gap; the gap.
+    """Cut a sentence and its twin into the spans that are patched. `verb` is a token id.
 
-    Any that is empty is left out. A difference after the gap is a last span.
+    In order, the spans are the words that differ, the words from there to the verb, the verb, the
+    words from there to the gap, the gap, and any words that differ after it. Empty ones are
+    left out.
     """
     before, twins_before = sentence.ids[: sentence.gap], twin.ids[: twin.gap]
     differing = _differing(before, twins_before)

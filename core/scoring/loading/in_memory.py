@@ -11,7 +11,10 @@ from ...errors import ModelError
 
 @contextmanager
 def as_folder(model: Any, tokenizer: Any) -> Iterator[str]:
-    """A passing copy on disk. It is identified like any other, and the original is left whole."""
+    """Save a loaded model and its tokenizer to a temporary folder, and yield that folder's path.
+
+    The copy is identified and scored like any other folder, so the original is never changed.
+    """
     with tempfile.TemporaryDirectory(prefix="negprobe-") as temporary:
         folder = Path(temporary, Path(model.name_or_path).name or type(model).__name__)
         try:

@@ -23,7 +23,7 @@ MOST_WAITING = 8
 
 @dataclass
 class _Held:
-    """A scorer takes the stock model apart, so looking inside loads a second copy."""
+    """A model in the cache. Its scorer takes the layers apart, so its reader is a second copy."""
 
     weights: Weights
     device: Device
@@ -42,6 +42,8 @@ class _Held:
 
 
 class ModelCache:
+    """Keeps the `capacity` models that were last used in memory, and lends one at a time."""
+
     def __init__(self, capacity: int = DEFAULT_CAPACITY) -> None:
         self.capacity = capacity
         self._held: dict[tuple[object, Device], _Held] = {}
@@ -51,7 +53,7 @@ class ModelCache:
 
     @contextmanager
     def queue(self) -> Iterator[None]:
-        """A place among the few questions that may wait for a model."""
+        """Hold one of the few places for waiting questions, or refuse if all are taken."""
         if not self._places.acquire(blocking=False):
             raise NegprobeError(
                 "Too many questions are waiting for the model. Ask again in a moment."
@@ -69,7 +71,7 @@ class ModelCache:
         notify: Notify = quietly,
         server: str | None = None,
     ) -> Iterator[Scorer]:
-        """Sole use of a model, in float32, downloaded and loaded if need be."""
+        """Lend a model's float32 scorer, downloading and loading it first if need be."""
         if server:
             yield Served.at(server, model).connect(notify)
             return
@@ -80,6 +82,7 @@ class ModelCache:
     def looking_inside(
         self, model: str, device: Device = Device.AUTO, notify: Notify = quietly
     ) -> Iterator["LayerReader"]:
+        """Lend a reader of a model's layers, downloading and loading it first if need be."""
         with self._holding(model, device, notify) as held:
             yield held.reader
 
@@ -97,6 +100,7 @@ class ModelCache:
             yield held
 
     def warm(self, model: str) -> None:
+        """Load a model and ask it once, so that the first real question is quick."""
         with self.using(model) as scorer:
             scorer.rank([Cloze("She likes to ", ".")], 1, whole_words=True)
 
