@@ -4,14 +4,23 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import ModelError
 from . import model_files
-from .model_files import CONFIG, TOKENIZER_CONFIG
+from .model_files import ADAPTER_CONFIG, CONFIG, TOKENIZER_CONFIG
 
 TIMEOUT_SECONDS = 8
 _LOG_IN = "`hf auth login`"
+
+
+class Preview(NamedTuple):
+    """What is known of a repository before it is downloaded."""
+
+    megabytes: int
+    """The size of the download, or 0 if the Hub does not say."""
+    adapter_config: Path | None
+    """If it is an adapter, the file that names its base."""
 
 
 def cached(hub_id: str) -> Path | None:
@@ -20,38 +29,40 @@ def cached(hub_id: str) -> Path | None:
     from huggingface_hub.errors import HFValidationError
 
     try:
-        config = try_to_load_from_cache(**_address(hub_id), filename=CONFIG)
+        configs = [
+            try_to_load_from_cache(**_address(hub_id), filename=name)
+            for name in (CONFIG, ADAPTER_CONFIG)
+        ]
     except HFValidationError as error:
         raise ModelError(f"'{hub_id}' is not a folder, a known model or a Hub id.") from error
-    if not isinstance(config, str):
+    folder = next((Path(config).parent for config in configs if isinstance(config, str)), None)
+    if folder is None:
         return None
-    folder = Path(config).parent
     # Without this file a tokenizer loads, and may be wrong. The cache notes if there is none.
     unsettled = try_to_load_from_cache(**_address(hub_id), filename=TOKENIZER_CONFIG) is None
     return None if unsettled or model_files.missing_part(model_files.names_in(folder)) else folder
 
 
 def download(hub_id: str) -> Path:
-    from huggingface_hub import errors, hf_hub_download
-
-    def fetch(name: str) -> str:
-        return str(hf_hub_download(**_address(hub_id), filename=name, etag_timeout=TIMEOUT_SECONDS))
+    """Fetch the files that load, and no others, into the cache. Returns their folder."""
+    from huggingface_hub import errors
 
     with _naming_the_cause(hub_id):
         names = _files(hub_id)
-        if missing := model_files.missing_part(names):
-            raise ModelError(f"{hub_id} is not a transformers model: it has no {missing}.")
+        model_files.check_whole(hub_id, names)
         if TOKENIZER_CONFIG not in names:
             with suppress(errors.EntryNotFoundError):  # asking makes the cache note its absence
-                fetch(TOKENIZER_CONFIG)
-        paths = list(map(fetch, names))
-    return Path(paths[0]).parent
+                _fetch(hub_id, TOKENIZER_CONFIG)
+        paths = [_fetch(hub_id, name) for name in names]
+    return paths[0].parent
 
 
-def megabytes(hub_id: str) -> int:
-    """The size of the download, or 0 if the Hub does not say."""
+def preview(hub_id: str) -> Preview:
+    """Ask the Hub about a repository, without fetching any weights."""
     with _naming_the_cause(hub_id):
-        return math.ceil(sum(size or 0 for size in _files(hub_id).values()) / 1e6)
+        sizes = _files(hub_id)
+        config = _fetch(hub_id, ADAPTER_CONFIG) if model_files.is_adapter(sizes) else None
+        return Preview(math.ceil(sum(size or 0 for size in sizes.values()) / 1e6), config)
 
 
 def megabytes_fetched(hub_id: str) -> int:
@@ -71,19 +82,26 @@ def _address(hub_id: str) -> dict[str, Any]:
     return {"repo_id": repository, "revision": revision or None}
 
 
+def _fetch(hub_id: str, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(**_address(hub_id), filename=name, etag_timeout=TIMEOUT_SECONDS))
+
+
 def _files(hub_id: str) -> dict[str, int | None]:
     """The files that load, and their sizes. Weights are last: a cut-off download lacks them."""
     from huggingface_hub import HfApi
 
     info = HfApi().model_info(**_address(hub_id), files_metadata=True, timeout=TIMEOUT_SECONDS)
     sizes = {file.rfilename: file.size for file in info.siblings or [] if "/" not in file.rfilename}
-    weights = model_files.weight_names(sizes)
-    indexes = [name for name in sizes if name.endswith(".index.json") and len(weights) > 1]
-    return {name: sizes[name] for name in [*model_files.setting_names(sizes), *indexes, *weights]}
+    index = [name for name in sizes if name == model_files.index_name(sizes)]
+    needed = [*model_files.setting_names(sizes), *index, *model_files.weight_names(sizes)]
+    return {name: sizes[name] for name in needed}
 
 
 @contextmanager
 def _naming_the_cause(hub_id: str) -> Iterator[None]:
+    """Turn any failure to reach the Hub into a message that says why."""
     from huggingface_hub import errors
 
     try:
@@ -118,10 +136,10 @@ def _cause(hub_id: str, error: BaseException) -> str:
 
 def _refusal(hub_id: str, status: int) -> str:
     if status in (401, 404):  # the Hub does not tell a private model from one that is not there
-        revision = " or revision" * ("@" in hub_id)
+        sought = "name or revision" if "@" in hub_id else "name"
         return (
             f"Unknown model '{hub_id}': there is no such folder, and the Hugging Face Hub shows "
-            f"no model of that name{revision} (HTTP {status}). "
+            f"no model of that {sought} (HTTP {status}). "
             f"If it is private, log in with {_LOG_IN}."
         )
     reason = {

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
+from ...errors import ModelError
+
 CONFIG = "config.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
 ADAPTER_CONFIG = "adapter_config.json"
@@ -33,42 +35,78 @@ _BOOKKEEPING = re.compile(r"(transformers|peft)_version|\w*name_or_path|(torch_)
 
 
 def weight_names(names: Collection[str]) -> list[str]:
+    """Of a checkpoint's file names, those of the weights that transformers or PEFT would load."""
     return _first_matching(_WEIGHTS, names)
 
 
 def setting_names(names: Collection[str]) -> list[str]:
-    """The config and the tokenizer's files."""
+    """Of a checkpoint's file names, those of the config and the tokenizer."""
     return [name for name in _SETTINGS if name in names] + _first_matching(_VOCABULARIES, names)
 
 
+def index_name(names: Collection[str]) -> str | None:
+    """The name of the file that lists numbered shards, or None if the weights are not numbered."""
+    first = next(iter(weight_names(names)), "")
+    if "-of-" not in first:
+        return None
+    whole = "model.safetensors" if first.endswith(".safetensors") else "pytorch_model.bin"
+    return f"{whole}.index.json"
+
+
 def _first_matching(patterns: Iterable[str], names: Collection[str]) -> list[str]:
+    """The names that match the first pattern which matches any."""
     matches = (sorted(name for name in names if re.fullmatch(p, name)) for p in patterns)
     return next(filter(None, matches), [])
 
 
 def names_in(folder: Path) -> list[str]:
+    """The names of the files that lie directly in `folder`."""
     return [path.name for path in folder.glob("*") if path.is_file()]
 
 
+def is_adapter(names: Collection[str]) -> bool:
+    """Whether these files are a PEFT adapter, which needs a base model."""
+    return ADAPTER_CONFIG in names
+
+
+def check_whole(what: str, names: Collection[str]) -> None:
+    """Refuse files that are not one whole model or one whole adapter. `what` opens the message."""
+    if is_adapter(names) and any(not name.startswith("adapter") for name in weight_names(names)):
+        raise ModelError(
+            f"{what} holds both a whole model and an {ADAPTER_CONFIG}, so it is unclear which is "
+            "meant. Give the adapter's files a folder of their own."
+        )
+    if missing := missing_part(names):
+        raise ModelError(f"{what} is not a whole model: it has no {missing}.")
+
+
 def missing_part(names: Collection[str]) -> str | None:
+    """In words, the first thing that a model or adapter with these files lacks. None if nothing."""
+    weights = weight_names(names)
+    if is_adapter(names):
+        return None if weights else "adapter weights"
     if CONFIG not in names:
         return CONFIG
-    weights = weight_names(names)
     shards = re.search(r"-of-(\d+)", "".join(weights))
     if len(weights) < (int(shards[1]) if shards else 1):
         return "complete weights file"
+    if (index := index_name(names)) and index not in names:
+        return index
     return None if has_tokenizer(names) else "tokenizer files"
 
 
 def has_tokenizer(names: Collection[str]) -> bool:
+    """Whether these files are enough for a tokenizer. vocab.json and merges.txt need each other."""
     return _first_matching(_VOCABULARIES, names) not in ([], ["vocab.json"], ["merges.txt"])
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    """The object in a JSON file."""
     return dict(json.loads(path.read_bytes()))
 
 
 def hash_weights(folder: Path) -> str:
+    """The SHA-256 of the folder's weight files, taken one after another."""
     digest = hashlib.sha256()
     for name in weight_names(names_in(folder)):
         with (folder / name).open("rb") as file:
@@ -78,7 +116,7 @@ def hash_weights(folder: Path) -> str:
 
 
 def hash_settings(folder: Path) -> str:
-    """JSON is hashed by what it says, so that its layout and line endings make no difference."""
+    """A hash of the config and tokenizer files, which ignores JSON's layout and line endings."""
     digest = hashlib.sha256()
     for name in setting_names(names_in(folder)):
         content = (folder / name).read_bytes().replace(b"\r\n", b"\n")
@@ -91,6 +129,7 @@ def hash_settings(folder: Path) -> str:
 
 
 def uses_sentencepiece(folder: Path) -> bool:
+    """Whether the folder's tokenizer marks the start of a word as SentencePiece does."""
     names = setting_names(names_in(folder))
     if "tokenizer.json" in names:
         steps = json.loads((folder / "tokenizer.json").read_bytes())
