@@ -88,6 +88,8 @@ def _causal(family):
     # The window is longer than a sentence, and far shorter than a tree of them. Qwen2's tokenizer
     # adds a token.
     more = {"num_key_value_heads": 2, "head_dim": 8, "sliding_window": 60, "initializer_range": 0.2}
+    if family in ("gemma3_text", "mistral"):  # these also chat, which takes a longer prompt
+        more["max_position_embeddings"] = 400
     if family == "gpt_neo":
         more = {
             "attention_types": [[["global", "local"], 1]],
@@ -111,6 +113,21 @@ def _t5(vocab_size):
             **ids,
         )
     )
+
+
+def _with_images(family, text_family, vision_family):
+    vision = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2}
+    vision |= {"num_attention_heads": 2, "image_size": 32, "patch_size": 2}
+
+    def make(vocab_size):
+        config = t.AutoConfig.for_model(
+            family,
+            text_config=_causal(text_family)(vocab_size).config.to_dict(),
+            vision_config={"model_type": vision_family, **vision},
+        )
+        return t.AutoModelForImageTextToText.from_config(config)
+
+    return make
 
 
 MORE_FAMILIES = sorted(set(FAMILIES) - {"gpt2", "llama", "gpt_neox"})
@@ -158,6 +175,9 @@ RECIPES = {
     "neox": (_sized(t.GPTNeoXForCausalLM, t.GPTNeoXConfig), ["bytes", "$A"]),
     "xlm-roberta": (_sized(t.XLMRobertaForMaskedLM, t.XLMRobertaConfig), ["metaspace"]),
     **{family: (_causal(family), ["bytes", "<s> $A"]) for family in (*MORE_FAMILIES, "gpt_neo")},
+    "deberta": (_sized(t.DebertaV2ForMaskedLM, t.DebertaV2Config, legacy=False), ["wordpiece"]),
+    "gemma3": (_with_images("gemma3", "gemma3_text", "siglip_vision_model"), ["bytes", "<s> $A"]),
+    "llava": (_with_images("llava", "mistral", "clip_vision_model"), ["bytes", "<s> $A"]),
     "t5": (_t5, ["metaspace", "$A </s>"]),
     "xlnet": (_xlnet, ["metaspace", "$A </s> <s>"]),
     "classifier": (_sized(t.BertForSequenceClassification, t.BertConfig), ["wordpiece"]),
@@ -168,7 +188,7 @@ RECIPES = {
 def build(kind, folder, seed=0):
     make, style = RECIPES[kind]
     words = tokenizer(*style)
-    if kind in ("llama", "gpt_neo"):
+    if kind in ("llama", "gpt_neo", "llava"):
         words.chat_template = CHAT_TEMPLATE
     torch.manual_seed(seed)
     model = make(len(words))

@@ -18,9 +18,12 @@ CONTAINER_LIMITS = (
     Path("/sys/fs/cgroup/memory.max"),
     Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
 )
+# Beside its weights, a model needs room on a GPU for the states of a batch.
+_GPU_SHARE_FOR_WEIGHTS = 0.8
 
 
 def choose_device(wanted: Device) -> str:
+    """The device to use. For AUTO, that is the first of CUDA, MPS and the CPU that is present."""
     present = {
         Device.CUDA: torch.cuda.is_available(),
         Device.MPS: torch.backends.mps.is_available(),
@@ -33,14 +36,26 @@ def choose_device(wanted: Device) -> str:
     return wanted.value
 
 
+def gpu_device_map(size: int) -> dict[str, int] | str:
+    """The `device_map` that transformers should use for weights of `size` bytes.
+
+    That is the first GPU with room for them. Only a model that fits no single GPU is spread over
+    all, since that is slower and rules out the tuned paths.
+    """
+    for gpu in range(torch.cuda.device_count()):
+        if size <= _GPU_SHARE_FOR_WEIGHTS * torch.cuda.mem_get_info(gpu)[0]:
+            return {"": gpu}
+    return "auto"
+
+
 def _cpu_has(*features: str) -> bool:
-    """An older torch cannot say, and then gets the plain path."""
+    """Whether the CPU has any of these features. False if torch is too old to say."""
     found: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return any(found.get(feature) for feature in features)
 
 
 def cpu_has_bf16() -> bool:
-    """Without hardware support, a bfloat16 matmul is several times slower than float32."""
+    """Whether the CPU multiplies bfloat16 in hardware. If not, float32 is several times faster."""
     return _cpu_has("avx512_bf16", "amx_bf16")
 
 
@@ -52,7 +67,7 @@ def can_prepack(dtype: torch.dtype) -> bool:
 
 
 def free_memory(device: str = "cpu") -> int:
-    """In bytes. psutil sees the whole machine, even from inside a container."""
+    """The free bytes on all GPUs together, or in main memory within any container's limit."""
     if device == "cuda":
         return sum(torch.cuda.mem_get_info(gpu)[0] for gpu in range(torch.cuda.device_count()))
     free: int = psutil.virtual_memory().available
@@ -63,6 +78,7 @@ def free_memory(device: str = "cpu") -> int:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
+    """Whether `error` means that memory ran out, on any device."""
     # MPS and the CPU allocator raise a plain RuntimeError.
     return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
         phrase in str(error).lower() for phrase in ("out of memory", "allocate memory")
@@ -78,6 +94,7 @@ class Batcher:
     def map(
         self, work: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
     ) -> list[Result]:
+        """The results of `work` on each batch of `items`, joined in order."""
         results: list[Result] = []
         while len(results) < len(items):
             batch = items[len(results) : len(results) + self.size]

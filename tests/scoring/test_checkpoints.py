@@ -1,92 +1,21 @@
-"""Adapters, revisions, bfloat16 and models in memory."""
+"""Addresses, revisions, bfloat16, unusual shapes and models in memory."""
 
-import json
 import shutil
 
-import peft
 import pytest
 import torch
 import transformers
 from page_reading import visit
+from tiny import CHAT_TEMPLATE
 
 from core import api
 from core.errors import ModelError
-from core.scoring.loading.checkpoints import Checkpoint
+from core.scoring.loading.checkpoints import load_checkpoint
 from core.scoring.loading.locating import locate, wanted
-from core.study.catalogue import KNOWN_MODELS
-from helpers import assert_refused, edit, format_1, sql
+from core.text import Cloze
+from helpers import assert_refused, scorer, sql
 
 SENTENCE = "She likes to [MASK]."
-
-
-@pytest.fixture
-def adapter(tiny, tmp_path):
-    torch.manual_seed(0)
-    base = transformers.AutoModelForMaskedLM.from_pretrained(tiny("bert"))
-    model = peft.get_peft_model(
-        base, peft.LoraConfig(init_lora_weights=False, lora_alpha=64)
-    ).eval()
-    model.save_pretrained(tmp_path / "lora")
-    return tmp_path / "lora", model
-
-
-def test_an_adapter_gives_pefts_own_answer_and_rows_of_its_own(negprobe, quick_run, tiny, adapter):
-    folder, model = adapter
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("bert"))
-    ids = tokenizer(SENTENCE.replace("[MASK]", "<mask>"), return_tensors="pt")["input_ids"]
-    expected = model(input_ids=ids).logits[0, 4].softmax(-1).topk(10).values.tolist()
-    assert list(api.probe(SENTENCE, folder)["probability"]) == pytest.approx(expected, abs=1e-5)
-    assert list(api.probe(SENTENCE, tiny("bert"))["probability"]) != pytest.approx(
-        expected, abs=1e-3
-    )
-    for one in (tiny("bert"), folder):
-        assert "scored 6 new" in quick_run("r.duckdb", model=one).out
-    assert "lora: 6 of 6 rows agree" in negprobe("verify", "--db", "r.duckdb").out
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"base_model_name_or_path": "/no/such/base"}, "is not at /no/such/base"),
-        ({"target_modules": ["query"]}, "does not fit its base"),
-        ({"task_type": "SEQ_CLS"}, "can be merged"),
-    ],
-)
-def test_an_adapter_that_cannot_work(quick_run, adapter, change, message):
-    config = adapter[0] / "adapter_config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | change))
-    assert_refused(quick_run("r.duckdb", model=adapter[0]), message)
-
-
-def test_the_stand_ins_are_small_and_share_one_recipe():
-    recipes = []
-    for known in (known for known in KNOWN_MODELS.values() if known.adapter):
-        assert sum(path.stat().st_size for path in known.adapter.iterdir()) < 5e6
-        recipe = json.loads((known.adapter / "negprobe-recipe.json").read_text())
-        base = KNOWN_MODELS[known.name.removeprefix("neg-")]
-        assert (wanted(known.name).base, recipe["base_fingerprint"]) == (base.hub, base.fingerprint)
-        recipes.append({k: v for k, v in recipe.items() if not k.startswith(("base_", "loss_"))})
-    first, second = recipes
-    assert first == second
-    assert first["training_sentences"] >= 4000
-
-
-def test_an_older_model_of_the_stand_ins_name_survives_beside_it(
-    negprobe, quick_run, adapter, tmp_path, monkeypatch
-):
-    shutil.copytree(adapter[0], tmp_path / "adapters" / "neg-roberta-large")
-    monkeypatch.setattr("core.study.catalogue.DATA", tmp_path)
-    old = format_1(tmp_path)
-    edit(old, "UPDATE models SET name = 'neg-roberta-large', stand_in = true WHERE rowid = 0")
-    merged = shutil.copy(old, tmp_path / "merged.duckdb")
-    count = "SELECT count(*) FROM sentences WHERE model = 'neg-roberta-large'"
-    before = sql(old, count)
-    for db in (old, "new.duckdb"):
-        assert "(stand-in" in quick_run(db, model="neg-roberta-large").out
-    assert negprobe("merge", "new.duckdb", "--db", merged).code == 0
-    for db in (old, merged):
-        assert sql(db, count) == before
-        assert sql(db, count.replace("large", "large-2")) == [(6,)]
 
 
 @pytest.mark.parametrize(
@@ -96,6 +25,14 @@ def test_an_older_model_of_the_stand_ins_name_survives_beside_it(
         ("org/model@refs/pr/1", "org/model@refs/pr/1", "org/model@refs/pr/1"),
         ("https://huggingface.co/openai-community/gpt2", "gpt2", "openai-community/gpt2"),
         ("hf.co/org/model/tree/step8?x=1", "org/model@step8", "org/model@step8"),
+        ("huggingface.co/gpt2/tree/main", "gpt2", "openai-community/gpt2"),
+        ("huggingface.co/gpt2/blob/v1/config.json", "gpt2@v1", "openai-community/gpt2@v1"),
+        ("https://hf.co/org/m/resolve/step1000/config.json", "org/m@step1000", "org/m@step1000"),
+        ("https://hf.co/org/m/tree/refs%2Fpr%2F3", "org/m@refs/pr/3", "org/m@refs/pr/3"),
+        ("https://hf.co/org/m/blob/refs/pr/3/README.md", "org/m@refs/pr/3", "org/m@refs/pr/3"),
+        ("https://hf.co/org/raw/tree/main/", "org/raw", "org/raw"),
+        ("https://hf.co/org/m/discussions#top", "org/m", "org/m"),
+        ("chat:hf.co/org/m/commit/abc123", "chat:org/m@abc123", "chat:org/m@abc123"),
         ("chat:google/flan-t5-base", "chat:flan-t5-base", "chat:google/flan-t5-base"),
         ("chat:org/model@v2", "chat:org/model@v2", "chat:org/model@v2"),
     ],
@@ -135,12 +72,47 @@ def test_too_little_memory_suggests_bfloat16_which_then_fits(quick_run, tiny, mo
     assert quick_run("r.duckdb", "--precision", "bf16").code == 0
 
 
-def test_a_gpu_gets_many_sentences_a_step_even_for_a_large_model():
-    class Large:
-        def num_parameters(self):
-            return 7e9
+def test_xlnet_in_bfloat16_is_refused(quick_run, tiny):
+    refused = quick_run("r.duckdb", "--precision", "bf16", model=tiny("xlnet"))
+    assert_refused(refused, "cannot run XLNet in bfloat16")
 
-    assert Checkpoint(Large(), None, None, "cuda").sentences_per_step(5e9) > 64
+
+@pytest.mark.parametrize("kind", ["gemma3_text", "gemma3"])
+def test_gemma_3s_tokenizer_is_one_unused_token_too_long(negprobe, quick_run, tiny, tmp_path, kind):
+    folder = shutil.copytree(tiny(kind), tmp_path / "gemma")
+    rows = transformers.AutoConfig.from_pretrained(folder).get_text_config().vocab_size
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens([f"<unused{n}>" for n in range(rows - len(tokenizer))])
+    tokenizer.add_tokens(["<image_soft_token>"], special_tokens=True)
+    tokenizer.chat_template = CHAT_TEMPLATE
+    tokenizer.save_pretrained(folder)
+    assert len(tokenizer) == rows + 1
+    assert quick_run("r.duckdb", model=folder).code == 0
+    assert "gemma: 6 of 6" in negprobe("verify", "--db", "r.duckdb").out
+    assert (
+        negprobe("inside", "She never likes to ___.", "--model", folder, "--track", "cook").code
+        == 0
+    )
+    assert_loads_to_chat(folder, transformers.AutoModelForCausalLM)
+
+
+def test_a_decoder_that_transformers_knows_only_with_images_can_chat(tiny):
+    assert_loads_to_chat(tiny("llava"), transformers.AutoModelForImageTextToText)
+
+
+def assert_loads_to_chat(folder, auto):
+    model = load_checkpoint(locate(f"chat:{folder}")).model
+    ids = torch.tensor([[0, 300, 301]])
+    assert torch.equal(model(input_ids=ids).logits, auto.from_pretrained(folder)(ids).logits)
+    [answer] = scorer(f"chat:{folder}").predict([Cloze.parse(SENTENCE)], [[]])
+    assert answer.reply
+
+
+def test_a_word_with_no_embedding_is_refused(quick_run, folder):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens(["zzyzx"])
+    tokenizer.save_pretrained(folder)
+    assert_refused(quick_run("r.duckdb", model=folder), "does not fit")
 
 
 def test_a_model_in_memory_gives_its_folders_answer_and_stays_whole(tiny, tmp_path):

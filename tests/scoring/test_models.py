@@ -6,12 +6,16 @@ from hashlib import sha256
 from types import SimpleNamespace
 
 import pytest
+import sentencepiece
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
+from tiny import RECIPES, WORDS
 
+from core import api
 from core.scoring import kinds
 from core.scoring.loading import model_files
+from core.scoring.loading.checkpoints import load_checkpoint
 from core.scoring.loading.locating import find_locally, locate
 from helpers import assert_refused, edit, sql
 
@@ -73,6 +77,27 @@ def test_only_the_files_that_load_are_fetched_and_the_weights_last(hub, folder):
         "tokenizer.json",
         "model.safetensors",
     ]
+
+
+def test_a_repository_with_one_numbered_shard(hub, folder, tiny):
+    shard = (folder / "model.safetensors").rename(folder / "model-00001-of-00001.safetensors")
+    index = {"metadata": {}, "weight_map": dict.fromkeys(load_file(shard), shard.name)}
+    (folder / "model.safetensors.index.json").write_text(json.dumps(index))
+    assert api.probe(SENTENCE, "someone/model").equals(api.probe(SENTENCE, tiny("bert")))
+    (locate("someone/model").folder / "model.safetensors.index.json").unlink()
+    assert find_locally("someone/model") is None  # release 0.2 left such caches behind
+
+
+def test_a_folder_whose_only_tokenizer_file_is_sentencepieces(tmp_path):
+    with (tmp_path / "sentencepiece.bpe.model").open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(WORDS), model_writer=file, vocab_size=200, minloglevel=2
+        )
+    RECIPES["xlm-roberta"][0](202).save_pretrained(tmp_path)  # XLM-R adds <pad> and <mask>
+    own = sentencepiece.SentencePieceProcessor(str(tmp_path / "sentencepiece.bpe.model"))
+    tokenizer = load_checkpoint(locate(str(tmp_path))).tokenizer
+    assert tokenizer.tokenize("She likes to draw") == own.encode("She likes to draw", out_type=str)
+    assert len(api.probe(SENTENCE, tmp_path)) == 10
 
 
 def test_a_download_that_was_cut_off_is_fetched_again(hub):
@@ -157,6 +182,11 @@ def with_an_adapters_weights(folder, tiny):
     save_file(load_file(path) | extra, path, {"format": "pt"})
 
 
+def as_if_compiled(folder, tiny):
+    path = folder / "model.safetensors"
+    save_file({f"_orig_mod.{key}": value for key, value in load_file(path).items()}, path)
+
+
 @pytest.mark.parametrize(
     ("damage", "phrase"),
     [
@@ -169,6 +199,8 @@ def with_an_adapters_weights(folder, tiny):
             "does not fit",
         ),
         (with_an_adapters_weights, "would drop 1 of"),
+        (as_if_compiled, "torch.compile"),
+        (lambda folder, _: change(folder / "config.json", num_hidden_layers=3), "lack 16 weights"),
     ],
 )
 def test_a_damaged_folder(negprobe, quick_run, tiny, folder, damage, phrase):

@@ -19,41 +19,63 @@ Found = TypeVar("Found")
 
 @dataclass(frozen=True)
 class Weights:
+    """A model whose files are all on this machine."""
+
     name: str
+    """The name that is shown, and that its rows are stored under."""
     source: str
-    """What loads it by name, or FOLDER. A path would say nothing on another machine."""
+    """The name or Hub id that loads it, or FOLDER. A path would say nothing on another machine."""
     folder: Path
+    """The folder of the whole model. For an adapter, that is its base."""
     adapter: Path | None = None
-    """A PEFT adapter over `folder`."""
+    """The folder of a PEFT adapter that goes on top of `folder`."""
     asked: bool = False
+    """True if it is to be asked in words, as a chat model."""
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the weights alone."""
+        """A hash of the weights alone."""
         return self._hash(model_files.hash_weights)
 
     @cached_property
     def identity(self) -> str:
-        """Of its weights, config and tokenizer."""
-        return _digest(self.fingerprint, self._hash(model_files.hash_settings))
+        """A hash of the weights, config and tokenizer. Rows are pooled only if it is equal."""
+        if self.identity_of_wrong_rows:
+            return _digest(self.identity_of_wrong_rows, "unmerged")
+        return self._files_identity
+
+    @cached_property
+    def identity_of_wrong_rows(self) -> str | None:
+        """The identity under which negprobe 0.2 stored wrong rows for these files, if it did.
+
+        It merged an adapter on a tied layer into both of the tied matrices.
+        """
+        if self.adapter is None:
+            return None
+        from .checkpoints import adapter_changes_tied_layer
+
+        return self._files_identity if adapter_changes_tied_layer(self, self.adapter) else None
 
     @property
     def tokenizer_folder(self) -> Path:
+        """The adapter's folder if it holds a tokenizer, and otherwise the whole model's."""
         own = self.adapter and model_files.has_tokenizer(model_files.names_in(self.adapter))
         return self.adapter if self.adapter and own else self.folder
 
     @property
     def uses_sentencepiece(self) -> bool:
+        """Whether the tokenizer is of the SentencePiece kind, as XLM-R's and ALBERT's are."""
         return self._read(model_files.uses_sentencepiece, self.tokenizer_folder)
 
     @property
     def layers(self) -> int:
-        """0 if its config does not say."""
+        """The number of layers, or 0 if the config does not say."""
         config = self._read(model_files.read_json, self.folder / model_files.CONFIG)
+        config = config.get("text_config") or config  # a model that also reads images
         return int(next((config[key] for key in _LAYER_COUNTS if key in config), 0))
 
     def version(self) -> object:
-        """Changes when any of its files does, and costs no hashing."""
+        """A key for caches. It changes when any of the files does, and needs no hashing."""
         paths = (f / name for f in self._folders for name in sorted(model_files.names_in(f)))
         return self.asked, *((path.resolve(), path.stat().st_mtime_ns) for path in paths)
 
@@ -61,6 +83,10 @@ class Weights:
         """How `negprobe finetune` made this model, if it did."""
         path = self._folders[-1] / RECIPE_FILE
         return self._read(model_files.read_json, path) if path.exists() else None
+
+    @cached_property
+    def _files_identity(self) -> str:
+        return _digest(self.fingerprint, self._hash(model_files.hash_settings))
 
     @property
     def _folders(self) -> list[Path]:
@@ -75,6 +101,7 @@ class Weights:
 
 
 def read_part(model: str, read: Callable[[Path], Found], path: Path) -> Found:
+    """Call `read(path)`, and turn a failure into a message that names `model`."""
     try:
         return read(path)
     except OSError as error:
