@@ -32,10 +32,11 @@ _SPED_UP = ("bert", "distilbert", "modernbert", "roberta", "xlm-roberta", *tree.
 class _Reading(NamedTuple):
     encoded: Encoded
     states: Tensor
-    """Layer by token by width."""
+    """Each layer's output, of shape (layers, tokens, width)."""
 
 
 def load_layers(weights: Weights, device: Device = Device.AUTO) -> "LayerReader":
+    """Load a model in float32 to look inside it, or raise a `ModelError` that says why not."""
     if weights.asked:
         raise ModelError(
             f"Cannot look inside {weights.name}: it is asked in words, and has no gap."
@@ -48,7 +49,17 @@ def load_layers(weights: Weights, device: Device = Device.AUTO) -> "LayerReader"
         raise ModelError(f"Cannot look inside {weights.name}: {reason}.") from error
 
 
+def _layers_of(model: Any) -> nn.ModuleList:
+    """The model's stack of layers. If it also reads images, the stack that reads text."""
+    body = getattr(model.base_model, "language_model", model.base_model)
+    stacks = (module for module in body.modules() if isinstance(module, nn.ModuleList))
+    count = model.config.get_text_config().num_hidden_layers
+    return next(stack for stack in stacks if len(stack) == count)
+
+
 class LayerReader:
+    """Reads what each layer of a model would answer, and what replacing its states changes."""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         model, kind = checkpoint.model, checkpoint.kind
         if not kind.layers:
@@ -58,11 +69,10 @@ class LayerReader:
             model,
             Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens),
         )
-        model.config.use_cache = False
+        model.config.get_text_config().use_cache = False
         if checkpoint.is_tunable and model.config.model_type in _SPED_UP:
             speed_up(model)
-        lists = (m for m in model.base_model.modules() if isinstance(m, nn.ModuleList))
-        self._layers = next(m for m in lists if len(m) == model.config.num_hidden_layers)
+        self._layers = _layers_of(model)
         self._rest: tuple[Any, ...] | None = None
         self._read = lru_cache(maxsize=8)(self._read_afresh)
         self._patchings: dict[tuple[Cloze, Cloze, str], Patching] = {}
@@ -90,7 +100,10 @@ class LayerReader:
 
     @torch.inference_mode()
     def lens(self, cloze: Cloze, word: str = "") -> Lens:
-        """With no word, it tracks the model's own answer."""
+        """The probability of `word` in the gap, and the top word, as read out after each layer.
+
+        If `word` is empty, the model's final answer is followed.
+        """
         encoded, states = self._read(cloze)
         answers = self._answers(states[:, encoded.gap])
         tops = answers.argmax(-1).tolist()
@@ -99,7 +112,11 @@ class LayerReader:
         return Lens(answers[:, token].exp().tolist(), shown)
 
     def patching(self, cloze: Cloze, twin: Cloze, word: str, progress: Progress) -> Patching:
-        """The last one is remembered, since a page asks again whenever it is redrawn."""
+        """How the log probability of `word` changes when a span gets the twin's states.
+
+        There is one effect for each layer and span. The last result is remembered, since a page
+        asks again whenever it is redrawn.
+        """
         if (cloze, twin, word) not in self._patchings:
             self._patchings = {(cloze, twin, word): self._patch(cloze, twin, word, progress)}
         return self._patchings[cloze, twin, word]
@@ -155,12 +172,13 @@ class LayerReader:
         return torch.tensor(rows, device=self.profile.device)
 
     def _states(self, rows: Sequence[Sequence[int]]) -> list[Tensor]:
-        """Each layer's output."""
+        """Each layer's output for these token ids, of shape (rows, tokens, width)."""
         outputs = []
 
         def keep(_layer: nn.Module, _inputs: Any, output: Any) -> None:
             self._rest = output[1:] if isinstance(output, tuple) else None
-            outputs.append(output if self._rest is None else output[0])
+            states = output if self._rest is None else output[0]
+            outputs.append(states.to(self.profile.device))  # the layers may be on several GPUs
 
         hooks = [layer.register_forward_hook(keep) for layer in self._layers]
         try:
@@ -171,16 +189,18 @@ class LayerReader:
         return outputs
 
     def _answers(self, states: Tensor) -> Tensor:
-        """Log probabilities, had each of these states come out of the last layer."""
+        """The log probabilities of all tokens, if each of `states` had left the last layer."""
         with self._handing_on(states[:, None], len(self._layers) - 1):
             logits: Tensor = self._model(input_ids=self._ids([[0]] * len(states))).logits
         return logits[:, 0].log_softmax(-1)
 
     @contextmanager
     def _handing_on(self, states: Tensor, last: int) -> Iterator[None]:
-        """The layers up to `last` compute nothing, and give `states`."""
+        """For a while, make the layers up to `last` compute nothing and return `states`."""
         output = states if self._rest is None else (states, *self._rest)
         skipped = list(self._layers)[: last + 1]
+        # accelerate's hook is such a replaced `forward` too, so it must be put back.
+        hooked = {layer: layer.forward for layer in skipped if "forward" in vars(layer)}
         for layer in skipped:
             layer.forward = lambda *_, **__: output
         try:
@@ -188,3 +208,5 @@ class LayerReader:
         finally:
             for layer in skipped:
                 del layer.forward
+            for layer, forward in hooked.items():
+                layer.forward = forward
