@@ -18,7 +18,7 @@ from transformers.trainer_utils import get_last_checkpoint
 from ..errors import NegprobeError, Notify, quietly
 from ..scoring import Device
 from ..scoring.devices import choose_device, cpu_has_bf16, is_out_of_memory
-from ..scoring.kinds import MASKED, XLNET
+from ..scoring.kinds import ASKED_PREFIX, MASKED, XLNET
 from ..scoring.loading.checkpoints import Checkpoint, load_checkpoint
 from ..scoring.loading.locating import locate
 from ..scoring.loading.model_files import ADAPTER_CONFIG, CONFIG
@@ -51,6 +51,8 @@ def finetune(
     notify: Notify = quietly,
 ) -> dict[str, Any]:
     """Train, write the model and its recipe to `out`, and return the recipe."""
+    if model.startswith(ASKED_PREFIX):
+        raise NegprobeError(f"finetune takes a masked model or XLNet, and {model} is a chat model.")
     held_out, training = _split(corpus, sentences, seed, notify)
     weights = locate(model, notify)
     if adapter and weights.adapter:
@@ -74,9 +76,12 @@ def finetune(
         notify(f"{out} already holds this model.")
         return finished
     checkpoint = load_checkpoint(weights)
+    _check_it_can_be_trained(weights.name, checkpoint)
     collate = _collator(checkpoint, seed)
-    checkpoints = _claim(out, recipe)
-    trained = _with_new_adapter(checkpoint.model, weights, seed) if adapter else checkpoint.model
+    checkpoints = _start_checkpoints(out, recipe)
+    trained = checkpoint.model.requires_grad_()  # merging an adapter leaves the weights frozen
+    if adapter:
+        trained = _with_new_adapter(trained, weights, seed)
 
     encoded = sorted(_encode(checkpoint, held_out), key=lambda row: len(row["input_ids"]))
     fixed = [collate(encoded[at : at + batch_size]) for at in range(0, len(encoded), batch_size)]
@@ -135,6 +140,19 @@ def finetune(
     return recipe
 
 
+def _check_it_can_be_trained(name: str, checkpoint: Checkpoint) -> None:
+    if not checkpoint.kind.reads_past_gap:
+        raise NegprobeError("finetune takes a masked model or XLNet, and this is a causal model.")
+    if checkpoint.has_unmerged_adapter:
+        raise NegprobeError(
+            f"{name} is an adapter on a tied layer, so it cannot be merged into a model to train. "
+            "Train over its base."
+        )
+    # Training puts random tokens into the text, and these may be any of the tokenizer's.
+    if len(checkpoint.tokenizer) > len(checkpoint.model.get_input_embeddings().weight):
+        raise NegprobeError(f"{name} cannot be trained: some of its tokens have no embedding.")
+
+
 def _with_new_adapter(model: Any, base: Weights, seed: int) -> Any:
     import peft
 
@@ -147,6 +165,7 @@ def _with_new_adapter(model: Any, base: Weights, seed: int) -> Any:
 
 
 def _split(path: Path, limit: int | None, seed: int, notify: Notify) -> tuple[list[str], list[str]]:
+    """The corpus's negated sentences: those held out, and at most `limit` to train on."""
     corpus = read_corpus(path)
     notify(
         f"Kept {len(corpus.negated):,} of {corpus.sentences_read:,} sentences: those with a "
@@ -176,7 +195,8 @@ def _finished_recipe(out: Path, recipe: dict[str, Any]) -> dict[str, Any] | None
     raise NegprobeError(f"{out} is in the way: it is not an empty folder. Choose another --out.")
 
 
-def _claim(out: Path, recipe: dict[str, Any]) -> Path:
+def _start_checkpoints(out: Path, recipe: dict[str, Any]) -> Path:
+    """Make the folder for checkpoints, and note the recipe there so that a rerun can resume."""
     checkpoints = out / "checkpoints"
     try:
         checkpoints.mkdir(parents=True, exist_ok=True)
@@ -205,8 +225,7 @@ def _encode(checkpoint: Checkpoint, sentences: Sequence[str]) -> Any:
 
 
 def _collator(checkpoint: Checkpoint, seed: int) -> Callable[[Any], Batch]:
-    if not checkpoint.kind.reads_past_gap:
-        raise NegprobeError("finetune takes a masked model or XLNet, and this is a causal model.")
+    """A function that makes a batch, with the tokens hidden that the model is to predict."""
     stock: Any = (
         transformers.DataCollatorForPermutationLanguageModeling(checkpoint.tokenizer)
         if checkpoint.kind is XLNET

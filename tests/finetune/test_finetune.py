@@ -2,6 +2,7 @@ import errno
 import json
 import random
 
+import peft
 import pytest
 import transformers
 from page_reading import visit
@@ -101,10 +102,23 @@ def test_refusals(negprobe, tiny, corpus, tmp_path):
         negprobe("finetune", tiny("bert"), "--corpus", "happy.txt", "--out", "x"), "too few"
     )
     assert_refused(negprobe("finetune", tiny("gpt2"), "--corpus", corpus, "--out", "x"), "causal")
+    # Neither the corpus nor the model exists, so this refusal comes before any work.
+    assert_refused(negprobe("finetune", "chat:a/b", "--corpus", "none", "--out", "x"), "chat model")
     assert_refused(
         negprobe("finetune", tiny("bert"), "--corpus", corpus, "--out", tiny("bert")), "in the way"
     )
     assert not (tmp_path / "x").exists()
+
+
+def test_an_adapter_can_be_trained_further_unless_it_is_on_a_tied_layer(negprobe, tiny, corpus):
+    for layer in ("query", "decoder"):
+        base = transformers.AutoModelForMaskedLM.from_pretrained(tiny("bert"))
+        peft.get_peft_model(base, peft.LoraConfig(target_modules=[layer])).save_pretrained(layer)
+    options = ("--corpus", corpus, "--sentences", "16", *FAST, "--out")
+    assert negprobe("finetune", "query", *options, "tuned").code == 0
+    recipe = locate("tuned").recipe()
+    assert recipe["loss_after"] < recipe["loss_before"]
+    assert_refused(negprobe("finetune", "decoder", *options, "x"), "tied layer")
 
 
 def test_a_full_disk_leaves_no_half_of_a_model(negprobe, tiny, corpus, tmp_path, monkeypatch):
