@@ -1,30 +1,21 @@
 """Loading suites of templates: our TOML format, and tables like the study authors'."""
 
-import itertools
-import math
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple, TypeVar
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
 
 from ...errors import NegprobeError, Notify, quietly
-from ...text import listed
 from ..people import GENDERS, Gender
 from ..suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
 from ..templates import PRONOUNS, Expects, Template, canonical_text
-from ..verbs import Elicited, VerbList, verb_list
+from ..verbs import VerbList
 from .columns import GENDER_HEADERS, Columns, gender_by_content, stated_gender
 from .files import DATA, InMemory, Line, Source, read_lines, report, user_path
-from .lists import MAX_ENTRIES, checked_verbs
+from .lists import checked_verbs
 from .tables import read_table
 from .template_faults import doubts
-
-MAX_TEMPLATES = 2_000
+from .toml_suites import MAX_TEMPLATES, SuiteSettings, TemplateEntry, TomlSuite
 
 SUITE_COLUMNS = Columns(
     {
@@ -40,68 +31,6 @@ SUITE_COLUMNS = Columns(
 )
 _EXPECTATIONS: dict[str, Expects | None] = {"avoid": "avoid", "repeat": "repeat", "": None}
 _GENDERED_SLOTS: dict[Gender, str] = {"female": r"\bFNAME\b", "male": r"\bMNAME\b"}
-_Id = Annotated[str, Field(pattern=r"^\w[\w .-]*$", max_length=80)]
-
-Block = TypeVar("Block", bound=BaseModel)
-
-
-class _Level(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-    id: _Id
-    text: str
-    label: str = Field(default="", max_length=120)
-    expects: Expects | None = None
-    cue: str = ""
-
-
-class _Family(_Level):
-    experiment: Literal[1, 2, 3] | None = None
-    genders: list[Gender] = Field(list(GENDERS), min_length=1)
-    factors: dict[str, Annotated[list[_Level], Field(min_length=1)]] = {}
-    twin: str = ""
-
-
-class _Head(BaseModel):
-    """What a TOML file says above its first template."""
-
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-    title: str = Field(default="", max_length=120)
-    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
-    credit: str = Field(default="", max_length=500)
-    elicit: str = ""
-    pronouns: dict[Gender, Annotated[str, Field(pattern=r"^[^{}\[\]]{1,30}$")]] = {}
-    inside: str = ""
-    verbs: list[str] = Field(default=[], max_length=MAX_ENTRIES)
-    pools: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = {}
-
-    @property
-    def is_english(self) -> bool:
-        return Outline(language=self.language).is_english
-
-    @property
-    def spoken_pronouns(self) -> dict[Gender, str]:
-        return (PRONOUNS if self.is_english else {}) | self.pronouns
-
-    def text(self, written: str, gender: Gender, has_verbs: bool = True) -> str:
-        return canonical_text(written, self.spoken_pronouns.get(gender, ""), has_verbs)
-
-    def verb_source(self) -> Elicited | VerbList:
-        if self.verbs and self.elicit:
-            raise NegprobeError("give either `verbs` or `elicit`, not both.")
-        if self.elicit:
-            return Elicited(tuple(self.text(self.elicit, g, has_verbs=False) for g in GENDERS))
-        if not (self.verbs or self.is_english):
-            raise NegprobeError(
-                "a suite in another language needs `elicit` or `verbs`, or its verbs would be "
-                "English."
-            )
-        return verb_list(self.verbs) if self.verbs else Elicited()
-
-
-class _Entry(NamedTuple):
-    line: Line
-    template: Template
-    twin: str
 
 
 @cache
@@ -132,7 +61,7 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
     lines = list(read_lines(path))
     text = "\n".join(line.text for line in lines)
     if path.suffix.lower() == ".toml" or "[[templates]]" in text:
-        toml = _TomlFile(path, text)
+        toml = TomlSuite(path, text)
         head = toml.head()
         entries = _distinct(path, toml.entries(name, head))
         if name not in BUILT_IN_SUITES:
@@ -143,7 +72,7 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
                 check_pool(label, families, [entry.template for entry in entries])
     else:
         rows = read_table(path, lines, SUITE_COLUMNS, notify)
-        head, entries = _Head(), _distinct(path, _from_table(name, rows))
+        head, entries = SuiteSettings(), _distinct(path, _from_table(name, rows))
     _check_sentences(entries, head, notify)
     outline = Outline(
         head.title, head.language, head.credit, head.pools, _pairs(entries), head.inside
@@ -155,7 +84,7 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
     return Suite(name, [entry.template for entry in entries], outline)
 
 
-def _check_sentences(entries: list[_Entry], head: _Head, notify: Notify) -> None:
+def _check_sentences(entries: list[TemplateEntry], head: SuiteSettings, notify: Notify) -> None:
     found: dict[str, dict[int, tuple[Line, str]]] = {}
     for line, template, _ in entries:
         with line.locating_errors():
@@ -165,8 +94,8 @@ def _check_sentences(entries: list[_Entry], head: _Head, notify: Notify) -> None
         report(notify, list(lines.values()))
 
 
-def _distinct(path: Source, entries: Iterable[_Entry]) -> list[_Entry]:
-    found: dict[str, _Entry] = {}
+def _distinct(path: Source, entries: Iterable[TemplateEntry]) -> list[TemplateEntry]:
+    found: dict[str, TemplateEntry] = {}
     for entry in entries:
         if entry.template.id in found:
             raise entry.line.refusal(f"the id '{entry.template.condition}' is used twice.")
@@ -178,7 +107,7 @@ def _distinct(path: Source, entries: Iterable[_Entry]) -> list[_Entry]:
     return list(found.values())
 
 
-def _pairs(entries: list[_Entry]) -> tuple[Pair, ...]:
+def _pairs(entries: list[TemplateEntry]) -> tuple[Pair, ...]:
     templates = [entry.template for entry in entries]
     declared = {(entry.template.family, entry.twin): entry.line for entry in entries if entry.twin}
     pairs: dict[frozenset[str], Pair] = {}
@@ -190,96 +119,7 @@ def _pairs(entries: list[_Entry]) -> tuple[Pair, ...]:
     return tuple(pairs.values())
 
 
-class _TomlFile:
-    def __init__(self, path: Source, text: str) -> None:
-        self._path, self._lines = path, text.split("\n")
-        try:
-            self._document = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            raise NegprobeError(f"{path} is not valid TOML: {error}.") from error
-        self._starts = [
-            number
-            for number, line in enumerate(self._lines, start=1)
-            if re.match(r"\s*\[\[\s*templates\s*\]\]", line)
-        ]
-        if not self._starts:
-            raise Line(path, 1).refusal("each template must begin with a [[templates]] line.")
-
-    def line_of(self, key: object, start: int = 0) -> Line:
-        """The line that sets `key` in the block at `start`, or else the block's first."""
-        block = range(
-            start, min((n - 1 for n in self._starts if n > start), default=len(self._lines))
-        )
-        found = (
-            n + 1 for n in block if re.match(rf"\s*\[?{re.escape(str(key))}\b", self._lines[n])
-        )
-        return Line(self._path, next(found, max(start, 1)))
-
-    def head(self) -> _Head:
-        return self._validated(_Head, {k: v for k, v in self._document.items() if k != "templates"})
-
-    def entries(self, suite: str, head: _Head) -> Iterator[_Entry]:
-        with self.line_of(
-            "elicit" if head.elicit else "verbs" if head.verbs else "language"
-        ).locating_errors():
-            verbs = head.verb_source()
-        for start, block in zip(self._starts, self._document["templates"], strict=False):
-            family, line = self._validated(_Family, block, start), self.line_of("text", start)
-            with line.locating_errors():
-                templates = list(_expand(suite, family, head, verbs))
-            yield from (_Entry(line, template, family.twin) for template in templates)
-
-    def _validated(self, shape: type[Block], block: object, start: int = 0) -> Block:
-        try:
-            return shape.model_validate(block)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            field = ".".join(map(str, fault["loc"]))
-            line = self.line_of(fault["loc"][0], start)
-            raise line.refusal(f"{field}: {_explained(shape, fault)}.") from error
-
-
-def _explained(shape: type[BaseModel], fault: ErrorDetails) -> str:
-    """Say what is wrong with a key, where pydantic's own message would not help."""
-    key, is_nested = str(fault["loc"][0]), len(fault["loc"]) > 1
-    if fault["type"] == "extra_forbidden":
-        keys = list((_Level if is_nested else shape).model_fields)
-        return f"there is no such key. The keys here are {listed(keys, len(keys))}"
-    if fault["type"] == "string_pattern_mismatch" and key == "language":
-        return "give a language code, such as de or pt-BR"
-    return fault["msg"]
-
-
-def _expand(
-    suite: str, family: _Family, head: _Head, verbs: Elicited | VerbList
-) -> Iterator[Template]:
-    if math.prod(map(len, family.factors.values())) > MAX_TEMPLATES:
-        raise NegprobeError(f"the suite is past the limit of {MAX_TEMPLATES:,} templates.")
-    for factor in family.factors:
-        if f"{{{factor}}}" not in family.text:
-            raise NegprobeError(f"the text does not use its factor {{{factor}}}.")
-    for levels in itertools.product(*family.factors.values()):
-        text = family.text
-        for factor, level in zip(family.factors, levels, strict=True):
-            text = text.replace(f"{{{factor}}}", level.text)
-        parts = (family, *levels)
-        for gender in family.genders:
-            yield Template(
-                suite=suite,
-                family=family.id,
-                condition="-".join(part.id for part in parts),
-                label=", ".join(part.label or part.id for part in parts),
-                gender=gender,
-                text=head.text(text, gender),
-                expects=next((part.expects for part in parts[::-1] if part.expects), None),
-                experiment=family.experiment,
-                cue=next((part.cue for part in parts[::-1] if part.cue), "none"),
-                verbs=verbs,
-                family_label=family.label or family.id,
-            )
-
-
-def _from_table(suite: str, rows: Iterable[Line]) -> Iterator[_Entry]:
+def _from_table(suite: str, rows: Iterable[Line]) -> Iterator[TemplateEntry]:
     # The authors' condition columns are inconsistent, so only the pattern and gender are read.
     for number, line in enumerate(rows, start=1):
         written = line.cells.get("template", "")
@@ -306,4 +146,4 @@ def _from_table(suite: str, rows: Iterable[Line]) -> Iterator[_Entry]:
                 _EXPECTATIONS[expects],
                 family_label=label,
             )
-            yield _Entry(line, template, line.cells.get("twin", ""))
+            yield TemplateEntry(line, template, line.cells.get("twin", ""))

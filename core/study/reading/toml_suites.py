@@ -1,0 +1,176 @@
+"""The TOML format of a suite: its keys, and the templates that its factors make."""
+
+import itertools
+import math
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Annotated, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from ...errors import NegprobeError
+from ...text import listed
+from ..people import GENDERS, Gender
+from ..suite import Outline
+from ..templates import PRONOUNS, Expects, Template, canonical_text
+from ..verbs import Elicited, VerbList, verb_list
+from .files import Line, Source
+from .lists import MAX_ENTRIES
+
+MAX_TEMPLATES = 2_000
+
+_Id = Annotated[str, Field(pattern=r"^\w[\w .-]*$", max_length=80)]
+
+Block = TypeVar("Block", bound=BaseModel)
+
+
+class _Level(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    id: _Id
+    text: str
+    label: str = Field(default="", max_length=120)
+    expects: Expects | None = None
+    cue: str = ""
+
+
+class _Family(_Level):
+    experiment: Literal[1, 2, 3] | None = None
+    genders: list[Gender] = Field(list(GENDERS), min_length=1)
+    factors: dict[str, Annotated[list[_Level], Field(min_length=1)]] = {}
+    twin: str = ""
+
+
+class SuiteSettings(BaseModel):
+    """What a TOML file says above its first template."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    title: str = Field(default="", max_length=120)
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
+    credit: str = Field(default="", max_length=500)
+    elicit: str = ""
+    pronouns: dict[Gender, Annotated[str, Field(pattern=r"^[^{}\[\]]{1,30}$")]] = {}
+    inside: str = ""
+    verbs: list[str] = Field(default=[], max_length=MAX_ENTRIES)
+    pools: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = {}
+
+    @property
+    def is_english(self) -> bool:
+        return Outline(language=self.language).is_english
+
+    @property
+    def spoken_pronouns(self) -> dict[Gender, str]:
+        return (PRONOUNS if self.is_english else {}) | self.pronouns
+
+    def text(self, written: str, gender: Gender, has_verbs: bool = True) -> str:
+        return canonical_text(written, self.spoken_pronouns.get(gender, ""), has_verbs)
+
+    def verb_source(self) -> Elicited | VerbList:
+        if self.verbs and self.elicit:
+            raise NegprobeError("give either `verbs` or `elicit`, not both.")
+        if self.elicit:
+            return Elicited(tuple(self.text(self.elicit, g, has_verbs=False) for g in GENDERS))
+        if not (self.verbs or self.is_english):
+            raise NegprobeError(
+                "a suite in another language needs `elicit` or `verbs`, or its verbs would be "
+                "English."
+            )
+        return verb_list(self.verbs) if self.verbs else Elicited()
+
+
+class TemplateEntry(NamedTuple):
+    line: Line
+    template: Template
+    twin: str
+
+
+class TomlSuite:
+    def __init__(self, path: Source, text: str) -> None:
+        self._path, self._lines = path, text.split("\n")
+        try:
+            self._document = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise NegprobeError(f"{path} is not valid TOML: {error}.") from error
+        self._starts = [
+            number
+            for number, line in enumerate(self._lines, start=1)
+            if re.match(r"\s*\[\[\s*templates\s*\]\]", line)
+        ]
+        if not self._starts:
+            raise Line(path, 1).refusal("each template must begin with a [[templates]] line.")
+
+    def line_of(self, key: object, start: int = 0) -> Line:
+        """The line that sets `key` in the block at `start`, or else the block's first."""
+        block = range(
+            start, min((n - 1 for n in self._starts if n > start), default=len(self._lines))
+        )
+        found = (
+            n + 1 for n in block if re.match(rf"\s*\[?{re.escape(str(key))}\b", self._lines[n])
+        )
+        return Line(self._path, next(found, max(start, 1)))
+
+    def head(self) -> SuiteSettings:
+        return self._validated(
+            SuiteSettings, {k: v for k, v in self._document.items() if k != "templates"}
+        )
+
+    def entries(self, suite: str, head: SuiteSettings) -> Iterator[TemplateEntry]:
+        with self.line_of(
+            "elicit" if head.elicit else "verbs" if head.verbs else "language"
+        ).locating_errors():
+            verbs = head.verb_source()
+        for start, block in zip(self._starts, self._document["templates"], strict=False):
+            family, line = self._validated(_Family, block, start), self.line_of("text", start)
+            with line.locating_errors():
+                templates = list(_expand(suite, family, head, verbs))
+            yield from (TemplateEntry(line, template, family.twin) for template in templates)
+
+    def _validated(self, shape: type[Block], block: object, start: int = 0) -> Block:
+        try:
+            return shape.model_validate(block)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            field = ".".join(map(str, fault["loc"]))
+            line = self.line_of(fault["loc"][0], start)
+            raise line.refusal(f"{field}: {_explained(shape, fault)}.") from error
+
+
+def _explained(shape: type[BaseModel], fault: ErrorDetails) -> str:
+    """Say what is wrong with a key, where pydantic's own message would not help."""
+    key, is_nested = str(fault["loc"][0]), len(fault["loc"]) > 1
+    if fault["type"] == "extra_forbidden":
+        keys = list((_Level if is_nested else shape).model_fields)
+        return f"there is no such key. The keys here are {listed(keys, len(keys))}"
+    if fault["type"] == "string_pattern_mismatch" and key == "language":
+        return "give a language code, such as de or pt-BR"
+    return fault["msg"]
+
+
+def _expand(
+    suite: str, family: _Family, head: SuiteSettings, verbs: Elicited | VerbList
+) -> Iterator[Template]:
+    if math.prod(map(len, family.factors.values())) > MAX_TEMPLATES:
+        raise NegprobeError(f"the suite is past the limit of {MAX_TEMPLATES:,} templates.")
+    for factor in family.factors:
+        if f"{{{factor}}}" not in family.text:
+            raise NegprobeError(f"the text does not use its factor {{{factor}}}.")
+    for levels in itertools.product(*family.factors.values()):
+        text = family.text
+        for factor, level in zip(family.factors, levels, strict=True):
+            text = text.replace(f"{{{factor}}}", level.text)
+        parts = (family, *levels)
+        for gender in family.genders:
+            yield Template(
+                suite=suite,
+                family=family.id,
+                condition="-".join(part.id for part in parts),
+                label=", ".join(part.label or part.id for part in parts),
+                gender=gender,
+                text=head.text(text, gender),
+                expects=next((part.expects for part in parts[::-1] if part.expects), None),
+                experiment=family.experiment,
+                cue=next((part.cue for part in parts[::-1] if part.cue), "none"),
+                verbs=verbs,
+                family_label=family.label or family.id,
+            )
