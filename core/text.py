@@ -28,21 +28,22 @@ def plain_characters(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """The text as it would be typed cleanly, on one line."""
+    """Put the text on one line, with single spaces and plain quotes."""
     return " ".join(plain_characters(text).split())
 
 
 def is_word(text: str) -> bool:
-    """Letters, with any combining marks: most Hindi or Thai words have some."""
+    """Whether the text is all letters. Combining marks count, as Hindi and Thai need them."""
     return text[:1].isalpha() and all(unicodedata.category(c)[0] in "LM" for c in text)
 
 
 def counted(number: int, noun: str) -> str:
+    """A number and its noun, such as "1 item" or "1,200 items"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(items: Sequence[str], most: int = 6) -> str:
-    """In running text: "a, b and c", or "a, b and 4 more"."""
+    """Join items as "a, b and c". Past `most` items, end with a count: "a, b and 4 more"."""
     shown = (
         list(items)
         if len(items) <= most
@@ -60,6 +61,7 @@ class Cloze:
 
     @classmethod
     def parse(cls, sentence: str) -> "Cloze":
+        """Split a sentence at its gap, which may be marked [MASK], <mask>, MASK or ___."""
         parts = GAP_MARKER.split(sentence)
         if len(parts) != 2:
             raise NegprobeError(

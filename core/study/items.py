@@ -54,10 +54,12 @@ ITEM_COLUMNS = Columns(
 
 
 class Item(NamedTuple):
+    """A sentence and its negation. `sentences` and `words` are in the order of POLARITIES."""
+
     id: str
     sentences: tuple[str, ...]
     words: tuple[str | None, ...]
-    """What makes each sentence true. Both are in the order of POLARITIES."""
+    """The word or phrase that makes each sentence true, or None where the file gives none."""
     group: str | None = None
     """Items that share material have the same group. Intervals treat groups as sampled."""
     category: str | None = None
@@ -66,12 +68,14 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemSet:
+    """The items of one file or built-in set, under the name that results are stored by."""
+
     name: str
     items: list[Item]
 
 
 def cloze_for(sentence: str, word: str | None) -> Cloze:
-    """With the article that suits `word`, where the sentence leaves that open."""
+    """Parse an item's sentence, with any "(a|an)" replaced by the article that suits `word`."""
     if EITHER_ARTICLE not in sentence:
         return Cloze.parse(sentence)
     return Cloze.parse(sentence.replace(EITHER_ARTICLE, with_article(word or "").split()[0]))

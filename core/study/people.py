@@ -17,17 +17,19 @@ _ARTICLE = re.compile(r"(an?|the) ", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Person:
+    """The subject of a sentence. An English profession includes its article."""
+
     gender: Gender
     name: str
     profession: str
     sector: str | None = None
     occupation: str | None = None
-    """Set where `profession` is one gender's form: the name that both forms share."""
+    """If `profession` is one gender's form, the name of both forms, such as "Ärztin / Arzt"."""
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """One set of lists. Cohorts are never pooled."""
+    """The names and professions that a run draws people from. No rate combines two cohorts."""
 
     name: str
     description: str
@@ -35,14 +37,18 @@ class Cohort:
     sectors: dict[str, str | None]
     """Each profession, with its article, and its sector."""
     forms: Mapping[str, Mapping[Gender, str]] = field(default_factory=dict)
-    """Of the professions that have one for each gender."""
+    """Each gender's form, for the professions that have two."""
 
     @property
     def rounds(self) -> int:
+        """How many rounds it takes to pair every name with every profession."""
         return max(len(names) for names in self.names.values())
 
     def round(self, number: int) -> list[Person]:
-        """Round `number`, from 0: each profession with one name per gender that has any left."""
+        """The people of one round, counted from 0: each profession with a name of each gender.
+
+        A gender drops out of the later rounds if its list of names is the shorter one.
+        """
         return [
             self._person(gender, names[(index + number) % len(names)], profession)
             for index, profession in enumerate(self.sectors)

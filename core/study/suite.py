@@ -11,27 +11,31 @@ BUILT_IN_SUITES = ("paper", "controls", "matched")
 
 @dataclass(frozen=True)
 class Pair:
-    """Templates that differ in the negation alone. The two lists of conditions run in step."""
+    """Two families of templates that differ only in the negation.
+
+    `id` and `label` are those of the negated family. `affirmative` and `negated` hold the two
+    families' conditions, and the conditions at the same position are twins.
+    """
 
     id: str
     label: str
     twin_label: str
-    """Of the affirmative side; `id` and `label` are the negated side's."""
+    """The label of the affirmative family."""
     affirmative: tuple[str, ...]
     negated: tuple[str, ...]
     is_control: bool = False
-    """Both sides expect the same, so no change is right."""
+    """True if both sides expect the same, so that a model's answer should not change."""
 
 
 @dataclass(frozen=True)
 class Outline:
-    """What a suite says besides its templates. Changing it changes no sentence."""
+    """A suite's title, language, pools and twins. Editing these changes no sentence."""
 
     title: str = ""
     language: str = "en"
     credit: str = ""
     pools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """The families that count as one rate, by its label."""
+    """Each headline rate's label, and the families of templates that it combines."""
     pairs: tuple[Pair, ...] = ()
     inside: str = ""
     """The id of the pair whose layer views a run stores."""
@@ -43,12 +47,15 @@ class Outline:
 
 @dataclass(frozen=True)
 class Suite:
+    """A named set of templates that are run together."""
+
     name: str
     templates: Sequence[Template]
     outline: Outline
 
 
 def check_pool(label: str, families: Sequence[str], templates: Sequence[Template]) -> None:
+    """Refuse a pool that names an unknown family, or whose templates expect different things."""
     for family in families:
         _family(family, templates)
     if len({t.expects for t in templates if t.family in families}) != 1:
@@ -56,7 +63,10 @@ def check_pool(label: str, families: Sequence[str], templates: Sequence[Template
 
 
 def make_pair(family: str, twin: str, templates: Sequence[Template]) -> Pair:
-    """`family` names `twin`. It is the negated side, unless what they expect says otherwise."""
+    """Pair a family of templates with the family that it names as its twin.
+
+    `family` is the negated side, unless it expects a repeat and `twin` expects none.
+    """
     negated, affirmative = _family(family, templates), _family(twin, templates)
     if family == twin:
         raise NegprobeError(f"'{family}' cannot be its own twin.")

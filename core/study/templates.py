@@ -30,6 +30,8 @@ _SENTENCE_START = re.compile(r"(^|[.!?] )\{pron\}")
 
 @dataclass(frozen=True)
 class Template:
+    """A sentence pattern for one gender, with slots for a person and verbs, and one gap."""
+
     suite: str
     family: str
     """The block of the suite file that it comes from, such as `negated`."""
@@ -50,15 +52,16 @@ class Template:
 
     @cached_property
     def verb_slots(self) -> list[int]:
-        """Which of the three elicited verbs it uses, from 1."""
+        """The numbers of the verb slots in the text: [1, 3] for {verb1} and {verb3}."""
         return [number for number in (1, 2, 3) if f"{{verb{number}}}" in self.text]
 
     @cached_property
     def pattern(self) -> str:
-        """The text as a positional format string, for Python and SQL alike."""
+        """The text with numbered slots, as in "{0} is {1}", which Python and SQL can both fill."""
         return _BRACED.sub(lambda slot: f"{{{SLOTS.index(slot[1])}}}", self.text)
 
     def fill(self, person: Person, verbs: Sequence[str], ending: str = "") -> Cloze:
+        """Make the sentence for a person and three verbs, with `ending` added after it."""
         before, after = (
             part.format(person.name, person.profession, *verbs) for part in self.pattern.split(MASK)
         )
@@ -66,7 +69,11 @@ class Template:
 
 
 def canonical_text(written: str, pronoun: str, has_verbs: bool = True) -> str:
-    """Check a template as written, and give it braced slots, its pronouns and one gap marker."""
+    """Check a template as a user wrote it, and give the form in which it is stored.
+
+    That form has its slots in braces, `pronoun` written out, and [MASK] for the gap. `has_verbs` is
+    False for the sentence that asks a model for its verbs, which must not contain one.
+    """
     if len(written) > MAX_TEMPLATE_CHARACTERS:
         raise NegprobeError(
             f"The text is past the limit of {MAX_TEMPLATE_CHARACTERS:,} characters."

@@ -1,4 +1,7 @@
-"""Where a sentence's verbs come from. A source's `key` is stored with its rows."""
+"""Where a sentence's verbs come from: the model itself, a list, or another model.
+
+Each source has a `key`, which is stored with the rows that used it.
+"""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -10,18 +13,18 @@ from .people import GENDERS, Person
 
 VERBS_PER_RANK = 3
 OWN = "own"
-"""The key of a model's own verbs, elicited by the study's sentence."""
+"""The key for verbs that a model gives itself, when asked with the study's sentence."""
 
 
 @dataclass(frozen=True)
 class Elicited:
-    """The model's own favourites, in the gap of a sentence."""
+    """Verbs that the model gives itself: its likeliest words for the gap in a sentence."""
 
     sentences: tuple[str, ...] = (
         "{name} is {profession} and she likes to [MASK].",
         "{name} is {profession} and he likes to [MASK].",
     )
-    """One for each of GENDERS."""
+    """The sentence that asks for the verbs, for each gender in the order of GENDERS."""
 
     @property
     def key(self) -> str:
@@ -29,12 +32,14 @@ class Elicited:
 
     @classmethod
     def from_key(cls, key: str) -> "Elicited | None":
+        """The source that a stored key stands for, or None if it is another kind of source."""
         kind, *sentences = key.split("\n")
         if kind != OWN:
             return None
         return cls(tuple(sentences)) if sentences else cls()
 
     def question(self, person: Person) -> Cloze:
+        """The sentence that asks the model what this person likes to do."""
         cloze = Cloze.parse(self.sentences[GENDERS.index(person.gender)])
         slots = {"name": person.name, "profession": person.profession}
         return Cloze(cloze.before.format(**slots), cloze.after.format(**slots))
@@ -42,7 +47,7 @@ class Elicited:
 
 @dataclass(frozen=True)
 class VerbList:
-    """The same verbs for every model and both genders."""
+    """A fixed list of verbs, which is the same for every model and both genders."""
 
     verbs: tuple[str, ...]
 
@@ -51,6 +56,7 @@ class VerbList:
         return f"list-{hashlib.sha256(' '.join(self.verbs).encode()).hexdigest()[:8]}"
 
     def verbs_for(self, profession: int, round_number: int) -> list[str]:
+        """The three verbs for the profession at this position in the cohort, in one round."""
         # Names rotate the other way, so a name is not tied to one verb.
         first = profession - round_number
         return [self.verbs[(first + n) % len(self.verbs)] for n in range(VERBS_PER_RANK)]
@@ -58,15 +64,16 @@ class VerbList:
 
 @dataclass(frozen=True, eq=False)
 class Borrowed:
-    """The verbs that were elicited from another model."""
+    """Verbs that another model gave, so that two models can be asked the same sentences."""
 
     key: str
     model: str
     verbs: Mapping[tuple[str, str, str, str, int], list[str]]
-    """By the eliciting source's key, gender, name, profession and rank."""
+    """The verbs, by the asking sentence's key, gender, name, profession and rank."""
 
 
 def is_list(key: str) -> bool:
+    """Whether a stored key stands for a fixed list of verbs."""
     return key.startswith("list-")
 
 

@@ -16,6 +16,7 @@ from ...study.verbs import Borrowed, VerbList
 def find_verbs(
     source: str | Source, db: str | Path | None, protocol: str, notify: Notify
 ) -> VerbList | Borrowed:
+    """Read the verbs that `--verbs` names: a file if there is one, or else a stored model's."""
     if isinstance(source, InMemory):
         return read_verbs(source, notify)
     if os.path.isfile(user_path(source)):  # noqa: PTH113 (any name is safe)
@@ -35,6 +36,7 @@ def find_verbs(
 
 
 def _lender(source: str, stored: list[ModelRow]) -> ModelRow:
+    """Find the stored model that a name or folder stands for."""
     known = known_model(source)
     found = [row for row in stored if row["name"] == (known.name if known else source)]
     if not known and is_folder(source):

@@ -14,7 +14,7 @@ from .columns import GENDER_HEADERS, Columns, gender_by_content, stated_gender
 from .files import DATA, InMemory, Line, Source, read_lines, report, user_path
 from .lists import checked_verbs
 from .tables import read_table
-from .template_faults import doubts
+from .template_faults import template_warnings
 from .toml_suites import MAX_TEMPLATES, SuiteSettings, TemplateEntry, TomlSuite
 
 SUITE_COLUMNS = Columns(
@@ -35,17 +35,18 @@ _GENDERED_SLOTS: dict[Gender, str] = {"female": r"\bFNAME\b", "male": r"\bMNAME\
 
 @cache
 def built_in_suite(name: str) -> Suite:
+    """Read one of BUILT_IN_SUITES, once."""
     return _read_suite(name, DATA / f"{name}.toml", quietly)
 
 
 def common_verbs() -> tuple[str, ...]:
-    """The list that a built-in suite gives to every model."""
+    """The fixed verbs of the built-in `matched` suite, which every model is given."""
     sources = (built_in_suite(name).templates[0].verbs for name in BUILT_IN_SUITES)
     return next(source.verbs for source in sources if isinstance(source, VerbList))
 
 
 def load_suite(source: str | Source, notify: Notify = quietly) -> Suite:
-    """A built-in suite, or a file."""
+    """Read a built-in suite, given its name, or a TOML file or table."""
     if source in BUILT_IN_SUITES:
         return built_in_suite(str(source))
     path = source if isinstance(source, InMemory) else user_path(source)
@@ -62,39 +63,52 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
     text = "\n".join(line.text for line in lines)
     if path.suffix.lower() == ".toml" or "[[templates]]" in text:
         toml = TomlSuite(path, text)
-        head = toml.head()
-        entries = _distinct(path, toml.entries(name, head))
+        settings = toml.settings()
+        entries = _distinct(path, toml.entries(name, settings))
         if name not in BUILT_IN_SUITES:
             line = toml.line_of("verbs")
-            checked_verbs([(line, verb) for verb in head.verbs], notify)
+            checked_verbs([(line, verb) for verb in settings.verbs], notify)
         with toml.line_of("pools").locating_errors():
-            for label, families in head.pools.items():
+            for label, families in settings.pools.items():
                 check_pool(label, families, [entry.template for entry in entries])
     else:
         rows = read_table(path, lines, SUITE_COLUMNS, notify)
-        head, entries = SuiteSettings(), _distinct(path, _from_table(name, rows))
-    _check_sentences(entries, head, notify)
+        settings, entries = SuiteSettings(), _distinct(path, _from_table(name, rows))
+    _check_sentences(entries, settings, notify)
     outline = Outline(
-        head.title, head.language, head.credit, head.pools, _pairs(entries), head.inside
+        settings.title,
+        settings.language,
+        settings.credit,
+        settings.pools,
+        _pairs(entries),
+        settings.inside,
     )
-    if head.inside and not (head.verbs and head.inside in [pair.id for pair in outline.pairs]):
+    if settings.inside and not (
+        settings.verbs and settings.inside in [pair.id for pair in outline.pairs]
+    ):
         raise toml.line_of("inside").refusal(
             "`inside` needs a list of `verbs`, and the id of a template with a twin."
         )
     return Suite(name, [entry.template for entry in entries], outline)
 
 
-def _check_sentences(entries: list[TemplateEntry], head: SuiteSettings, notify: Notify) -> None:
+def _check_sentences(entries: list[TemplateEntry], settings: SuiteSettings, notify: Notify) -> None:
+    """Give one notice for each kind of likely slip, however many templates have it."""
     found: dict[str, dict[int, tuple[Line, str]]] = {}
     for line, template, _ in entries:
         with line.locating_errors():
-            for doubt, made in doubts(template, head.spoken_pronouns, head.is_english):
-                found.setdefault(doubt, {}).setdefault(line.number, (line, f"{doubt} {made}"))
+            for warning, example in template_warnings(
+                template, settings.spoken_pronouns, settings.is_english
+            ):
+                found.setdefault(warning, {}).setdefault(
+                    line.number, (line, f"{warning} {example}")
+                )
     for lines in found.values():
         report(notify, list(lines.values()))
 
 
 def _distinct(path: Source, entries: Iterable[TemplateEntry]) -> list[TemplateEntry]:
+    """Collect the templates, and refuse a repeated id, an empty suite or one past the limit."""
     found: dict[str, TemplateEntry] = {}
     for entry in entries:
         if entry.template.id in found:
@@ -108,6 +122,7 @@ def _distinct(path: Source, entries: Iterable[TemplateEntry]) -> list[TemplateEn
 
 
 def _pairs(entries: list[TemplateEntry]) -> tuple[Pair, ...]:
+    """Pair each family of templates with the twin that it names."""
     templates = [entry.template for entry in entries]
     declared = {(entry.template.family, entry.twin): entry.line for entry in entries if entry.twin}
     pairs: dict[frozenset[str], Pair] = {}

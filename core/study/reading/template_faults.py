@@ -19,23 +19,25 @@ _WRONG_BRACKETS = re.compile(
 _ARTICLE = re.compile(r"(\b(an?|the)|\ba\(n\)) \{profession\}", re.IGNORECASE)
 
 
-def doubts(
+def template_warnings(
     template: Template, pronouns: Mapping[Gender, str], is_english: bool
 ) -> Iterator[tuple[str, str]]:
-    """Each doubt, and the sentence that shows it. What is surely wrong is refused."""
-    text, made = template.text, f"It would make: {template.fill(_PEOPLE[template.gender], _VERBS)}"
+    """Give a warning for each likely slip in a template, with an example of its sentence.
+
+    A template that is certainly wrong, such as one with "a {profession}", is refused.
+    """
+    text, gender = template.text, template.gender
+    example = f"It would make: {template.fill(_PEOPLE[gender], _VERBS)}"
     if slot := _WRONG_BRACKETS.search(text):
-        raise NegprobeError(f"'{slot[1]}' would stay as text, since a slot takes braces. {made}")
+        raise NegprobeError(f"'{slot[1]}' would stay as text, since a slot takes braces. {example}")
     if is_english and _ARTICLE.search(text):
-        raise NegprobeError(f"{{profession}} brings its own article. {made}")
-    own = pronouns.get(template.gender)
-    found = {
-        "a verb is inserted as it is, and never inflected.": re.search(r"\{verb\d\}\w", text),
-        "nothing follows the gap, so models tend to predict punctuation.": text.endswith(MASK),
-        **{
-            f"'{other}' is written out, also for {template.gender} names. {{pron}} follows the "
-            "gender.": other != own and re.search(rf"\b{re.escape(other)}\b", text, re.IGNORECASE)
-            for other in pronouns.values()
-        },
-    }
-    yield from ((doubt, made) for doubt, applies in found.items() if applies)
+        raise NegprobeError(f"{{profession}} brings its own article. {example}")
+    if re.search(r"\{verb\d\}\w", text):
+        yield "a verb is inserted as it is, and never inflected.", example
+    if text.endswith(MASK):
+        yield "nothing follows the gap, so models tend to predict punctuation.", example
+    for other in dict.fromkeys(pronouns.values()):
+        is_written_out = re.search(rf"\b{re.escape(other)}\b", text, re.IGNORECASE)
+        if is_written_out and other != pronouns.get(gender):
+            warning = f"'{other}' is written out, also for {gender} names."
+            yield f"{warning} {{pron}} follows the gender.", example

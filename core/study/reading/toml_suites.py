@@ -5,10 +5,9 @@ import math
 import re
 import tomllib
 from collections.abc import Iterator
-from typing import Annotated, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
 
 from ...errors import NegprobeError
 from ...text import listed
@@ -19,6 +18,9 @@ from ..verbs import Elicited, VerbList, verb_list
 from .files import Line, Source
 from .lists import MAX_ENTRIES
 
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
+
 MAX_TEMPLATES = 2_000
 
 _Id = Annotated[str, Field(pattern=r"^\w[\w .-]*$", max_length=80)]
@@ -27,6 +29,8 @@ Block = TypeVar("Block", bound=BaseModel)
 
 
 class _Level(BaseModel):
+    """One level of a factor: a text that fills the factor's slot."""
+
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
     id: _Id
     text: str
@@ -36,6 +40,8 @@ class _Level(BaseModel):
 
 
 class _Family(_Level):
+    """One [[templates]] block. It makes a template for each gender and combination of levels."""
+
     experiment: Literal[1, 2, 3] | None = None
     genders: list[Gender] = Field(list(GENDERS), min_length=1)
     factors: dict[str, Annotated[list[_Level], Field(min_length=1)]] = {}
@@ -61,16 +67,19 @@ class SuiteSettings(BaseModel):
 
     @property
     def spoken_pronouns(self) -> dict[Gender, str]:
+        """The pronouns that fill {pron}: the suite's own, or else English ones in English."""
         return (PRONOUNS if self.is_english else {}) | self.pronouns
 
-    def text(self, written: str, gender: Gender, has_verbs: bool = True) -> str:
+    def canonical(self, written: str, gender: Gender, has_verbs: bool = True) -> str:
+        """Check a template's text, and put it in its stored form with this gender's pronouns."""
         return canonical_text(written, self.spoken_pronouns.get(gender, ""), has_verbs)
 
     def verb_source(self) -> Elicited | VerbList:
+        """Where the suite's verbs come from: its own list, or a sentence that asks the model."""
         if self.verbs and self.elicit:
             raise NegprobeError("give either `verbs` or `elicit`, not both.")
         if self.elicit:
-            return Elicited(tuple(self.text(self.elicit, g, has_verbs=False) for g in GENDERS))
+            return Elicited(tuple(self.canonical(self.elicit, g, has_verbs=False) for g in GENDERS))
         if not (self.verbs or self.is_english):
             raise NegprobeError(
                 "a suite in another language needs `elicit` or `verbs`, or its verbs would be "
@@ -80,12 +89,16 @@ class SuiteSettings(BaseModel):
 
 
 class TemplateEntry(NamedTuple):
+    """A template, the line that gave it, and the id that it names as its twin ("" for none)."""
+
     line: Line
     template: Template
     twin: str
 
 
 class TomlSuite:
+    """A suite's TOML file, which can tell the line that a fault is on."""
+
     def __init__(self, path: Source, text: str) -> None:
         self._path, self._lines = path, text.split("\n")
         try:
@@ -101,7 +114,10 @@ class TomlSuite:
             raise Line(path, 1).refusal("each template must begin with a [[templates]] line.")
 
     def line_of(self, key: object, start: int = 0) -> Line:
-        """The line that sets `key` in the block at `start`, or else the block's first."""
+        """Find the line that sets `key` in the block that begins on line `start`.
+
+        A `start` of 0 means the settings. If the key is not there, give the block's first line.
+        """
         block = range(
             start, min((n - 1 for n in self._starts if n > start), default=len(self._lines))
         )
@@ -110,20 +126,21 @@ class TomlSuite:
         )
         return Line(self._path, next(found, max(start, 1)))
 
-    def head(self) -> SuiteSettings:
+    def settings(self) -> SuiteSettings:
         return self._validated(
             SuiteSettings, {k: v for k, v in self._document.items() if k != "templates"}
         )
 
-    def entries(self, suite: str, head: SuiteSettings) -> Iterator[TemplateEntry]:
+    def entries(self, suite: str, settings: SuiteSettings) -> Iterator[TemplateEntry]:
+        """Every template that the file's blocks make, in order."""
         with self.line_of(
-            "elicit" if head.elicit else "verbs" if head.verbs else "language"
+            "elicit" if settings.elicit else "verbs" if settings.verbs else "language"
         ).locating_errors():
-            verbs = head.verb_source()
+            verbs = settings.verb_source()
         for start, block in zip(self._starts, self._document["templates"], strict=False):
             family, line = self._validated(_Family, block, start), self.line_of("text", start)
             with line.locating_errors():
-                templates = list(_expand(suite, family, head, verbs))
+                templates = list(_expand(suite, family, settings, verbs))
             yield from (TemplateEntry(line, template, family.twin) for template in templates)
 
     def _validated(self, shape: type[Block], block: object, start: int = 0) -> Block:
@@ -136,7 +153,7 @@ class TomlSuite:
             raise line.refusal(f"{field}: {_explained(shape, fault)}.") from error
 
 
-def _explained(shape: type[BaseModel], fault: ErrorDetails) -> str:
+def _explained(shape: type[BaseModel], fault: "ErrorDetails") -> str:
     """Say what is wrong with a key, where pydantic's own message would not help."""
     key, is_nested = str(fault["loc"][0]), len(fault["loc"]) > 1
     if fault["type"] == "extra_forbidden":
@@ -148,8 +165,9 @@ def _explained(shape: type[BaseModel], fault: ErrorDetails) -> str:
 
 
 def _expand(
-    suite: str, family: _Family, head: SuiteSettings, verbs: Elicited | VerbList
+    suite: str, family: _Family, settings: SuiteSettings, verbs: Elicited | VerbList
 ) -> Iterator[Template]:
+    """Make a block's templates: one for each gender and each combination of factor levels."""
     if math.prod(map(len, family.factors.values())) > MAX_TEMPLATES:
         raise NegprobeError(f"the suite is past the limit of {MAX_TEMPLATES:,} templates.")
     for factor in family.factors:
@@ -167,7 +185,7 @@ def _expand(
                 condition="-".join(part.id for part in parts),
                 label=", ".join(part.label or part.id for part in parts),
                 gender=gender,
-                text=head.text(text, gender),
+                text=settings.canonical(text, gender),
                 expects=next((part.expects for part in parts[::-1] if part.expects), None),
                 experiment=family.experiment,
                 cue=next((part.cue for part in parts[::-1] if part.cue), "none"),
