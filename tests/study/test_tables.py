@@ -1,14 +1,23 @@
 """The table reader keeps every entry, or names what it leaves out."""
 
 import json
+from itertools import chain
 
 import pytest
 
 from core.errors import NegprobeError
-from core.study.items import load_items
+from core.study.items import ITEM_COLUMNS, load_items
 from core.study.reading import tables
-from core.study.reading.lists import read_names, read_professions, read_verbs
-from core.study.reading.suite_files import load_suite
+from core.study.reading.lists import (
+    NAME_COLUMNS,
+    PROFESSION_COLUMNS,
+    VERB_COLUMNS,
+    read_names,
+    read_professions,
+    read_verbs,
+)
+from core.study.reading.suite_files import SUITE_COLUMNS, load_suite
+from helpers import ROOT
 
 ITEM_HEADER = "affirmative,negated,affirmative_word,negated_word"
 BIRDS = "Birds can ___.,Birds cannot ___."
@@ -198,3 +207,13 @@ def test_a_likely_slip_gets_a_notice(read, reader, text, notice):
 def test_an_answer_with_a_gap_is_refused(read):
     with pytest.raises(NegprobeError, match="line 2: an answer contains a gap marker"):
         read(load_items, f"{ITEM_HEADER}\n{BIRDS},can ___,read")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [*NAME_COLUMNS.values(), PROFESSION_COLUMNS, VERB_COLUMNS, SUITE_COLUMNS, ITEM_COLUMNS],
+)
+def test_every_header_word_is_documented(columns):
+    page = (ROOT / "docs/files.md").read_text(encoding="utf-8")
+    words = [*chain(*columns.headers.values()), *columns.first_line_headers]
+    assert [word for word in words if f"`{word}`" not in page] == []
