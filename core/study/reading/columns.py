@@ -52,8 +52,8 @@ class Columns:
 
 
 def header_key(word: str) -> str:
-    """Reduce a header word to what counts: "First_Names (2024):" gives "firstname"."""
-    return re.sub(r"(?<=.)\(.*\)|[\W_]", "", word.lower()).removesuffix("s")
+    """Reduce a header word to what counts: "First_Names:" gives "firstname"."""
+    return re.sub(r"[\W_]", "", word.lower()).removesuffix("s")
 
 
 def is_mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:

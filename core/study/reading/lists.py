@@ -24,9 +24,16 @@ from .tables import read_table
 MAX_ENTRIES = 10_000
 
 # "Boy" and "Man" are people's names, so only these plurals and phrases head a section.
-_SECTION_HEADINGS: dict[Gender, re.Pattern[str]] = {
-    "female": re.compile(r"(females?|girls|women|(female|girl|women)\S* (first )?names?)\W*", re.I),
-    "male": re.compile(r"(males?|boys|men|(male|boy|men)\S* (first )?names?)\W*", re.I),
+_SECTION_HEADINGS = {
+    gender: re.compile(
+        rf"({alone}|({who})\S* (first )?names?|(first )?names?\W+({who})s?)\W*", re.IGNORECASE
+    )
+    for gender, alone, who in zip(
+        GENDERS,
+        ("females?|girls|women", "males?|boys|men"),
+        ("female|girl|women", "male|boy|men"),
+        strict=True,
+    )
 }
 NAME_COLUMNS = {
     gender: Columns(
@@ -45,8 +52,8 @@ PROFESSION_COLUMNS = Columns(
     {
         "profession": ("profession", "occupation", "job", "job title"),
         "sector": ("sector",),
-        "female": ("female", "feminine"),
-        "male": ("male", "masculine"),
+        "female": ("female", "feminine", "female form"),
+        "male": ("male", "masculine", "male form"),
     },
     required=("profession", "female"),
     is_list=True,
