@@ -11,6 +11,7 @@ import transformers
 from page_reading import follow, visit
 
 from core import api
+from core.analysis.wording import probability_in_words
 from core.engine.inside import SHIFT_NOTE, look_inside
 from core.engine.model_access import ModelAccess
 from core.scoring.inside.layers import load_layers
@@ -155,7 +156,19 @@ def test_the_command_and_the_api_agree(negprobe, tiny):
     assert list(frame["effect: never"]) == pytest.approx(
         [layer[0] for layer in document["effects"]]
     )
-    assert "In " in negprobe("inside", NEVER, "--model", tiny("gpt2")).out
+
+
+def test_the_printed_table_and_findings_hold_plain_transformers_numbers(negprobe, tiny):
+    plain = Plain(tiny("gpt2"), causal=True)
+    own, twins = map(plain.log_probability, (NEVER, ALWAYS))
+    ends = [probability_in_words(math.exp(value)) for value in (own, twins)]
+    printed = negprobe("inside", NEVER, "--model", tiny("gpt2"), "--track", "cook").out
+    [last_layer] = [line for line in printed.splitlines() if re.match(r"\W*2\s", line)]
+    assert re.search(".*".join(map(re.escape, [*ends, f"{twins - own:+.2f}"])), last_layer)
+    assert f"“cook” ends at {ends[0]}, against the twin's {ends[1]}." in printed
+    factor, direction = re.search(r"([\d.]+) times (less|more) probable", printed).groups()
+    assert float(factor) == pytest.approx(math.exp(abs(twins - own)), rel=0.05)
+    assert direction == ("less" if twins > own else "more")
 
 
 @pytest.mark.parametrize(

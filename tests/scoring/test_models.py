@@ -9,6 +9,7 @@ import pytest
 import sentencepiece
 import torch
 import transformers
+from page_reading import visit
 from safetensors.torch import load_file, save_file
 from tiny import RECIPES, WORDS
 
@@ -210,17 +211,22 @@ def test_a_damaged_folder(negprobe, quick_run, tiny, folder, damage, phrase):
 
 
 def test_a_new_kind_needs_no_page_query_or_table(negprobe, db, monkeypatch):
-    from page_reading import visit
+    before = api.rates(db=db, model="tiny-bert").query("rank == 0")
+    # Its mark is not its name, which is what an undeclared kind would be marked with.
+    polled = kinds.Kind("poll", "polled", "is a show of hands", probabilities=False, ranks=False)
+    monkeypatch.setitem(kinds.KINDS, "poll", polled)
+    its_rows = "model_id IN (SELECT model_id FROM models WHERE kind = 'poll')"
+    edit(db, "UPDATE models SET kind = 'poll' WHERE name = 'tiny-bert'")
+    edit(db, f"DELETE FROM scores WHERE {its_rows} AND rank > 0")
+    edit(db, f"UPDATE scores SET p_act = NULL, top_probs = [] WHERE {its_rows}")
 
-    asked = kinds.Kind("asked", "asked", "is asked in words", probabilities=False, ranks=False)
-    monkeypatch.setitem(kinds.KINDS, "asked", asked)
-    edit(db, "UPDATE models SET kind = 'asked' WHERE name = 'tiny-bert'")
-    edit(
-        db,
-        "UPDATE scores SET p_act = NULL FROM models m WHERE m.model_id = scores.model_id AND "
-        "kind = 'asked'",
-    )
-    assert "(asked) is asked in words" in visit(db, "overview").foot
+    after = api.rates(db=db, model="tiny-bert")
+    assert list(after["rate"]) == list(before["rate"])
+    assert before["p_act"].notna().all()
+    assert after["p_act"].isna().all()
+    assert list(api.summary(db=db)["model"]) == ["tiny-roberta", "tiny-gpt2", "tiny-bert"]
+    assert "(polled) is a show of hands" in visit(db, "overview").foot
     for level in ("summary", "rates", "twins"):
         latex = negprobe("export", "--db", db, "--level", level, "--format", "latex").out
-        assert "tiny-bert (asked)" in latex
+        assert "tiny-bert (polled)" in latex
+        assert "Polled: is a show of hands." in latex
