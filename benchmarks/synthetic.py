@@ -9,11 +9,13 @@ from core.store import naming, records
 from core.store.database import Connection
 from core.store.importing import insert_rows
 from core.store.writer import writing
-from core.study.catalogue import KNOWN_MODELS
 from core.study.reading.lists import load_cohort
 
-_LAST = "neg-bert-large-cased"
-MODELS = sorted(list(KNOWN_MODELS)[:12], key=lambda name: name == _LAST)
+MODELS = [
+    *("distilbert-base-cased", "bert-base-cased", "bert-large-cased", "roberta-base"),
+    *("roberta-large", "neg-roberta-large", "ModernBERT-base", "gpt2", "SmolLM2-135M"),
+    *("chat:SmolLM2-360M-Instruct", "chat:flan-t5-base", "neg-bert-large-cased"),
+]
 _KINDS = {"gpt2": "causal", "SmolLM2-135M": "causal"} | {m: "chat" for m in MODELS if ":" in m}
 
 _VERBS = """
