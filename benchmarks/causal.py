@@ -38,9 +38,9 @@ Candidate = tuple[str, str, float]
 def ours(model: str, precision: Precision) -> tuple[float, list[Candidate]]:
     """Seconds, and every candidate that got an exact score."""
     scorer: Any = load_scorer(locate(model), precision, Device.CPU)
-    search, found = CausalScorer._search, list[dict[int, float]]()
+    search, found = CausalScorer._search, list[Any]()
 
-    def recorded(*arguments: Any) -> list[dict[int, float]]:
+    def recorded(*arguments: Any) -> list[Any]:
         found.extend(scores := search(*arguments))
         return scores
 
@@ -51,7 +51,7 @@ def ours(model: str, precision: Precision) -> tuple[float, list[Candidate]]:
         seconds = time.perf_counter() - started
     return seconds, [
         (cloze.before.rstrip(), f"{scorer._vocabulary.token(token)}.", score)
-        for cloze, scores in zip(CLOZES, found, strict=True)
+        for cloze, (scores, _) in zip(CLOZES, found, strict=True)
         for token, score in scores.items()
     ]
 

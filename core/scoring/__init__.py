@@ -9,6 +9,12 @@ from typing import NamedTuple, Protocol
 from ..text import Cloze
 from .kinds import Kind
 
+MAX_WORD_TOKENS = 16
+"""An item's word is scored up to this length. A masked model needs a pass for each token."""
+
+Spelling = Sequence[int]
+"""The ids of the tokens that a word or short phrase takes in one gap."""
+
 
 class Precision(StrEnum):
     AUTO = "auto"
@@ -98,7 +104,8 @@ class Profile:
 
 
 class Scorer(Protocol):
-    profile: Profile
+    @property
+    def profile(self) -> Profile: ...
 
     def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
         """The best `count` fillers of each gap, in exact order, in float32."""
@@ -108,11 +115,18 @@ class Scorer(Protocol):
     ) -> list[Prediction]:
         """Five fillers of each gap, the first exact, and the summed probability of `targets`."""
 
-    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
-        """As `predict`, but wholly in float32, and with each word's own probability."""
-
     def standing(self, cloze: Cloze, word: Word) -> Standing:
         """The probability and rank in the gap of a word that `spell` gave as one piece."""
 
     def spell(self, text: str, cloze: Cloze) -> list[Word]:
         """The pieces that `text` takes in this gap; none if the model cannot spell it."""
+
+
+class WeighingScorer(Scorer, Protocol):
+    """The scorer of any model that gives probabilities."""
+
+    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Spelling]]) -> list[Weighing]:
+        """Each gap's top fillers, and the probability of each of its `words`, in float32.
+
+        A word of several tokens is scored whole, a piece at a time from left to right.
+        """

@@ -74,16 +74,51 @@ class ReferenceModel:
                     scores = score(asked, torch.tensor(batch))
                 yield from zip(indices, scores, strict=True)
 
+    @torch.inference_mode()
+    def word_probability(self, sentence: str, word: str) -> float:
+        """The probability of a word or phrase in the gap, with one pass for each of its tokens."""
+        pieces = self._pieces(sentence.rpartition("[MASK]")[0], word)
+        ids, probability = self._encode(sentence), 1.0
+        if self.kind == "causal":
+            for token in [*pieces, *self._token_after_gap(sentence)]:
+                logits = self.model(input_ids=torch.tensor([ids])).logits[0, -1]
+                probability *= logits.float().softmax(-1)[token].item()
+                ids = [*ids, token]
+            return probability
+        mask = self.tokenizer.mask_token_id
+        start = max(at for at, token in enumerate(ids) if token == mask)
+        end = start + len(pieces)
+        row = torch.tensor([[*ids[:start], *[mask] * len(pieces), *ids[start + 1 :]]])
+        for at, token in enumerate(pieces, start):
+            if self.kind == "masked":
+                logits = self.model(input_ids=row).logits[0, at]
+            else:
+                hidden = torch.zeros(1, row.shape[1], row.shape[1])
+                hidden[:, :, at:end] = 1
+                target = torch.eye(row.shape[1])[None, [at]]
+                output = self.model(input_ids=row, perm_mask=hidden, target_mapping=target)
+                logits = output.logits[0, 0]
+            probability *= logits.float().softmax(-1)[token].item()
+            row[0, at] = token
+        return probability
+
+    def _pieces(self, before: str, word: str) -> list[int]:
+        """The tokens that `word` adds to the text before it, or else those that it has alone."""
+        texts = [before.removesuffix(" "), before + word, word]
+        opening, whole, alone = self.tokenizer(texts, add_special_tokens=False)["input_ids"]
+        return list(whole[len(opening) :] if whole[: len(opening)] == opening else alone)
+
     def _encode(self, sentence: str) -> Any:
         if self.kind == "causal":
             ids = self.tokenizer(sentence.partition("[MASK]")[0].removesuffix(" "))["input_ids"]
             return ids[:-1] if ids[-1] == self.tokenizer.eos_token_id else ids
         before, _, after = sentence.rpartition("[MASK]")
         before = (PREAMBLE if self.kind == "xlnet" else "") + before
-        if after[:1].isalnum() or before[-1:].strip():  # the gap is not a word of its own
-            return self.tokenizer(before.removesuffix(" ") + self.tokenizer.mask_token + after)[
-                "input_ids"
-            ]
+        if after[:1].isalnum():  # the gap does not end a word
+            masked = before.removesuffix(" ") + self.tokenizer.mask_token + after
+            return self.tokenizer(masked)["input_ids"]
+        if before[-1:].strip():
+            before += " "
         # Encode the sentence with a real word in the gap, and hide that word.
         whole = self.tokenizer(f"{before}a{after}", return_special_tokens_mask=True)
         start, end = (

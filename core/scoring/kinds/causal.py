@@ -8,17 +8,17 @@ early and still be exact. A screen, where there is one, lowers those ceilings fi
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from ...text import Cloze
-from .. import Filler, Prediction, Profile, Standing, Weighing, Word
+from .. import Filler, Prediction, Profile, Spelling, Standing, Weighing, Word
 from ..devices import Batcher
 from ..loading.checkpoints import Checkpoint
 from ..tuned import tree
-from ..tuned.continuations import Candidate, Continuations, SharedPrefixes, WholeSentences
+from ..tuned.continuations import Continuations, Phrase, SharedPrefixes, WholeSentences
 from ..tuned.screen import MARGIN_NATS, SCREENED, CandidateScreen
 from . import CAUSAL, TOP_STORED
 from .vocabulary import Vocabulary, check_finite
@@ -28,6 +28,20 @@ _RANKS_PER_SENTENCE = 5
 _FIRST_CANDIDATES = 6
 _CANDIDATES_PER_PASS = 256
 _MAX_CANDIDATES_FOR_A_RANK = 1024
+_ITEMS_AT_ONCE = 32
+
+
+class Candidate(NamedTuple):
+    gap: int
+    """The index of its gap in the batch."""
+    token_id: int
+
+
+class _Found(NamedTuple):
+    scores: dict[int, float]
+    """By token id: the scores of the candidates that were tried."""
+    long_words: dict[tuple[int, ...], float]
+    """By spelling: the scores of the words of several tokens that were asked for."""
 
 
 Bar = Callable[[dict[int, float]], float]
@@ -44,6 +58,12 @@ class _Search:
     whole_words: bool = False
     budget: float = math.inf
     at_first: int = _FIRST_CANDIDATES
+    long_words: Sequence[tuple[int, ...]] = ()
+    """Spellings of several tokens. They are scored too, but are not ranked."""
+
+    @property
+    def gap_tokens(self) -> int:
+        return max(map(len, self.long_words), default=1)
 
     def next_candidates(self, scores: dict[int, float], unscored: Tensor) -> list[int]:
         if len(scores) >= self.budget:
@@ -77,6 +97,37 @@ def _best_first(
     return scores
 
 
+def _long_word_scores(
+    searches: Sequence[_Search], closers: Sequence[int | None], model: Continuations, first: Tensor
+) -> list[dict[tuple[int, ...], float]]:
+    """Score words of several tokens by the chain rule, up to the token after the gap."""
+    scores = [
+        {word: first[at, word[0]].item() for word in search.long_words}
+        for at, search in enumerate(searches)
+    ]
+    links = [
+        (at, word, length, following)
+        for at, words in enumerate(scores)
+        for word in words
+        for length, following in enumerate([*word[1:], closers[at]], start=1)
+        if following is not None
+    ]
+    for start in range(0, len(links), _CANDIDATES_PER_PASS):
+        batch = links[start : start + _CANDIDATES_PER_PASS]
+        logits = model.logits_after([(at, word[:length]) for at, word, length, _ in batch])
+        for (at, word, _, following), row in zip(batch, logits.softmax(-1), strict=True):
+            scores[at][word] *= row[following].item()
+    return scores
+
+
+def _as_phrases(candidates: Sequence[Candidate]) -> list[Phrase]:
+    return [(at, [token_id]) for at, token_id in candidates]
+
+
+def _best_so_far(scores: dict[int, float]) -> float:
+    return max(scores.values())
+
+
 def _lowered(bar: Bar) -> Bar:
     return lambda scores: bar(scores) / math.exp(MARGIN_NATS)
 
@@ -108,6 +159,8 @@ class CausalScorer:
     ) -> None:
         self.profile = profile
         self.batcher = Batcher(min(profile.sentences_per_step, 64))
+        # Items often begin alike, so on a tree a batch of them costs little more than a few.
+        self._item_batcher = Batcher(_ITEMS_AT_ONCE) if reach else self.batcher
         self._vocabulary = vocabulary
         self._model = model
         self._reach = reach
@@ -123,28 +176,39 @@ class CausalScorer:
 
         at_first = max(count, _FIRST_CANDIDATES)
         searches = [_Search(c, bar, whole_words=whole_words, at_first=at_first) for c in clozes]
-        return [best(scores) for scores in self.batcher.map(self._search, searches)]
+        return [best(found.scores) for found in self.batcher.map(self._search, searches)]
 
     def predict(
         self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
-        ids = list(map(self._vocabulary.ids_in_gap, targets, clozes))
-        return [Prediction(top, sum(each)) for top, each, _ in self._weigh(clozes, ids)]
-
-    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
-        return self._weigh(clozes, [[word.token_id or 0 for word in own] for own in words])
-
-    def _weigh(self, clozes: Sequence[Cloze], ids: Sequence[Sequence[int]]) -> list[Weighing]:
         searches = [
-            _Search(cloze, lambda scores: max(scores.values()), required)
-            for cloze, required in zip(clozes, ids, strict=True)
+            _Search(cloze, _best_so_far, self._vocabulary.ids_in_gap(words, cloze))
+            for cloze, words in zip(clozes, targets, strict=True)
         ]
+        found = self.batcher.map(self._search, searches)
+        return [
+            Prediction(self._top(scores), sum(scores[token_id] for token_id in search.required))
+            for search, (scores, _) in zip(searches, found, strict=True)
+        ]
+
+    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Spelling]]) -> list[Weighing]:
+        searches = [
+            _Search(
+                cloze,
+                _best_so_far,
+                required=[word[0] for word in own if len(word) == 1],
+                at_first=TOP_STORED,
+                long_words=[tuple(word) for word in own if len(word) > 1],
+            )
+            for cloze, own in zip(clozes, words, strict=True)
+        ]
+        found = self._item_batcher.map(self._search, searches)
         return [
             Weighing(
-                self._vocabulary.best(_falling(scores), TOP_STORED, whole_words=False),
-                [scores[token_id] for token_id in required],
+                self._top(scores),
+                [scores[word[0]] if len(word) == 1 else long_words[tuple(word)] for word in own],
             )
-            for scores, required in zip(self.batcher.map(self._search, searches), ids, strict=True)
+            for own, (scores, long_words) in zip(words, found, strict=True)
         ]
 
     def standing(self, cloze: Cloze, word: Word) -> Standing:
@@ -152,18 +216,21 @@ class CausalScorer:
         search = _Search(
             cloze, lambda scores: scores[token_id], [token_id], budget=_MAX_CANDIDATES_FOR_A_RANK
         )
-        [scores] = self.batcher.map(self._search, [search])
+        [(scores, _)] = self.batcher.map(self._search, [search])
         ahead = sum(score > scores[token_id] for score in scores.values())
         return Standing(scores[token_id], ahead + 1, exact=len(scores) < search.budget)
 
     def spell(self, text: str, cloze: Cloze) -> list[Word]:
         return self._vocabulary.spell(text, cloze)
 
-    def _search(self, searches: Sequence[_Search]) -> list[dict[int, float]]:
-        prefixes, closers = zip(
-            *(self._vocabulary.encode_prefix(search.cloze) for search in searches), strict=True
-        )
-        shared = max(map(len, prefixes)) < self._reach
+    def _top(self, scores: dict[int, float]) -> list[Filler]:
+        return self._vocabulary.best(_falling(scores), TOP_STORED, whole_words=False)
+
+    def _search(self, searches: Sequence[_Search]) -> list[_Found]:
+        encoded = [self._vocabulary.encode_prefix(s.cloze, s.gap_tokens) for s in searches]
+        prefixes, closers = zip(*encoded, strict=True)
+        longest = max(map(len, prefixes)) + max(search.gap_tokens for search in searches)
+        shared = longest <= self._reach
         model: Continuations = (SharedPrefixes if shared else WholeSentences)(
             self._model, self.profile.device, prefixes
         )
@@ -174,7 +241,7 @@ class CausalScorer:
         }
 
         def score(batch: Sequence[Candidate]) -> Tensor:
-            following = model.logits_after(batch).softmax(-1)
+            following = model.logits_after(_as_phrases(batch)).softmax(-1)
             columns = [closers[at] or 0 for at, _ in batch]
             closing = following[torch.arange(len(batch)), columns].cpu()
             closing[[closers[at] is None for at, _ in batch]] = 1
@@ -183,7 +250,7 @@ class CausalScorer:
         if (screen := self._screen) and isinstance(model, SharedPrefixes):
 
             def ceiling(batch: Sequence[Candidate]) -> Tensor:
-                hidden = model.hidden_after(batch, screen.body)
+                hidden = model.hidden_after(_as_phrases(batch), screen.body)
                 closing = screen.ceilings(hidden, [closers[at] or 0 for at, _ in batch])
                 return first[tuple(torch.tensor(batch).T)] * closing
 
@@ -193,4 +260,5 @@ class CausalScorer:
             for at, screened in _best_first(rough, closed, ceiling).items():
                 ids, values = list(screened), torch.tensor(list(screened.values()))
                 ceilings[at][ids] = ceilings[at][ids].minimum(values)
-        return list(_best_first(searches, ceilings, score).values())
+        scores = _best_first(searches, ceilings, score).values()
+        return list(map(_Found, scores, _long_word_scores(searches, closers, model, first)))

@@ -1,13 +1,15 @@
 """Scoring with a model that sees both sides of the gap."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from ...text import Cloze
-from .. import Filler, Prediction, Profile, Standing, Weighing, Word
+from .. import Filler, Prediction, Profile, Spelling, Standing, Weighing, Word
 from ..devices import Batcher
 from ..loading.checkpoints import Checkpoint
 from ..tuned import encoder
@@ -20,6 +22,16 @@ from .vocabulary import Vocabulary, check_finite
 _WORK_PER_STEP = 1.35e10
 NEAR_TIE_NATS = 0.25
 """In reduced precision, a top word that leads by less than this is scored again in float32."""
+
+
+_Input = tuple[tuple[int, ...], int]
+"""A sentence's token ids, and the position to read."""
+
+
+class _Reading(NamedTuple):
+    top: list[Filler]
+    wanted: dict[int, float]
+    """Probabilities, by token id."""
 
 
 def build(checkpoint: Checkpoint, use_bf16: bool) -> "MaskedScorer":
@@ -82,11 +94,25 @@ class MaskedScorer:
             predictions.append(Prediction(self._top(row), row[wanted].sum().item()))
         return predictions
 
-    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
-        rows = self._probabilities(self._encode(clozes), self._exact)
+    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Spelling]]) -> list[Weighing]:
+        sentences = self._encode(clozes)
+        wanted: dict[_Input, set[int]] = {_hashable(sentence): set() for sentence in sentences}
+
+        def pieces(sentence: Encoded, word: Spelling) -> list[tuple[_Input, int]]:
+            inputs = self._vocabulary.one_piece_at_a_time(sentence, word)
+            return list(zip(map(_hashable, inputs), word, strict=True))
+
+        # Words of one length share their first pass, and one-token words share the sentence's.
+        spelt = [[pieces(s, word) for word in own] for s, own in zip(sentences, words, strict=True)]
+        for masked, token_id in (piece for own in spelt for word in own for piece in word):
+            wanted.setdefault(masked, set()).add(token_id)
+        read = dict(zip(wanted, self.batcher.map(self._read, list(wanted.items())), strict=True))
         return [
-            Weighing(self._top(row), [row[word.token_id].item() for word in own])
-            for row, own in zip(rows, words, strict=True)
+            Weighing(
+                read[_hashable(sentence)].top,
+                [math.prod(read[masked].wanted[token] for masked, token in word) for word in own],
+            )
+            for sentence, own in zip(sentences, spelt, strict=True)
         ]
 
     def standing(self, cloze: Cloze, word: Word) -> Standing:
@@ -96,6 +122,14 @@ class MaskedScorer:
 
     def spell(self, text: str, cloze: Cloze) -> list[Word]:
         return self._vocabulary.spell(text, cloze)
+
+    def _read(self, batch: Sequence[tuple[_Input, set[int]]]) -> list[_Reading]:
+        """Keep only what is needed of each gap's probabilities, which can take a megabyte."""
+        rows = _in_length_order(self._exact, [Encoded(list(ids), gap) for (ids, gap), _ in batch])
+        return [
+            _Reading(self._top(row), {token_id: row[token_id].item() for token_id in wanted})
+            for row, (_, wanted) in zip(rows, batch, strict=True)
+        ]
 
     def _top(self, row: Tensor) -> list[Filler]:
         values, ids = row.topk(TOP_STORED)
@@ -108,6 +142,10 @@ class MaskedScorer:
 
     def _probabilities(self, encoded: Sequence[Encoded], forward: Forward) -> list[Tensor]:
         return self.batcher.map(partial(_in_length_order, forward), encoded)
+
+
+def _hashable(sentence: Encoded) -> _Input:
+    return tuple(sentence.ids), sentence.gap
 
 
 def _in_length_order(forward: Forward, batch: Sequence[Encoded]) -> list[Tensor]:

@@ -8,7 +8,7 @@ import torch
 
 from ...errors import ModelError, NegprobeError
 from ...text import Cloze, is_word
-from .. import Filler, Word
+from .. import Filler, Spelling, Word
 from .batches import Encoded
 
 _ANCHOR = "a"
@@ -40,10 +40,13 @@ class Vocabulary:
         return self._tokens[token_id]
 
     def spell(self, text: str, cloze: Cloze) -> list[Word]:
-        # In byte-level BPE " draw" and "draw" are different tokens.
-        follows_space = cloze.before.endswith(" ")
-        ids = self.encode_following(f" {text}") if follows_space else self.encode(text)
-        return [] if ids == [self.tokenizer.unk_token_id] else [Word(self.token(i), i) for i in ids]
+        """The pieces that `text` takes in this gap, or none if one of them is unknown."""
+        if cloze.before.endswith(" "):  # in byte-level BPE, " draw" and "draw" are different tokens
+            ids = self.encode_following(f" {text}")
+        else:  # after "l'", SentencePiece must not start a new word
+            opening, whole = self.encode(cloze.before), self.encode(cloze.before + text)
+            ids = whole[len(opening) :] if whole[: len(opening)] == opening else self.encode(text)
+        return [] if self.tokenizer.unk_token_id in ids else [Word(self.token(i), i) for i in ids]
 
     def ids_in_gap(self, words: Sequence[Word], cloze: Cloze) -> list[int]:
         """The tokens that would repeat `words`, which were spelt for a gap after a space."""
@@ -71,7 +74,17 @@ class Vocabulary:
             self.check_length(len(encoded[-1].ids))
         return encoded
 
-    def encode_prefix(self, cloze: Cloze) -> tuple[list[int], int | None]:
+    def one_piece_at_a_time(self, sentence: Encoded, word: Spelling) -> list[Encoded]:
+        """For each piece of `word`: the sentence with the earlier ones in, and the rest masked."""
+        ids, gap = sentence
+        before, mask, after = ids[:gap], ids[gap], ids[gap + 1 :]
+        self.check_length(len(before) + len(word) + len(after))
+        return [
+            Encoded([*before, *word[:at], *[mask] * (len(word) - at), *after], len(before) + at)
+            for at in range(len(word))
+        ]
+
+    def encode_prefix(self, cloze: Cloze, gap_tokens: int = 1) -> tuple[list[int], int | None]:
         """For a causal model: the text before the gap, and the token after it if there is one."""
         if not cloze.before.strip():
             raise NegprobeError(
@@ -82,7 +95,7 @@ class Vocabulary:
         if prefix[:1] != self._start:
             prefix = self._start + prefix
         after = self.encode_following(cloze.after.rstrip())
-        self.check_length(len(prefix) + 1 + len(after))
+        self.check_length(len(prefix) + gap_tokens + len(after))
         return prefix, after[0] if after else None
 
     @cached_property

@@ -41,11 +41,15 @@ def build(checkpoint: Checkpoint, _use_bf16: bool) -> MaskedScorer:
 
 
 def xlnet_logits(model: Any, ids: Tensor, gaps: Tensor) -> Tensor:
+    """The logits at each sentence's gap, which no position may see."""
     sentences, length = ids.shape
     at_gap = torch.nn.functional.one_hot(gaps, length).to(model.dtype).unsqueeze(1)
+    # A word of several tokens has more masks after the one that is read.
+    is_mask = ids == ids.gather(1, gaps[:, None])
+    hidden = is_mask & (torch.arange(length, device=ids.device) >= gaps[:, None])
     output = model(
         input_ids=ids,
-        perm_mask=at_gap.expand(sentences, length, length),  # no position may see the gap
+        perm_mask=hidden.to(model.dtype).unsqueeze(1).expand(sentences, length, length),
         target_mapping=at_gap,
         use_mems=False,
     )

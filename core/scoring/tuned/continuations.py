@@ -1,7 +1,7 @@
 """Two ways to ask a causal model what follows a prefix, and what follows that."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -9,19 +9,16 @@ from torch import Tensor
 from ..kinds.batches import Encoded, by_equal_length, stock_logits
 from .tree import ROOT, Branch, Tree
 
-
-class Candidate(NamedTuple):
-    prefix: int
-    """Its index among the prefixes."""
-    token_id: int
+Phrase = tuple[int, Sequence[int]]
+"""The index of a prefix, and one or more tokens that follow it."""
 
 
 class Continuations(Protocol):
     next_logits: Tensor
     """One row per prefix."""
 
-    def logits_after(self, candidates: Sequence[Candidate]) -> Tensor:
-        """One row per candidate, appended to its prefix."""
+    def logits_after(self, phrases: Sequence[Phrase]) -> Tensor:
+        """One row per phrase: the logits of the token that follows it."""
 
 
 class SharedPrefixes:
@@ -32,18 +29,18 @@ class SharedPrefixes:
         self._ends, self.next_logits = self._tree.grow([(ROOT, prefix) for prefix in prefixes])
         self._trunk = len(self._tree)
 
-    def logits_after(self, candidates: Sequence[Candidate]) -> Tensor:
-        _, logits = self._tree.grow(self._leaves(candidates))
+    def logits_after(self, phrases: Sequence[Phrase]) -> Tensor:
+        _, logits = self._tree.grow(self._branches(phrases))
         self._tree.prune(self._trunk)
         return logits
 
-    def hidden_after(self, candidates: Sequence[Candidate], body: Any) -> Tensor:
-        hidden = self._tree.states(self._leaves(candidates), body)
+    def hidden_after(self, phrases: Sequence[Phrase], body: Any) -> Tensor:
+        hidden = self._tree.states(self._branches(phrases), body)
         self._tree.prune(self._trunk)
         return hidden
 
-    def _leaves(self, candidates: Sequence[Candidate]) -> list[Branch]:
-        return [(self._ends[at], [token_id]) for at, token_id in candidates]
+    def _branches(self, phrases: Sequence[Phrase]) -> list[Branch]:
+        return [(self._ends[at], tokens) for at, tokens in phrases]
 
 
 class WholeSentences:
@@ -56,8 +53,8 @@ class WholeSentences:
         self._prefixes = prefixes
         self.next_logits = self._last_logits(prefixes)
 
-    def logits_after(self, candidates: Sequence[Candidate]) -> Tensor:
-        return self._last_logits([[*self._prefixes[at], token_id] for at, token_id in candidates])
+    def logits_after(self, phrases: Sequence[Phrase]) -> Tensor:
+        return self._last_logits([[*self._prefixes[at], *tokens] for at, tokens in phrases])
 
     def _last_logits(self, sentences: Sequence[list[int]]) -> Tensor:
         encoded = [Encoded(ids, len(ids) - 1) for ids in sentences]
