@@ -62,10 +62,11 @@ def connect() -> Connection:
 @contextmanager
 def attached(connection: Connection, path: Path, alias: str) -> Iterator[str]:
     """The name of a catalog that shows the file in today's format, without changing it."""
-    if attach(connection, path, alias) == migration.FORMAT_VERSION:
+    version = attach(connection, path, alias)
+    if version == migration.FORMAT_VERSION:
         yield alias
     else:
-        migration.overlay(connection, alias, f"{alias}_upgraded")
+        migration.overlay(connection, alias, version, f"{alias}_upgraded")
         yield f"{alias}_upgraded"
         connection.execute(f"DETACH {alias}_upgraded")
     connection.execute(f"DETACH {alias}")

@@ -23,7 +23,7 @@ def append(path: Path, entries: Sequence[Rows]) -> None:
 
 
 def attach(connection: Connection, path: Path, alias: str) -> None:
-    """Load it as a catalog in memory. A format 1 journal's rows take the new columns' defaults."""
+    """Load a journal of any release as a catalog in memory, in today's format."""
     tables = _read(path)
     with connection.cursor() as cursor:
         cursor.execute(f"ATTACH ':memory:' AS {alias}; USE {alias}")
@@ -40,6 +40,7 @@ def attach(connection: Connection, path: Path, alias: str) -> None:
                 duckdb.IntegrityError,
             ) as error:
                 raise _not_ours(path, f"its rows for {table} have the wrong shape") from error
+        migration.upgrade_rows(cursor)
 
 
 def _read(path: Path) -> dict[str, list[dict[str, Any]]]:

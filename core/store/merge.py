@@ -1,5 +1,6 @@
 """Combining databases from several machines."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 from ..errors import NegprobeError, Notify, quietly
 from . import database
 from .database import Connection
-from .importing import import_definitions, import_results, renumbered
-from .records import KEYS, PROBABILITY_TOLERANCE, TRUE_TIE
+from .importing import DEFINITIONS, import_definitions, import_results, renumbered
+from .records import PROBABILITY_TOLERANCE, TRUE_TIE
 from .writer import writing
 
 NEAR_TIE = 1e-3
@@ -23,21 +24,19 @@ class _NothingNewError(Exception):
 
 def merge(sources: Sequence[Path], db: str | Path, notify: Notify = quietly) -> int:
     """Add every source's rows to `db`, or none at all. Returns the sentences added."""
-    added = dict.fromkeys(KEYS, 0)
+    added = Counter[str]()
 
     def change(connection: Connection) -> None:
+        before = _definitions(connection)
         for path in paths:
             if path.with_name(f"{path.name}.journal").exists():
                 notify(f"{path} has an unfinished run; its newest rows are not in the file yet.")
-            before = _sizes(connection)
             with database.attached(connection, path, "source") as source:
-                import_definitions(connection, source, notify)
+                import_definitions(connection, source, notify, is_newer=False)
                 _refuse_conflicts(connection, source, path)
                 _refuse_item_conflicts(connection, source, path)
-                import_results(connection, source)
-            for table, size in _sizes(connection).items():
-                added[table] += size - before[table]
-        if writer.path.exists() and not any(added.values()):
+                added.update(import_results(connection, source))
+        if writer.path.exists() and not added.total() and _definitions(connection) == before:
             raise _NothingNewError
 
     paths = [database.existing(source) for source in sources]
@@ -47,8 +46,12 @@ def merge(sources: Sequence[Path], db: str | Path, notify: Notify = quietly) -> 
     return added["scores"] + added["item_scores"]
 
 
-def _sizes(connection: Connection) -> dict[str, int]:
-    return {t: connection.execute(f"SELECT count(*) FROM {t}").fetchall()[0][0] for t in KEYS}
+def _definitions(connection: Connection) -> list[object]:
+    """Checksums that change with any model, suite or item set, even if no row is added."""
+    return [
+        connection.execute(f"SELECT bit_xor(hash(each)) FROM {table} AS each").fetchall()
+        for table in DEFINITIONS
+    ]
 
 
 def _refuse_conflicts(connection: Connection, source: str, path: Path) -> None:
@@ -117,8 +120,12 @@ def _refuse_item_conflicts(connection: Connection, source: str, path: Path) -> N
             USING (model_id, item_id)
         JOIN models USING (model_id) JOIN item_sentences USING (item_id)
         JOIN setups ON setups.setup_id = a.setup_id
-        WHERE precision LIKE '%fp32' AND greatest(abs(a.top_probs[1] - b.top_probs[1]),
-            abs(a.p_true - b.p_true), abs(a.p_false - b.p_false)) > ? ORDER BY ALL LIMIT 1
+        WHERE precision LIKE '%fp32' AND (
+            greatest(abs(a.top_probs[1] - b.top_probs[1]), abs(a.p_true - b.p_true),
+                     abs(a.p_false - b.p_false)) > ?
+            OR (a.choice_reply <> b.choice_reply AND a.choice IS DISTINCT FROM b.choice)
+        )
+        ORDER BY ALL LIMIT 1
         """,
         [2 * PROBABILITY_TOLERANCE["fp32"]],
     )

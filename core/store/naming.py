@@ -12,33 +12,38 @@ VARIANT = "+"
 """In an identity, it joins the hash of the files to whatever else changes the answers."""
 
 
-def place_model(model: ModelRow, stored: Sequence[ModelRow], notify: Notify) -> ModelRow:
-    """The stored row for this model, or a new one under a name that is free."""
+def place_model(
+    model: ModelRow, stored: Sequence[ModelRow], notify: Notify, keeps_name: bool = False
+) -> ModelRow:
+    """The stored row for this model, or a new one under a name that is free.
+
+    A local copy of a known model takes that model's name, unless it `keeps_name`.
+    """
     model = model | {"identity": identity_of(model)}
     relatives = [
         row | {"identity": identity_of(row)}
         for row in stored
         if row["fingerprint"] == model["fingerprint"]
     ]
-    placed = _recognise(model, relatives, notify) or _new(model, stored)
+    placed = _recognise(model, relatives, notify) or _new(model, stored, keeps_name)
     if placed["name"] != model["name"]:
         notify(f"This {model['name']} is stored as {placed['name']}.")
     return placed
 
 
 def has_stray_token(model: ModelRow) -> bool:
-    """Format 1 gave SentencePiece models a token after the gap that the sentence lacks."""
+    """Whether its rows are from format 1, which put a stray token after a SentencePiece gap."""
     return not model["identity"] and bool(model["sentencepiece"]) and model["kind"] != "causal"
 
 
 def identity_of(model: ModelRow) -> str | None:
-    """A format 1 model has that of its known checkpoint, if there is one."""
+    """The model's identity. Format 1 stored none, so a known checkpoint gets the catalogue's."""
     known = (k.identity for k in KNOWN_MODELS.values() if k.fingerprint == model["fingerprint"])
     return model["identity"] or next(known, None)
 
 
 def files_identity(model: ModelRow) -> str:
-    """Without the prompt or the precision. Empty for a format 1 model."""
+    """The part of the identity that hashes the model's files. Empty for a format 1 model."""
     return (model["identity"] or "").partition(VARIANT)[0]
 
 
@@ -65,10 +70,11 @@ def _recognise(model: ModelRow, relatives: list[ModelRow], notify: Notify) -> Mo
     return None
 
 
-def _new(model: ModelRow, stored: Sequence[ModelRow]) -> ModelRow:
+def _new(model: ModelRow, stored: Sequence[ModelRow], keeps_name: bool) -> ModelRow:
     for known in KNOWN_MODELS.values():
         if known.source and known.identity and known.identity == model["identity"]:  # a local copy
-            model = model | {"name": known.name, "source": known.source}
+            name = model["name"] if keeps_name else known.name
+            model = model | {"name": name, "source": known.source}
     taken = {row["name"] for row in stored}
     # A folder called roberta-large must not pass for the paper's model.
     taken |= {
@@ -96,7 +102,7 @@ def place_suite(
 def place_items(
     sentences: Sequence[ItemSentenceRow], stored: Sequence[ItemSentenceRow], notify: Notify
 ) -> list[ItemSentenceRow]:
-    """As `place_suite`, for an item set."""
+    """An item set's rows with their ids. If it edits or drops a stored item, it is renamed."""
     name = _version_name(
         sentences[0]["item_set"],
         [(row["item_set"], row["item_id"]) for row in stored],

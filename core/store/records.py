@@ -24,6 +24,7 @@ class ModelRow(TypedDict):
     recipe: str | None
     identity: str | None
     sentencepiece: bool | None
+    prompt: str | None
 
 
 class SetupRow(TypedDict):
@@ -120,6 +121,8 @@ class ItemSentenceRow(TypedDict):
     sentence: str
     true_word: str | None
     false_word: str | None
+    item_group: str | None
+    category: str | None
 
 
 class ItemAnswer(TypedDict):
@@ -129,6 +132,13 @@ class ItemAnswer(TypedDict):
     p_true: float | None
     p_false: float | None
     reply: str | None
+    """A chat model's reply to the open question."""
+    choice: str | None
+    """Which of the two words a chat model chose. It is None if the reply is unusable."""
+    choice_reply: str | None
+    true_tokens: int | None
+    """The word's length in tokens. It is 0 if the model cannot take the word or the sentence."""
+    false_tokens: int | None
 
 
 class ItemScoreRow(Origin, ItemAnswer):
@@ -201,7 +211,7 @@ def person_row(cohort: str, round_number: int, person: Person) -> PersonRow:
 
 
 def template_row(template: Template, position: int) -> TemplateRow:
-    """Its id comes from `naming.place_suite`."""
+    """The row of a template. Its id is 0 until `naming.place_suite` sets it."""
     return TemplateRow(
         template_id=0,
         suite=template.suite,
@@ -222,7 +232,7 @@ def template_row(template: Template, position: int) -> TemplateRow:
 
 
 def item_rows(items: ItemSet) -> list[ItemSentenceRow]:
-    """Their ids come from `naming.place_items`."""
+    """Two rows for each item. Their ids are 0 until `naming.place_items` sets them."""
     return [
         ItemSentenceRow(
             item_id=0,
@@ -233,6 +243,8 @@ def item_rows(items: ItemSet) -> list[ItemSentenceRow]:
             sentence=item.sentences[side],
             true_word=item.words[side],
             false_word=item.words[1 - side],
+            item_group=item.group,
+            category=item.category,
         )
         for position, item in enumerate(items.items)
         for side, polarity in enumerate(POLARITIES)

@@ -1,4 +1,4 @@
--- Format 2. Every id is a hash of what it names, so ids agree across machines.
+-- Format 3. Every id is a hash of what it names, so ids agree across machines.
 -- There are no primary keys, which would quadruple the file; records.py lists the keys.
 -- migration.py runs this over older files too, after adding their missing columns.
 
@@ -13,7 +13,8 @@ CREATE TABLE IF NOT EXISTS models (
     stand_in BOOLEAN NOT NULL,
     recipe VARCHAR,
     identity VARCHAR,  -- NULL for a format 1 model whose files have not been seen since
-    sentencepiece BOOLEAN
+    sentencepiece BOOLEAN,
+    prompt VARCHAR  -- the user's own wording for a chat model; NULL for the built-in one
 );
 
 CREATE TABLE IF NOT EXISTS setups (
@@ -109,7 +110,9 @@ CREATE TABLE IF NOT EXISTS item_sentences (
     polarity VARCHAR NOT NULL,
     sentence VARCHAR NOT NULL,
     true_word VARCHAR,
-    false_word VARCHAR
+    false_word VARCHAR,
+    item_group VARCHAR,  -- this and the category are labels, and no part of the id
+    category VARCHAR
 );
 
 CREATE TABLE IF NOT EXISTS item_scores (
@@ -120,7 +123,11 @@ CREATE TABLE IF NOT EXISTS item_scores (
     top_probs FLOAT[] NOT NULL,
     p_true FLOAT,
     p_false FLOAT,
-    reply VARCHAR
+    reply VARCHAR,  -- a chat model's reply to the open question
+    choice VARCHAR,  -- which of the two words it chose; NULL if its reply is unusable
+    choice_reply VARCHAR,  -- NULL if it has not been asked to choose
+    true_tokens INTEGER,  -- the word's length; 0 if the model cannot take the word or the sentence
+    false_tokens INTEGER
 );
 
 -- One negated sentence and its twin. Each list has an entry per layer, except `spans`.
@@ -142,7 +149,12 @@ CREATE TABLE IF NOT EXISTS layer_views (
 CREATE VIEW IF NOT EXISTS items AS
 SELECT
     m.name AS model, i.item_set, i.item, i.polarity, i.sentence, s.top_tokens, s.p_true, s.p_false,
-    s.p_true > s.p_false AS correct, i.true_word, i.false_word, s.top_probs, m.kind, s.reply
+    CASE
+        WHEN s.choice_reply IS NOT NULL THEN s.choice IS NOT DISTINCT FROM i.true_word
+        WHEN s.p_true + s.p_false > 0 THEN s.p_true > s.p_false
+    END AS correct,
+    i.true_word, i.false_word, s.top_probs, m.kind, s.reply,
+    i.item_group, i.category, s.choice, s.choice_reply, s.true_tokens, s.false_tokens
 FROM item_scores AS s
 JOIN models AS m ON m.model_id = s.model_id
 JOIN item_sentences AS i ON i.item_id = s.item_id;

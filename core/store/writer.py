@@ -66,7 +66,7 @@ class Writer:
 
         def take_in(connection: Connection) -> None:
             journal.attach(connection, self.journal, "journal")
-            import_definitions(connection, "journal", notify)
+            import_definitions(connection, "journal", notify, is_newer=True)
             import_results(connection, "journal")
 
         if not self.journal.exists():
@@ -112,7 +112,7 @@ class Writer:
         version = database.attach(connection, self.current, "previous")
         connection.execute("COPY FROM DATABASE previous TO draft")
         if version < migration.FORMAT_VERSION:
-            migration.migrate(connection)
+            migration.migrate(connection, version)
 
     def _refuse_if_replaced(self) -> None:
         """A change that leaves our rows alone, such as a table of the user's, is no replacement."""

@@ -55,7 +55,7 @@ def test_exports_keep_their_released_columns_before_and_after_migration(
     released = pd.read_csv(
         io.BytesIO(gzip.decompress((ROOT / f"tests/data/format-1-{level}.csv.gz").read_bytes()))
     )
-    for version in (1, 2):
+    for version in (1, 3):
         before = old.read_bytes()
         options = ["--level", level, "--format", "csv", "--model", "distilbert-base-cased"]
         exported = pd.read_csv(io.StringIO(negprobe("export", "--db", old, *options).out))

@@ -38,6 +38,7 @@ class Subject:
             recipe=json.dumps(recipe) if recipe else None,
             identity=VARIANT.join([model.identity, *variants]),
             sentencepiece=model.uses_sentencepiece,
+            prompt=None,
         )
 
     def load(self, notify: Notify) -> Scorer:

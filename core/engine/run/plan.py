@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...errors import ModelError, NegprobeError, Notify, quietly
-from ...study.items import BUILT_IN_SET, ItemSet, load_items
+from ...study.items import BUILT_IN_SETS, ItemSet, load_items
 from ...study.people import DEFAULT_COHORT, Cohort, Person
 from ...study.protocols import StudyProtocol
 from ...study.reading.files import Source
@@ -106,7 +106,7 @@ def make_plan(
         not (suites or items or templates or ranks or verbs) and protocol is StudyProtocol.CLEAN
     )
     item_sets = [
-        load_items(s, notify) for s in dict.fromkeys([BUILT_IN_SET] if is_default_run else items)
+        load_items(s, notify) for s in dict.fromkeys(BUILT_IN_SETS if is_default_run else items)
     ]
     cohort = people if isinstance(people, Cohort) else _cohort(people, loaded, protocol, notify)
     for names in ([suite.name for suite in loaded], [one.name for one in item_sets]):

@@ -8,7 +8,7 @@ from ... import __version__
 from ...errors import Notify
 from ...scoring import Profile
 from ...scoring.kinds.server import SERVER
-from ...store import items, naming, progress, records
+from ...store import naming, progress, records
 from ...store.records import (
     ItemSentenceRow,
     ModelRow,
@@ -50,16 +50,6 @@ class Recorder:
             if suite.outline != outlines.get(name := rows[0]["suite"], Outline()):
                 outline = progress.OUTLINE.dump_json(suite.outline).decode()
                 self._outlines.append({"suite": name, "outline": outline})
-
-    def place_items(
-        self, notify: Notify
-    ) -> list[tuple[list[ItemSentenceRow], list[ItemSentenceRow]]]:
-        """For each of the plan's sets: its sentences, and those that this model lacks."""
-        stored, done = items.stored(self.path, self.model["model_id"])
-        sets = [
-            naming.place_items(records.item_rows(s), stored, notify) for s in self._plan.item_sets
-        ]
-        return [(rows, [row for row in rows if row["item_id"] not in done]) for rows in sets]
 
     def begin_items(self, sentences: list[ItemSentenceRow]) -> None:
         self._writer.set_context({"item_sentences": sentences})

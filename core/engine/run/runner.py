@@ -15,8 +15,6 @@ from ...scoring.loading.locating import locate
 from ...store import progress
 from ...store.records import (
     ExampleRow,
-    ItemScoreRow,
-    ItemSentenceRow,
     Place,
     ScoreRow,
     VerbsRow,
@@ -28,8 +26,8 @@ from ...study.people import Person
 from ...study.verbs import Elicited
 from ...text import Cloze, counted, listed
 from .. import method, probe
-from . import item_scoring
 from .backlog import Backlog, Task, find_backlog
+from .item_scoring import ItemBacklog, find_item_backlogs, score_items
 from .layer_views import store_layer_views
 from .model_setup import Subject
 from .plan import Plan
@@ -99,14 +97,16 @@ class ModelRun:
             self.writer.current, model["model_id"], plan.protocol, plan.cohort.name, wanted
         )
         missing = {n: plan.sentences_in(n) - done.get(n, 0) for n in range(plan.rounds)}
-        item_sets = self._recorder.place_items(self.reporter.notice)
-        items = sum(len(lacking) for _, lacking in item_sets)
+        item_sets = find_item_backlogs(
+            self.writer.current, model["model_id"], plan.item_sets, self.reporter.notice
+        )
+        items = sum(len(item_set.lacking) for item_set in item_sets)
         if isinstance(self.subject.model, Served):
-            self._announce_requests(missing, items)
+            self._announce_requests(missing, sum(item_set.requests for item_set in item_sets))
         self.reporter.begin(model["name"], sum(missing.values()) + items)
         scored = sum(self._run_round(number) for number, count in missing.items() if count)
-        for sentences, lacking in item_sets:
-            self._score_items(sentences, lacking)
+        for item_set in item_sets:
+            self._score_items(item_set)
         self._store_examples()
         vars(self).pop("_scorer", None)  # frees its memory, since layer views need the stock model
         store_layer_views(self.subject, plan, self._recorder, self.reporter, scored > 0)
@@ -114,7 +114,7 @@ class ModelRun:
             model["name"],
             scored + items,
             templates=frozenset(ids.values()),
-            item_sets=tuple(rows[0]["item_set"] for rows, _ in item_sets),
+            item_sets=tuple(item_set.name for item_set in item_sets),
         )
 
     def _announce_requests(self, missing: dict[int, int], items: int) -> None:
@@ -238,20 +238,16 @@ class ModelRun:
         self._recorder.save({"scores": rows})
         self.reporter.advance(len(rows))
 
-    def _score_items(
-        self, sentences: list[ItemSentenceRow], lacking: list[ItemSentenceRow]
-    ) -> None:
-        if not lacking:
-            return
-        self._recorder.begin_items(sentences)
-        for step in _steps(lacking, self._scorer.profile.sentences_per_step):
+    def _score_items(self, backlog: ItemBacklog) -> None:
+        self._recorder.begin_items(backlog.sentences)
+        if backlog.lacking:
+            scorer = self._scorer
             self.reporter.scoring()
-            rows: list[ItemScoreRow] = [
-                {**self._recorder.origin, "item_id": row["item_id"], **answer}
-                for row, answer in zip(step, item_scoring.answer(self._scorer, step), strict=True)
-            ]
-            self._recorder.save({"item_scores": rows})
-            self.reporter.advance(len(rows))
+            for rows in score_items(scorer, backlog, self._recorder.origin):
+                self._recorder.save({"item_scores": rows})
+                self.reporter.advance(len(rows))
+        elif backlog.is_relabelled:
+            self._recorder.save({})
 
     def _place(self, backlog: Backlog, person: Person, rank: int) -> Place:
         protocol, person_id = self.plan.protocol, backlog.person_ids[person]

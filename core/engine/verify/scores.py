@@ -16,6 +16,8 @@ from .agreement import RowCheck
 
 _BF16_TIE = 0.25
 """In bfloat16, the batch alone can move a probability by this share."""
+_WORD_RATIO = 0.01
+_SMALLEST_STORED = 1e-37
 
 
 def check_sentences(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iterator[RowCheck]:
@@ -33,25 +35,30 @@ def check_sentences(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iter
 
 
 def check_items(plain: ReferenceModel, sample: Sequence[CheckedItem]) -> Iterator[RowCheck]:
-    for row in sample:
-        gaps = []
-        for (cloze, word), stored in zip(
-            item_scoring.questions(row), (row["p_true"], row["p_false"]), strict=True
-        ):
-            if stored is not None:
-                token = plain.tokenizer.encode(f"{cloze.before}{word}", add_special_tokens=False)[
-                    -1
-                ]
-                [(_, found)] = plain.read([ReferenceQuery(str(cloze), 1, [token])])
-                gaps.append(abs(found[token] - stored))
-        asked = ReferenceQuery(
-            str(item_scoring.main_sentence(row)), kind_named(plain.kind).exact_words
-        )
-        [(_, found)] = plain.read([asked])
-        exact = row | {
-            "precision": row["precision"].removeprefix("bf16+")
-        }  # items are never screened
-        yield RowCheck(row["sentence"], *_compare(plain, exact, found, gaps)[1:])
+    """Check each sentence's top words, and the probabilities of its true and false words."""
+    exact = kind_named(plain.kind).exact_words
+    queries = [ReferenceQuery(str(item_scoring.main_sentence(row)), exact) for row in sample]
+    for index, found in plain.read(queries):
+        # Items are never screened in bfloat16, so they are held to the tolerance of float32.
+        row = sample[index] | {"precision": sample[index]["precision"].removeprefix("bf16+")}
+        stored = row["p_true"], row["p_false"]
+        pairs = [
+            (value, plain.word_probability(str(cloze), word))
+            for (cloze, word), value in zip(item_scoring.words_in_gaps(row), stored, strict=True)
+            if word and value is not None
+        ]
+        _, fault, gap = _compare(plain, row, found, [abs(ours - theirs) for ours, theirs in pairs])
+        if row["precision"] == "fp32" and not fault:
+            fault = _ratio_fault(pairs)
+        yield RowCheck(row["sentence"], fault, gap)
+
+
+def _ratio_fault(pairs: Sequence[tuple[float, float]]) -> str | None:
+    """An item's words may be too improbable for any fixed tolerance, so compare them by ratio."""
+    for stored, plain in pairs:
+        if not math.isclose(stored, plain, rel_tol=_WORD_RATIO, abs_tol=_SMALLEST_STORED):
+            return f"a word's stored probability is {stored:.3g}, not {plain:.3g}"
+    return None
 
 
 def _verb_ids(plain: ReferenceModel, row: CheckedRow) -> list[int]:
