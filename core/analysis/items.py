@@ -1,57 +1,197 @@
-"""Rates on an item set. Items are the sampled units."""
+"""Accuracy on item sets, with intervals that treat groups of items as the sampled units."""
 
-import math
+from typing import TypedDict
 
 import pandas as pd
+from scipy import special
 
+from ..scoring import MAX_WORD_TOKENS
 from ..store import items
+from ..study.items import EVERYDAY_IN_CONTEXT
 from ..text import counted
 from . import stats
 from .results import COLUMNS, Results, estimate_row
 from .series import Series
 
+ALL_CATEGORIES = "all"
 AFFIRMATIVE = Series("Correct, affirmative", "repeat")
 NEGATED = Series("Correct, negated", "repeat")
 SAME_TOP = Series("Same top word in both", "avoid")
 
 
+class AccuracyRow(TypedDict):
+    """One model on one category of one item set. Shares run from 0 to 1."""
+
+    model: str
+    item_set: str
+    category: str
+    accuracy: float
+    """The share of sentences that are correct, affirmative and negated together."""
+    low: float
+    high: float
+    affirmative: float
+    negated: float
+    items: int
+    """How many count, which are those with both sentences graded."""
+    unusable: float
+    """The share of a chat model's choices that named neither word or both. They count as wrong."""
+    affirmative_low: float
+    affirmative_high: float
+    negated_low: float
+    negated_high: float
+    groups: int
+    unequal_length: int
+    """How many of the items have two words that take different numbers of tokens."""
+    incomplete: bool
+    """Whether a run has yet to reach some of the sentences."""
+
+
+ACCURACY_COLUMNS = list(AccuracyRow.__annotations__)
+
+
 def answers(results: Results, *item_sets: str) -> pd.DataFrame:
+    """One row for each chosen model, item and polarity, with the columns of the view `items`."""
     return items.answers(results.path, results.models, item_sets)
 
 
+def everyday_item(item_set: str, item: str) -> str:
+    """The id in `everyday` of an item of that set, or of `everyday-in-context`."""
+    return item.partition("-")[2] if item_set == EVERYDAY_IN_CONTEXT else item
+
+
+def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
+    """An `AccuracyRow` for each model and set, and then one for each of the set's categories.
+
+    Without `item_sets` it covers every stored set. A model with no graded item has no row.
+    """
+    sets = item_sets or tuple(results.contents.item_sets)
+    sizes = items.sentence_counts(results.path)
+    rows = []
+    for _, sentences in answers(results, *sets).groupby(["model", "item_set"], sort=False):
+        model, item_set = sentences.iloc[0][["model", "item_set"]]
+        by_item = _by_item(sentences)
+        size = {category: n for (name, category), n in sizes.items() if name == item_set}
+        parts = {ALL_CATEGORIES: (by_item, sum(size.values()))}
+        for category, own in by_item.groupby("category", sort=False):
+            parts.setdefault(str(category), (own, size[str(category)]))
+        for category, (own, expected) in parts.items():
+            graded = own.dropna(subset=["affirmative", "negated"])
+            if len(graded):
+                incomplete = bool(own["answered"].sum() < expected)
+                rows.append(_accuracy_row(model, item_set, category, graded, incomplete))
+    return pd.DataFrame(rows, columns=ACCURACY_COLUMNS)
+
+
 def rates(rows: pd.DataFrame) -> pd.DataFrame:
-    """Of one set's `answers`. The two polarities are on the items that have both."""
+    """From one set's `answers`: the share correct on each side, and with the same top word."""
     found = []
-    sides = rows.assign(
-        top=rows["top_tokens"].map(lambda tokens: tokens[0] if len(tokens) else math.nan)
-    )
-    for model, own in sides.groupby("model", sort=False):
-        by_item = own.pivot(index="item", columns="polarity", values=["correct", "top"])
-        if by_item.shape[1] < 4:  # a stopped run has one polarity of its first item
-            continue
-        correct, top = by_item["correct"].dropna(), by_item["top"].dropna()
+    for model, sentences in rows.groupby("model", sort=False):
+        by_item = _by_item(sentences)
+        graded = by_item.dropna(subset=["affirmative", "negated"])
         outcomes = {
-            AFFIRMATIVE: correct["affirmative"],
-            NEGATED: correct["negated"],
-            SAME_TOP: top["affirmative"] == top["negated"],
+            AFFIRMATIVE: (graded, "affirmative"),
+            NEGATED: (graded, "negated"),
+            SAME_TOP: (by_item.dropna(subset="same_top"), "same_top"),
         }
         incomplete = len(by_item) < rows["item"].nunique()
         found += [
-            estimate_row(str(model), series, stats.share(int(hits.sum()), len(hits)), incomplete)
-            for series, hits in outcomes.items()
-            if len(hits)
+            estimate_row(str(model), series, _share(own[column], own["unit"]), incomplete)
+            for series, (own, column) in outcomes.items()
+            if len(own)
         ]
     return pd.DataFrame(found, columns=COLUMNS)
 
 
 def left_out(rows: pd.DataFrame) -> list[str]:
-    """For each model that has any: how many items count in no rate, or in the top word's alone."""
-    unanswered = rows["top_tokens"].map(len) == 0
+    """From `answers`: a sentence for each model and reason why some items are not graded."""
     has_words = rows["true_word"].notna() & rows["false_word"].notna()
-    split = has_words & rows["correct"].isna() & rows["reply"].isna() & ~unanswered
-    reasons = {"with no usable answer": unanswered, "with a word that is not one token": split}
+    ungraded = has_words & rows["correct"].isna()
+    unanswered = (rows["top_tokens"].map(len) == 0) & rows["correct"].isna()
+    is_older = ungraded & (rows["true_tokens"].isna() | rows["false_tokens"].isna())
+    reasons = {
+        "with no usable answer": unanswered & ~is_older,
+        "that an earlier version stored without a grade, which the next run adds": is_older,
+        f"with a word that it cannot spell in up to {MAX_WORD_TOKENS} tokens": (
+            ungraded & ~is_older & ~unanswered
+        ),
+    }
     return [
-        f"{model!s}: left out {counted(own['item'].nunique(), 'item')} {why}."
+        f"{model!s}: left out {counted(len(own.groupby(['item_set', 'item'])), 'item')} {why}."
         for why, which in reasons.items()
         for model, own in rows[which].groupby("model", sort=False)
     ]
+
+
+def _by_item(sentences: pd.DataFrame) -> pd.DataFrame:
+    """One model's answers to one set, a row an item. An outcome is 1, 0, or NaN if it has none."""
+    sentences = sentences.set_index("item").assign(
+        correct=lambda rows: rows["correct"].astype(float),
+        top=lambda rows: rows["top_tokens"].map(lambda top: top[0] if len(top) else None),
+        unusable=lambda rows: rows["choice_reply"].notna() & rows["choice"].isna(),
+        unequal=lambda rows: (rows["true_tokens"] != rows["false_tokens"]).fillna(False),
+    )
+    grouped = sentences.groupby("item", sort=False)
+    by_item = grouped[["item_group", "category"]].first()
+    affirmative, negated = (
+        sentences[sentences["polarity"] == polarity].reindex(by_item.index)
+        for polarity in ("affirmative", "negated")
+    )
+    has_tops = affirmative["top"].notna() & negated["top"].notna()
+    # An item with no group is a unit of its own, even if its id is the name of a group.
+    own_unit = "item " + by_item.index.to_series()
+    return by_item.assign(
+        unit=("group " + by_item["item_group"].astype("str")).fillna(own_unit),
+        affirmative=affirmative["correct"],
+        negated=negated["correct"],
+        same_top=(affirmative["top"] == negated["top"]).astype(float).where(has_tops),
+        unusable=grouped["unusable"].mean(),
+        unequal=grouped["unequal"].any(),
+        answered=grouped.size(),
+    )
+
+
+def _accuracy_row(
+    model: str, item_set: str, category: str, graded: pd.DataFrame, incomplete: bool
+) -> AccuracyRow:
+    units = graded["unit"]
+    both = _share(pd.concat([graded["affirmative"], graded["negated"]]), pd.concat([units, units]))
+    affirmative, negated = _share(graded["affirmative"], units), _share(graded["negated"], units)
+    return AccuracyRow(
+        model=model,
+        item_set=item_set,
+        category=category,
+        accuracy=both.value,
+        low=both.low,
+        high=both.high,
+        affirmative=affirmative.value,
+        negated=negated.value,
+        items=len(graded),
+        unusable=float(graded["unusable"].mean()),
+        affirmative_low=affirmative.low,
+        affirmative_high=affirmative.high,
+        negated_low=negated.low,
+        negated_high=negated.high,
+        groups=units.nunique(),
+        unequal_length=int(graded["unequal"].sum()),
+        incomplete=incomplete,
+    )
+
+
+def _share(outcomes: pd.Series, units: pd.Series) -> stats.Estimate:
+    """The mean of outcomes that are 0 or 1, with Wilson's interval at the effective sample size.
+
+    That size comes from the variance between units, and is never more than the outcomes.
+    """
+    sums = outcomes.groupby(units.to_numpy()).agg(["sum", "size"])
+    count, sampled, value = len(outcomes), len(sums), float(outcomes.mean())
+    if sampled in (1, count):  # one unit counts as one toss, and units of one are independent
+        size = float(sampled)
+    else:
+        residuals = (sums["sum"] - value * sums["size"]) / count
+        variance = sampled / (sampled - 1) * float((residuals**2).sum())
+        # The two small terms keep the interval open when all units agree, as in `stats.rate`.
+        size = min(count, (value * (1 - value) + 0.5 / sampled) / (variance + 0.5 / sampled**2))
+        # This is the same as taking Student's critical value in place of the normal one.
+        level = 1 - stats.ALPHA / 2
+        size *= float(special.ndtri(level) / special.stdtrit(sampled - 1, level)) ** 2
+    return stats.Estimate(value, *stats.wilson(value, size), count, 0, 0, 0)
