@@ -211,7 +211,7 @@ def test_a_damaged_folder(negprobe, quick_run, tiny, folder, damage, phrase):
 
 
 def test_a_new_kind_needs_no_page_query_or_table(negprobe, db, monkeypatch):
-    before = api.rates(db=db, model="tiny-bert").query("rank == 0")
+    before = api.rates(db=db, models="tiny-bert").query("rank == 0")
     # Its mark is not its name, which is what an undeclared kind would be marked with.
     polled = kinds.Kind("poll", "polled", "is a show of hands", probabilities=False, ranks=False)
     monkeypatch.setitem(kinds.KINDS, "poll", polled)
@@ -220,7 +220,7 @@ def test_a_new_kind_needs_no_page_query_or_table(negprobe, db, monkeypatch):
     edit(db, f"DELETE FROM scores WHERE {its_rows} AND rank > 0")
     edit(db, f"UPDATE scores SET p_act = NULL, top_probs = [] WHERE {its_rows}")
 
-    after = api.rates(db=db, model="tiny-bert")
+    after = api.rates(db=db, models="tiny-bert")
     assert list(after["rate"]) == list(before["rate"])
     assert before["p_act"].notna().all()
     assert after["p_act"].isna().all()
