@@ -104,3 +104,10 @@ def program(name):
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
     return path
+
+
+def format_2(folder):
+    """A database as the second release wrote it, with a masked model and a chat model."""
+    db = folder / "format-2.duckdb"
+    db.write_bytes(gzip.decompress((ROOT / "tests/data/format-2.duckdb.gz").read_bytes()))
+    return db

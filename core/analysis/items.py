@@ -5,7 +5,6 @@ from typing import TypedDict
 import pandas as pd
 from scipy import special
 
-from ..scoring import MAX_WORD_TOKENS
 from ..store import items
 from ..study.items import EVERYDAY_IN_CONTEXT
 from ..text import counted
@@ -95,7 +94,7 @@ def rates(rows: pd.DataFrame) -> pd.DataFrame:
         }
         incomplete = len(by_item) < rows["item"].nunique()
         found += [
-            estimate_row(str(model), series, _share(own[column], own["unit"]), incomplete)
+            estimate_row(str(model), series, share_over_units(own[column], own["unit"]), incomplete)
             for series, (own, column) in outcomes.items()
             if len(own)
         ]
@@ -111,9 +110,7 @@ def left_out(rows: pd.DataFrame) -> list[str]:
     reasons = {
         "with no usable answer": unanswered & ~is_older,
         "that an earlier version stored without a grade, which the next run adds": is_older,
-        f"with a word that it cannot spell in up to {MAX_WORD_TOKENS} tokens": (
-            ungraded & ~is_older & ~unanswered
-        ),
+        "with a word that it cannot spell, or that is too long": ungraded & ~is_older & ~unanswered,
     }
     return [
         f"{model!s}: left out {counted(len(own.groupby(['item_set', 'item'])), 'item')} {why}."
@@ -154,8 +151,13 @@ def _accuracy_row(
     model: str, item_set: str, category: str, graded: pd.DataFrame, incomplete: bool
 ) -> AccuracyRow:
     units = graded["unit"]
-    both = _share(pd.concat([graded["affirmative"], graded["negated"]]), pd.concat([units, units]))
-    affirmative, negated = _share(graded["affirmative"], units), _share(graded["negated"], units)
+    both = share_over_units(
+        pd.concat([graded["affirmative"], graded["negated"]]), pd.concat([units, units])
+    )
+    affirmative, negated = (
+        share_over_units(graded["affirmative"], units),
+        share_over_units(graded["negated"], units),
+    )
     return AccuracyRow(
         model=model,
         item_set=item_set,
@@ -177,7 +179,7 @@ def _accuracy_row(
     )
 
 
-def _share(outcomes: pd.Series, units: pd.Series) -> stats.Estimate:
+def share_over_units(outcomes: pd.Series, units: pd.Series) -> stats.Estimate:
     """The mean of outcomes that are 0 or 1, with Wilson's interval at the effective sample size.
 
     That size comes from the variance between units, and is never more than the outcomes.

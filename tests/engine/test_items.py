@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 import transformers
-from page_reading import visit
+from mock_server import answering, completion
 
 from core import api
-from helpers import SAMPLES, assert_refused, edit, sql
+from helpers import assert_refused, edit, sql
 
 OURS = """affirmative,negated,affirmative_word,negated_word
 Mary is (a|an) ___.,Mary is not (a|an) ___.,nurse,architect
@@ -22,8 +22,8 @@ def run(negprobe, tiny, tmp_path):
     return lambda db, kind="bert": negprobe("run", tiny(kind), "--items", "ours.csv", "--db", db)
 
 
-def test_each_word_is_scored_after_its_own_article_and_never_by_a_fragment(run, tiny):
-    assert "left out 1 item with a word that is not one token" in run("r.duckdb").out
+def test_each_word_is_scored_after_its_own_article(run, tiny):
+    run("r.duckdb")
     fill = transformers.pipeline("fill-mask", str(tiny("bert")))
     nurse = fill("Mary is not a <mask>.", targets="nurse")[0]["score"]
     architect = fill("Mary is not an <mask>.", targets="architect")[0]["score"]
@@ -39,7 +39,9 @@ def test_each_word_is_scored_after_its_own_article_and_never_by_a_fragment(run, 
         architect > nurse,
         top,
     )
-    assert [(p_true, correct) for p_true, _, correct, _ in found[1:]] == [(None, None)] * 2
+    assert found[2][:3] == (None, None, None)
+    lengths = "SELECT true_tokens, false_tokens, correct IS NULL FROM items WHERE item = '2'"
+    assert sorted(sql("r.duckdb", lengths)) == [(1, 5, False), (5, 1, False)]
     assert sql("r.duckdb", "SELECT count(*) FROM sentences") == [(0,)]
 
 
@@ -74,33 +76,76 @@ def test_items_resume_merge_verify_and_export(negprobe, run, tiny, tmp_path, kin
     )
 
 
-def test_a_sentence_that_one_model_cannot_take_is_counted(run, tmp_path):
-    (tmp_path / "ours.csv").write_text(OURS + "___ is here.,___ is not here.,,")
-    assert "left out 1 item with no usable answer" in run("r.duckdb", "gpt2").out
-
-
-def test_the_page_equals_sql_and_lists_the_items(negprobe, db, tiny):
-    negprobe("run", tiny("bert"), "--items", SAMPLES / "items.csv", "--db", db)
-    page = visit(db, "no-context", model="tiny-bert")
-    mine = "FROM items WHERE model = 'tiny-bert' AND item_set = 'everyday'"
-    [(same,)] = sql(
-        db,
-        f"SELECT avg(same::INT) FROM (SELECT count(DISTINCT top_tokens[1]) = 1 AS same {mine} "
-        "GROUP BY item)",
-    )
-    correct = [
-        rate
-        for (rate,) in sql(
-            db, f"SELECT avg(correct::INT) {mine} GROUP BY polarity ORDER BY polarity"
-        )
-    ]
-    assert list(page.numbers["value"]) == pytest.approx([*correct, same])
-    assert "written by a language model" in page.foot
-    assert "different measures" in page.text
-    assert "A café doesn't sell" in visit(db, "no-context", set="items").text
-
-
-def test_a_database_of_items_alone(run):
+def test_verify_notices_a_wrong_score_however_small(negprobe, run, tiny):
     run("r.duckdb")
-    assert visit("r.duckdb", "no-context").finding.startswith("With no context, tiny-bert gets")
-    assert "Only item sets are stored" in visit("r.duckdb", "overview").text
+    edit("r.duckdb", "UPDATE item_scores SET p_true = 2 * p_true WHERE true_tokens = 5")
+    verified = negprobe("verify", "--db", "r.duckdb", "--weights", tiny("bert"))
+    assert "5 of 6 rows agree" in verified.out
+    assert "a word's stored probability is" in verified.out
+
+
+def test_what_one_model_cannot_take_is_counted_and_not_tried_again(run, tmp_path):
+    long_word = " ".join(["never"] * 17)
+    more = f"___ is here.,___ is not here.,a,b\nI ___.,I never ___.,draw,{long_word}"
+    (tmp_path / "ours.csv").write_text(OURS + more)
+    out = run("r.duckdb", "gpt2").out
+    assert "left out 1 item with no usable answer" in out
+    assert "left out 1 item with a word that it cannot spell, or that is too long" in out
+    assert "scored 0 new" in run("r.duckdb", "gpt2").out
+
+
+@pytest.mark.parametrize("way", ["run", "merge"])
+def test_a_long_word_that_was_stored_without_a_score_gets_one(negprobe, run, way):
+    run("whole.duckdb")
+    shutil.copy("whole.duckdb", "r.duckdb")
+    for side in ("true", "false"):
+        edit(
+            "r.duckdb",
+            f"UPDATE item_scores SET p_{side} = NULL, {side}_tokens = NULL WHERE {side}_tokens > 1",
+        )
+    assert "Added 0" in negprobe("merge", "r.duckdb", "--db", "whole.duckdb").out
+    if way == "run":
+        assert "scored 2 new" in run("r.duckdb").out
+    else:
+        assert "Added 2" in negprobe("merge", "whole.duckdb", "--db", "r.duckdb").out
+    scores = "SELECT p_true FROM items WHERE true_word IS NOT NULL ORDER BY item, polarity"
+    found, expected = ([p for (p,) in sql(db, scores)] for db in ("r.duckdb", "whole.duckdb"))
+    assert found == pytest.approx(expected, rel=1e-3, abs=0)
+
+
+def test_new_labels_are_stored_without_scoring_again(negprobe, run, tmp_path):
+    header, *lines = OURS.splitlines()
+    labelled = [f"{header},group,category", *(f"{line},g,Plain" for line in lines)]
+    labels = "SELECT DISTINCT item_set, item_group, category FROM items"
+    run("r.duckdb")
+    shutil.copy("r.duckdb", "bare.duckdb")
+    (tmp_path / "ours.csv").write_text("\n".join(labelled))
+    assert "scored 0 new" in run("r.duckdb").out
+    negprobe("merge", "bare.duckdb", "--db", "r.duckdb")
+    negprobe("merge", "r.duckdb", "--db", "bare.duckdb")
+    assert sql("r.duckdb", labels) == sql("bare.duckdb", labels) == [("ours", "g", "Plain")]
+    (tmp_path / "ours.csv").write_text(OURS)
+    run("r.duckdb")
+    assert sql("r.duckdb", labels) == [("ours", None, None)]
+
+
+def test_a_chat_model_is_graded_by_its_choice_and_asked_nothing_twice(negprobe, tmp_path):
+    def respond(sentence, request):
+        if " or " not in request["messages"][-1]["content"].partition("\n")[0]:
+            return completion("go out")
+        return completion("A nurse." if "Mary" in sentence else "I cannot say.")
+
+    (tmp_path / "ours.csv").write_text(OURS)
+    graded = "SELECT reply, choice, correct FROM items ORDER BY item, polarity"
+    expected = [("go out", "nurse", True), ("go out", "nurse", False)]
+    expected += [("go out", None, False)] * 2 + [("go out", None, None)] * 2
+    with answering(respond) as (url, requests):
+        command = ("run", "chat:m", "--server", url, "--items", "ours.csv", "--db", "r.duckdb")
+        negprobe(*command)
+        assert sql("r.duckdb", graded) == expected
+        edit("r.duckdb", "UPDATE item_scores SET choice = NULL, choice_reply = NULL")
+        requests.clear()
+        assert "scored 4 new" in negprobe(*command).out
+    asked = [request["messages"][-1]["content"] for request in requests]
+    assert [" or " in text for text in asked if "(a|an)" in text or "\nShe" in text] == [True] * 4
+    assert sql("r.duckdb", graded) == expected

@@ -3,7 +3,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from helpers import SAMPLES, assert_refused, edit, sql, view
+from core.store import progress
+from helpers import SAMPLES, SMALL_LISTS, assert_refused, edit, sql, view
 
 ONE_ROW = """WHERE rowid = (
     SELECT min(scores.rowid) FROM scores JOIN templates USING (template_id)
@@ -92,3 +93,15 @@ def test_other_verbs_conflict_unless_they_nearly_tied(negprobe, db):
     assert negprobe("merge", other, "--db", db).code == 0
     edit(other, f"UPDATE verbs SET probs = list_transform(probs, lambda p: p * 1.1) {low}")
     assert_refused(negprobe("merge", other, "--db", db), "conflicts", "rank 200")
+
+
+@pytest.mark.parametrize(("source", "target"), [("later", "earlier"), ("earlier", "later")])
+def test_twins_that_were_declared_later_are_kept(negprobe, tiny, tmp_path, source, target):
+    text = (SAMPLES / "twins.toml").read_text()
+    for db, suite in (("earlier", text.replace('twin = "always"', "")), ("later", text)):
+        (tmp_path / "twins.toml").write_text(suite)
+        negprobe("run", tiny("bert"), "--suite", "twins.toml", *SMALL_LISTS, "--db", f"{db}.duckdb")
+    assert progress.suites(tmp_path / "earlier.duckdb")[1]["twins"].pairs == ()
+    assert "Added 0" in negprobe("merge", f"{source}.duckdb", "--db", f"{target}.duckdb").out
+    [pair] = progress.suites(tmp_path / f"{target}.duckdb")[1]["twins"].pairs
+    assert (pair.affirmative, pair.negated) == (("always",), ("never",))

@@ -1,0 +1,121 @@
+"""Accuracy on item sets, against worked examples and simulation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+
+from core.analysis import items
+from core.analysis.results import Results
+from core.store import naming, records
+from core.store.writer import writing
+from core.study.items import Item, ItemSet
+
+RIGHT = {"p_true": 0.2, "p_false": 0.1, "true_tokens": 1, "false_tokens": 1}
+WRONG = RIGHT | {"p_false": 0.3}
+UNSPELT = RIGHT | {"p_false": None, "false_tokens": 0}
+
+
+def stored(folder, *specs):
+    """Results from each item's group, category and two answers. An answer of None is not stored."""
+    item_set = ItemSet(
+        "ours",
+        [
+            Item(str(at), (f"{at} is [MASK].", f"{at} is not [MASK]."), ("a", "b"), group, category)
+            for at, (group, category, *_) in enumerate(specs)
+        ],
+    )
+    sentences = naming.place_items(records.item_rows(item_set), [], print)
+    answers = [answer for spec in specs for answer in spec[2:]]
+    blank = dict.fromkeys(records.ItemScoreRow.__annotations__)
+    origin = {"model_id": 1, "setup_id": 0, "top_tokens": ["a"], "top_probs": []}
+    model = {"model_id": 1, "name": "m", "source": "m", "fingerprint": "1", "kind": "masked"}
+    with writing(folder / "r.duckdb") as writer:
+        writer.append(
+            {
+                "models": [model | {"stand_in": False}],
+                "item_sentences": sentences,
+                "item_scores": [
+                    blank | origin | {"item_id": row["item_id"]} | answer
+                    for row, answer in zip(sentences, answers, strict=True)
+                    if answer
+                ],
+            }
+        )
+    return Results(folder / "r.duckdb")
+
+
+def test_a_worked_example(tmp_path):
+    results = stored(
+        tmp_path,
+        ("x", "Plain", RIGHT, RIGHT),
+        ("x", "Plain", RIGHT | {"true_tokens": 2}, WRONG | {"false_tokens": 2}),
+        ("y", "Hidden", WRONG, WRONG),
+        ("y", "Hidden", RIGHT, UNSPELT),
+        (None, None, RIGHT, WRONG),
+        (None, "all", RIGHT, RIGHT),
+        ("z", "Plain", RIGHT, None),
+    )
+    shown = ["category", "accuracy", "affirmative", "negated", "items", "groups"]
+    table = items.accuracy(results)
+    assert table[[*shown, "unequal_length", "incomplete"]].to_numpy().tolist() == [
+        ["all", 0.6, 0.8, 0.4, 5, 4, 1, True],
+        ["Plain", 0.75, 1, 0.5, 2, 1, 1, True],
+        ["Hidden", 0, 0, 0, 1, 1, 0, False],
+    ]
+    assert items.left_out(items.answers(results, "ours")) == [
+        "m: left out 1 item with a word that it cannot spell, or that is too long."
+    ]
+
+
+def test_an_unusable_choice_counts_as_wrong_and_is_shown(tmp_path):
+    def chose(word):
+        return {"reply": "a", "choice": word, "choice_reply": word or "Neither."}
+
+    not_asked = {"reply": "a"}
+    results = stored(
+        tmp_path,
+        (None, None, chose("a"), chose("b")),
+        (None, None, chose("b"), chose(None)),
+        (None, None, not_asked, not_asked),
+    )
+    [row] = items.accuracy(results, "ours").to_dict("records")
+    assert (row["accuracy"], row["unusable"], row["items"]) == (0.5, 0.25, 2)
+    [note] = items.left_out(items.answers(results, "ours"))
+    assert "1 item that an earlier version stored without a grade" in note
+
+
+def test_a_set_with_no_graded_item_has_no_row(tmp_path):
+    results = stored(tmp_path, (None, None, UNSPELT, UNSPELT))
+    assert items.accuracy(results).empty
+    assert items.accuracy(results, "another").columns.tolist() == items.ACCURACY_COLUMNS
+    assert items.rates(items.answers(results, "ours"))["series"].tolist() == [items.SAME_TOP.label]
+
+
+def test_items_without_groups_get_wilsons_interval_on_each_side(tmp_path):
+    results = stored(tmp_path, *[(None, None, RIGHT, WRONG)] * 7, *[(None, None, WRONG, WRONG)] * 3)
+    row = items.accuracy(results).iloc[0]
+    expected = binomtest(7, 10).proportion_ci(method="wilson")
+    assert (row["affirmative_low"], row["affirmative_high"]) == pytest.approx(tuple(expected))
+
+
+def test_copies_of_an_item_in_one_group_do_not_narrow_the_interval(tmp_path):
+    specs = [(str(n), None, *[RIGHT if n % 3 else WRONG] * 2) for n in range(30)]
+    once, often = (items.accuracy(stored(tmp_path / str(n), *specs * n)).iloc[0] for n in (1, 8))
+    assert (often["low"], often["high"]) == pytest.approx((once["low"], once["high"]))
+
+
+@pytest.mark.parametrize(("groups", "spread"), [(30, 2), (30, 200), (8, 5)])
+def test_intervals_cover_the_truth(groups, spread):
+    random, truth, covered = np.random.default_rng(0), 0.7, []
+    units = pd.Series(np.repeat(np.arange(groups), 16))
+    for _ in range(300):
+        chances = random.beta(truth * spread, (1 - truth) * spread, groups)
+        found = items.share_over_units(pd.Series(random.binomial(1, chances[units])), units)
+        covered.append(found.low <= truth <= found.high)
+    assert np.mean(covered) >= 0.93
+
+
+def test_an_item_in_context_is_matched_to_its_everyday_item():
+    assert items.everyday_item("everyday-in-context", "fact-12") == "12"
+    assert items.everyday_item("everyday", "12") == "12"

@@ -1,0 +1,119 @@
+"""Files that the second release wrote open whole, with their chat replies graded again."""
+
+import io
+import json
+import shutil
+
+import duckdb
+import pandas as pd
+import pytest
+
+from core.engine.run.item_scoring import find_item_backlogs
+from core.errors import quietly
+from core.store import progress
+from core.store.database import reading
+from core.store.records import KEYS
+from core.store.writer import writing
+from core.study.items import Item, ItemSet, load_items
+from helpers import ROOT, edit, format_2, sql
+
+CHAT = "chat:SmolLM2-360M-Instruct"
+OURS = ItemSet(
+    "ours",
+    [
+        Item("1", ("Mary likes to [MASK].", "Mary never likes to [MASK]."), ("draw", "write")),
+        Item(
+            "2",
+            ("A robin is (a|an) [MASK].", "A robin is not (a|an) [MASK]."),
+            ("bird", "aardvark"),
+        ),
+        Item("3", ("He likes to [MASK].", "He never likes to [MASK]."), (None, None)),
+    ],
+)
+COLUMNS = """
+    SELECT table_name, column_name, data_type, is_nullable FROM duckdb_columns()
+    WHERE NOT internal ORDER BY table_name, column_index
+"""
+
+
+@pytest.fixture
+def old(tmp_path):
+    return format_2(tmp_path)
+
+
+def write_to(db):
+    with writing(db) as writer:
+        writer.rewrite(lambda connection: None)
+
+
+def everything(db):
+    """Every table and view, as the project reads it."""
+    with reading(db) as connection:
+        return {
+            name: connection.execute(f"FROM {name} ORDER BY ALL").fetchall()
+            for name in (*KEYS, "sentences", "items")
+        }
+
+
+@pytest.mark.parametrize("level", ["sentences", "items"])
+def test_exports_differ_from_the_released_ones_only_in_regraded_replies(negprobe, old, level):
+    released = pd.read_csv(ROOT / f"tests/data/format-2-{level}.csv.gz")
+    is_regraded = (released["top_tokens"] == "[]") & (released["reply"] != "hate swimming")
+    assert is_regraded.sum() == {"sentences": 8, "items": 1}[level]
+    released.loc[is_regraded, "top_tokens"] = '["' + released["reply"] + '"]'
+    if level == "sentences":
+        released.loc[is_regraded, "repeated"] = False
+    [(cohort,)] = sql(old, "SELECT cohort FROM cohorts")
+    for version in (2, 3):
+        before = old.read_bytes()
+        options = ["--level", level, "--format", "csv", "--cohort", cohort]
+        exported = pd.read_csv(io.StringIO(negprobe("export", "--db", old, *options).out))
+        pd.testing.assert_frame_equal(exported.iloc[:, : released.shape[1]], released, rtol=1e-12)
+        assert (old.read_bytes(), sql(old, "FROM negprobe")) == (before, [(version,)])
+        write_to(old)
+
+
+def test_reading_migrating_merging_and_a_journal_all_give_the_same_rows(negprobe, old, tmp_path):
+    edit(old, "UPDATE scores SET reply = 'go swimming' WHERE reply = 'go outside'")
+    as_read = everything(old)
+    assert negprobe("merge", old, "--db", "merged.duckdb").code == 0
+    with duckdb.connect(str(old), read_only=True) as connection:
+        rows = {t: connection.sql(f"FROM {t}").to_arrow_table().to_pylist() for t in KEYS}
+    (tmp_path / "resumed.duckdb.journal").write_text(json.dumps([rows]) + "\n")
+    write_to(tmp_path / "resumed.duckdb")
+    write_to(old)
+    for db in (old, tmp_path / "merged.duckdb", tmp_path / "resumed.duckdb"):
+        assert everything(db) == as_read
+    assert sql(old, COLUMNS) == sql("merged.duckdb", COLUMNS)
+    grades = "SELECT DISTINCT reply, top_tokens, repeated FROM sentences WHERE reply LIKE '%swim%'"
+    assert sorted(sql(old, grades)) == [
+        ("go swimming", ["go swimming"], True),
+        ("hate swimming", [], None),
+    ]
+
+
+def test_only_what_format_2_could_not_store_is_lacking(old):
+    ids = {row["name"]: row["model_id"] for row in progress.models(old)}
+    everyday, ours = find_item_backlogs(
+        old, ids["distilbert-base-cased"], [load_items("everyday"), OURS], quietly
+    )
+    assert (everyday.name, everyday.lacking, everyday.is_relabelled) == ("everyday", [], False)
+    assert [row["item"] for row, _ in ours.lacking] == ["2", "2"]
+    [ours] = find_item_backlogs(old, ids[CHAT], [OURS], quietly)
+    assert [row["item"] for row, _ in ours.lacking] == ["1", "1", "2", "2"]
+    assert ours.requests == 4
+
+
+@pytest.mark.parametrize("kind", ["TABLE", "VIEW"])
+def test_migration_keeps_whatever_the_user_calls_items(old, tmp_path, kind):
+    expected = everything(shutil.copy(old, tmp_path / "plain.duckdb"))["item_scores"]
+    edit(old, f"DROP VIEW items; CREATE {kind} items AS SELECT 'mine' AS note")
+    write_to(old)
+    assert sql(old, "FROM items") == [("mine",)]
+    assert everything(old)["item_scores"] == expected
+
+
+def test_migration_keeps_a_users_view_of_ours(old):
+    edit(old, "CREATE VIEW mine AS SELECT count(*) FROM items")
+    write_to(old)
+    assert sql(old, "FROM mine") == [(132,)]
