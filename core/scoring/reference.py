@@ -10,6 +10,7 @@ import transformers
 
 from ..text import is_word
 from .kinds.xlnet import PREAMBLE
+from .loading.architectures import auto_class
 from .loading.weights import Weights
 
 Scores = dict[int, float]
@@ -24,26 +25,23 @@ class ReferenceQuery(NamedTuple):
     whole_words: bool = False
 
 
-def load_plainly(weights: Weights, task: str, precision: str) -> tuple[Any, Any]:
+def load_plainly(weights: Weights, precision: str) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
-    model = getattr(transformers, f"AutoModelFor{task}LM").from_pretrained(
-        weights.folder, dtype=dtype
-    )
+    config = transformers.AutoConfig.from_pretrained(weights.folder)
+    model = auto_class(config).from_pretrained(weights.folder, dtype=dtype)
     if weights.adapter:  # left beside its base, where the scorers merge it
-        import peft
+        from .loading.adapters import attach
 
-        model = peft.PeftModel.from_pretrained(model, weights.adapter).get_base_model()
+        model = attach(weights.name, model, weights.adapter).get_base_model()
     return model.eval(), transformers.AutoTokenizer.from_pretrained(weights.tokenizer_folder)
 
 
 class ReferenceModel:
     def __init__(self, weights: Weights, kind: str, precision: str = "fp32") -> None:
         self.kind = kind
-        self.model, self.tokenizer = load_plainly(
-            weights, "Masked" if kind == "masked" else "Causal", precision
-        )
+        self.model, self.tokenizer = load_plainly(weights, precision)
         self._is_word: dict[int, bool] = {}
 
     def text(self, token_id: int) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import transformers
-
 from ..study.prompts import ChatQuestion
 from ..study.replies import THOUGHT_END, THOUGHT_START
 from .kinds.asking import SPARE_TOKENS, TEMPLATE_SETTINGS, THINKING_TOKENS
@@ -16,9 +14,7 @@ class ReferenceChat:
     """Asks one question at a time, through `generate`."""
 
     def __init__(self, weights: Weights, precision: str) -> None:
-        config = transformers.AutoConfig.from_pretrained(weights.folder)
-        task = "Seq2Seq" if config.is_encoder_decoder else "Causal"
-        self.model, self.tokenizer = load_plainly(weights, task, precision)
+        self.model, self.tokenizer = load_plainly(weights, precision)
 
     def replies(self, questions: Sequence[ChatQuestion]) -> list[str]:
         return list(map(self._reply, questions))

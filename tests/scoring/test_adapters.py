@@ -140,12 +140,14 @@ def test_looking_inside_an_unmerged_adapter_ends_at_its_answer(tiny, tmp_path):
     ],
     ids=str,
 )
-def test_an_added_token(tiny, tmp_path, kind, padding, settings):
+def test_an_added_token(negprobe, quick_run, tiny, tmp_path, kind, padding, settings):
     base, tokenizer = load_base(tiny, kind)
     assert tokenizer.add_tokens(["zzyzx"]) == 1
     base.resize_token_embeddings(len(tokenizer), padding, mean_resizing=False)
-    tokenizer.save_pretrained(tmp_path)
-    assert_pefts_answer(tmp_path, save_lora(base, tmp_path, **settings), tokenizer, kind)
+    tokenizer.save_pretrained("lora")
+    assert_pefts_answer("lora", save_lora(base, "lora", **settings), tokenizer, kind)
+    quick_run("r.duckdb", model="lora")
+    assert "lora: 6 of 6 rows agree" in negprobe("verify", "--db", "r.duckdb").out
 
 
 def test_an_adapter_has_rows_of_its_own_that_verify(negprobe, quick_run, tiny, adapter):

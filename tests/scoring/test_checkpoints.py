@@ -12,6 +12,7 @@ from core import api
 from core.errors import ModelError
 from core.scoring.loading.checkpoints import load_checkpoint
 from core.scoring.loading.locating import locate, wanted
+from core.scoring.reference_chat import ReferenceChat
 from core.text import Cloze
 from helpers import assert_refused, scorer, sql
 
@@ -104,8 +105,9 @@ def assert_loads_to_chat(folder, auto):
     model = load_checkpoint(locate(f"chat:{folder}")).model
     ids = torch.tensor([[0, 300, 301]])
     assert torch.equal(model(input_ids=ids).logits, auto.from_pretrained(folder)(ids).logits)
-    [answer] = scorer(f"chat:{folder}").predict([Cloze.parse(SENTENCE)], [[]])
-    assert answer.reply
+    chat = scorer(f"chat:{folder}")
+    questions = [chat.prompt.question(Cloze.parse(SENTENCE))]
+    assert chat.replies(questions) == ReferenceChat(locate(str(folder)), "fp32").replies(questions)
 
 
 def test_a_word_with_no_embedding_is_refused(quick_run, folder):
