@@ -42,10 +42,25 @@ FROM (
     WHERE (rank = 0 OR experiment = 1) AND (suite <> 'matched' OR protocol = 'clean')
 ) ORDER BY model_id, protocol, round, rank, person_id
 """
+_ITEM_SCORES = """
+INSERT INTO item_scores BY NAME
+SELECT model_id, item_id, 0 AS setup_id, [said] AS top_tokens,
+       if(is_chat, [], [0.3]) AS top_probs,
+       if(is_chat, NULL, if(said = true_word, 0.3, 0.1)) AS p_true,
+       if(is_chat, NULL, 0.2) AS p_false,
+       if(is_chat, said, NULL) AS reply, reply AS choice, reply AS choice_reply,
+       if(is_chat, NULL, 1) AS true_tokens, true_tokens AS false_tokens
+FROM (
+    SELECT *, kind = 'chat' AS is_chat,
+           if(hash(model_id, item_id) % 100 < 50 + hash(model_id, category) % 30,
+              true_word, false_word) AS said
+    FROM models, item_sentences
+) ORDER BY model_id, item_id
+"""
 
 
-def synthesise(path: Path, rounds: int, models: int = 9) -> None:
-    """Each round adds 19,600 rows a model."""
+def synthesise(path: Path, rounds: int, models: int = 9, with_items: bool = False) -> None:
+    """Write the database. Each round adds 19,600 rows a model, and the item sets 1,800."""
     plan = make_plan(load_cohort())
     rows: dict[str, Sequence[Mapping[str, object]]] = {
         "setups": [{"setup_id": 0, "precision": "fp32", "device": "none", "versions": "synthetic"}],
@@ -74,6 +89,10 @@ def synthesise(path: Path, rounds: int, models: int = 9) -> None:
             insert_rows(connection, table, added)
         connection.execute(_VERBS)
         connection.execute(_SCORES)
+        for item_set in plan.item_sets if with_items else ():
+            sentences = naming.place_items(records.item_rows(item_set), [], quietly)
+            insert_rows(connection, "item_sentences", sentences)
+        connection.execute(_ITEM_SCORES)
 
     with writing(path) as writer:
         writer.rewrite(fill)

@@ -146,6 +146,6 @@ def test_a_chat_model_is_graded_by_its_choice_and_asked_nothing_twice(negprobe, 
         edit("r.duckdb", "UPDATE item_scores SET choice = NULL, choice_reply = NULL")
         requests.clear()
         assert "scored 4 new" in negprobe(*command).out
-    asked = [request["messages"][-1]["content"] for request in requests]
-    assert [" or " in text for text in asked if "(a|an)" in text or "\nShe" in text] == [True] * 4
+    # The first request of a run only finds out what the server takes.
+    assert [" or " in request["messages"][-1]["content"] for request in requests[1:]] == [True] * 4
     assert sql("r.duckdb", graded) == expected
