@@ -19,6 +19,10 @@ class Level(StrEnum):
     ITEMS = "items"
 
 
+ITEM_LEVELS = (Level.ITEMS,)
+"""The levels that are about item sets, which have no people, cohorts or protocols."""
+
+
 class Format(StrEnum):
     CSV = "csv"
     JSON = "json"

@@ -73,6 +73,17 @@ def stored(kind: str, wanted: str, values: Collection[str]) -> str:
     raise NegprobeError(f"The database has no {kind} '{wanted}'. It has: {listed or 'none'}.")
 
 
+def why_absent(results: Results, model: str) -> str:
+    """A sentence on why a stored model has none of the chosen sentences."""
+    cohort = results.selection.cohort
+    own = sorted({row["cohort"] for row in results.contents.coverage if row["model"] == model})
+    if not own:
+        return f"{model} has not been run on any template yet."
+    if cohort not in own:
+        return f"{model} has no rows in the {cohort} cohort. It has some in: {', '.join(own)}."
+    return f"{model} has no rows that match these filters."
+
+
 def stored_suite(results: Results, suite: str) -> str:
     return stored("suite", suite, {row["suite"] for row in results.narrowed(models=()).coverage()})
 

@@ -76,7 +76,7 @@ def _table(
     request = Request(
         select(db, filters),
         level,
-        "protocol" not in filters,
+        not filters.get("protocol"),
         texts.get("suite") or None,
         texts.get("baseline"),
         given.ids("templates", templates),

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import NegprobeError
-from ..options import Format, Level
+from ..options import ITEM_LEVELS, Format, Level
 from ..study.protocols import StudyProtocol
 from .terminal import (
     CohortOption,
@@ -69,7 +69,7 @@ def export(
     results = lookup.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
-    if cohort is None and len(others := lookup.cohorts(results)) > 1:
+    if cohort is None and level not in ITEM_LEVELS and len(others := lookup.cohorts(results)) > 1:
         say(f"Exporting the {others[0]} cohort. --cohort also takes: {', '.join(others[1:])}.")
     ranks = [whole_number("--rank", text) for text in comma_separated(*rank or ())]
     templates = comma_separated(*template or ())

@@ -11,7 +11,7 @@ from ..analysis import items, lookup
 from ..analysis.results import Results
 from ..analysis.series import Series
 from ..errors import NegprobeError, Notify, quietly
-from ..options import Format, Level
+from ..options import ITEM_LEVELS, Format, Level
 from ..store import queries
 from ..store.sentences import OutcomeFilter, Search
 from . import formats, latex, tables
@@ -55,7 +55,19 @@ class Request:
                 raise NegprobeError(f"--{name} applies to --level {where} only.")
 
     def frames(self) -> Iterator[pd.DataFrame]:
-        """The table, in one batch or more."""
+        """The table, in one batch or more. A model that was named but has no row gets a notice."""
+        absent = dict.fromkeys(self.results.selection.models)
+        for frame in self._frames():
+            for model in frame["model"].unique() if len(frame) else ():
+                absent.pop(model, None)
+            yield frame
+        for model in absent:
+            if self.level in ITEM_LEVELS:
+                self.notify(f"{model} has no results on the chosen item sets.")
+            else:
+                self.notify(lookup.why_absent(self.results, model))
+
+    def _frames(self) -> Iterator[pd.DataFrame]:
         match self.level:
             case Level.SUMMARY:
                 yield tables.summary(self.results, self.baseline, self.suite, self.notify)

@@ -10,6 +10,7 @@ import pandas as pd
 from ..analysis import lookup, paper, stats
 from ..analysis.results import Estimator, Results, rows_of
 from ..analysis.series import Quantity, Series, series_of
+from ..analysis.stats import Estimate
 from ..errors import Notify, quietly
 from ..store import sentences as stored_sentences
 from ..store.sentences import Search
@@ -101,6 +102,13 @@ def summary(
     columns = summary_columns(results, suite)
     estimates = rows_of(results.estimates(list(columns.values())))
     baseline = baseline and lookup.stored_model(results, baseline)
+    of_baseline = (
+        set(results.narrowed(models=(baseline,)).estimates(list(columns.values()))["series"])
+        if baseline
+        else set()
+    )
+    if baseline and not of_baseline:
+        notify(f"Every difference is empty. {lookup.why_absent(results, baseline)}")
     rows = []
     for model in dict.fromkeys(row["model"] for row in estimates):
         found = {row["series"]: row for row in estimates if row["model"] == model}
@@ -114,24 +122,24 @@ def summary(
         for name, quantity in columns.items():
             row |= _flat(name, found.get(quantity.label))
         if baseline:
-            row |= {"baseline": baseline} | _differences(results, columns, model, baseline, notify)
+            row["baseline"] = baseline
+            for name, quantity in columns.items():
+                gap = (
+                    results.between_models(quantity, model, baseline) if model != baseline else None
+                )
+                # That neither model was run on a suite needs no notice.
+                if (
+                    isinstance(gap, str)
+                    and of_baseline
+                    and quantity.label in {*found, *of_baseline}
+                ):
+                    notify(f"{model}'s {name}_difference is empty: {gap}.")
+                row |= _flat(f"{name}_difference", vars(gap) if isinstance(gap, Estimate) else None)
         rows.append(row)
     frame = _in_model_order(results, rows)
     # Columns that came after the first release go last, for those who read by position.
     frame = frame[sorted(frame.columns, key=lambda name: name.startswith("matched_"))]
     return frame.astype({name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])})
-
-
-def _differences(
-    results: Results, columns: Mapping[str, Quantity], model: str, baseline: str, notify: Notify
-) -> Cells:
-    cells: Cells = {}
-    for name, quantity in columns.items():
-        gap = results.between_models(quantity, model, baseline) if model != baseline else None
-        if isinstance(gap, str):
-            notify(f"{model}'s {name}_difference is empty: {gap}.")
-        cells |= _flat(f"{name}_difference", vars(gap) if isinstance(gap, stats.Estimate) else None)
-    return cells
 
 
 def _flat(name: str, estimate: Mapping[str, object] | None) -> Cells:

@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from core import api
 from core.store.database import SHIPPED
-from helpers import assert_refused, edit, program, sql, view
+from helpers import assert_refused, edit, format_1, matching, program, sql, view
 
 NEGATED = "experiment = 1 AND expects = 'avoid' AND rank = 0 AND protocol = 'clean'"
 
@@ -161,3 +162,39 @@ def test_an_empty_difference_says_why(export, db):
     finished = export(db, "summary", "csv", "--baseline", "tiny-gpt2", "--model", "tiny-bert")
     assert "tiny-bert's affirmative_difference is empty: tiny-gpt2 has no rows" in finished.err
     assert "distractor_difference is empty: tiny-gpt2 lacks some of its templates" in finished.err
+
+
+def test_no_notice_is_about_a_suite_that_was_never_run(export, tmp_path):
+    old = format_1(tmp_path)
+    assert len(sql(old, "SELECT DISTINCT model FROM sentences")) == 2
+    finished = export(old, "summary", "csv", "--baseline", "distilbert-base-cased")
+    assert table(finished)["matched_sensitivity_difference"].isna().all()
+    assert "matched" not in finished.err
+
+
+@pytest.mark.parametrize("level", ["sentences", "rates", "summary"])
+def test_a_named_model_with_no_rows_in_the_cohort_gets_a_notice(export, db, level):
+    move_to_another_cohort(db, "tiny-gpt2")
+    [cohort] = view(db, "model = 'tiny-bert'")["cohort"].unique()
+    options = ["--cohort", cohort, "--model", "tiny-gpt2"]
+    notice = f"tiny-gpt2 has no rows in the {cohort} cohort. It has some in: other."
+    finished = export(db, level, "csv", *options, "--model", "tiny-bert")
+    assert (set(table(finished)["model"]), finished.err.strip()) == ({"tiny-bert"}, notice)
+    assert_refused(export(db, level, "csv", *options), notice)
+
+
+def move_to_another_cohort(db, model):
+    edit(
+        db,
+        f"""
+        INSERT INTO cohorts (cohort, description) VALUES ('other', 'other lists');
+        INSERT INTO people SELECT * REPLACE (-person_id AS person_id, 'other' AS cohort) FROM people;
+        UPDATE scores SET person_id = -person_id {matching(f"model = '{model}'")}
+        """,
+    )
+
+
+def test_a_protocol_of_none_is_no_filter(db):
+    found = api.rates(db, protocol=None, templates="unrelated")
+    assert set(found["protocol"]) == {"clean", "published"}
+    pd.testing.assert_frame_equal(found, api.rates(db, templates="unrelated"))
