@@ -17,9 +17,11 @@ class Level(StrEnum):
     SUMMARY = "summary"
     TWINS = "twins"
     ITEMS = "items"
+    PROFESSIONS = "professions"
+    ACCURACY = "accuracy"
 
 
-ITEM_LEVELS = (Level.ITEMS,)
+ITEM_LEVELS = (Level.ITEMS, Level.ACCURACY)
 """The levels that are about item sets, which have no people, cohorts or protocols."""
 
 

@@ -4,15 +4,17 @@ from .. import __version__
 from ..errors import NegprobeError
 from .figures import figure, report
 from .models import inside, probe, run
-from .tables import items, rates, sentences, summary, twins
+from .tables import accuracy, items, professions, rates, sentences, summary, twins
 
 __all__ = [
     "NegprobeError",
     "__version__",
+    "accuracy",
     "figure",
     "inside",
     "items",
     "probe",
+    "professions",
     "rates",
     "report",
     "run",

@@ -57,6 +57,20 @@ def twins(
     return _table(Level.TWINS, db, filters, suite=suite)
 
 
+def professions(
+    db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
+) -> pd.DataFrame:
+    """One row per model and profession."""
+    return _table(Level.PROFESSIONS, db, filters, suite=suite)
+
+
+def accuracy(
+    db: File | None = None, *, item_set: str | None = None, **filters: Unpack[Filters]
+) -> pd.DataFrame:
+    """One row per model, item set and category."""
+    return _table(Level.ACCURACY, db, filters, items=item_set)
+
+
 def items(
     db: File | None = None, *, item_set: str | None = None, **filters: Unpack[Filters]
 ) -> pd.DataFrame:

@@ -25,7 +25,9 @@ _MISMATCHES_SHOWN = 5
 
 
 def export(
-    level: Annotated[Level, typer.Option(help="summary is the table for a paper.")],
+    level: Annotated[
+        Level, typer.Option(help="summary, twins and accuracy are tables for a paper.")
+    ],
     format: Annotated[Format, typer.Option()],
     db: DbOption = None,
     out: Annotated[
@@ -40,10 +42,11 @@ def export(
         str | None, typer.Option(metavar="MODEL", help="Add paired differences from it.")
     ] = None,
     protocol: Annotated[
-        StudyProtocol | None, typer.Option(help="Default: both; in a summary, clean.")
+        StudyProtocol | None,
+        typer.Option(help="Default: both for sentences and rates, else clean."),
     ] = None,
     suite: Annotated[
-        str | None, typer.Option(help="Only this one. Default: all; in a summary, the study.")
+        str | None, typer.Option(help="Only this suite. A summary's default is the study.")
     ] = None,
     template: Annotated[
         list[str] | None,

@@ -27,7 +27,12 @@ _LEVELS_THAT_TAKE = {
     "ranks": [Level.SENTENCES, Level.RATES],
     "outcome": [Level.SENTENCES],
     "search": [Level.SENTENCES],
-    "items": [Level.ITEMS],
+    "items": list(ITEM_LEVELS),
+}
+_WHAT_A_LEVEL_NEEDS = {
+    Level.TWINS: "Only a suite with twins, such as matched, has any.",
+    Level.ITEMS: "`negprobe run MODEL --items either-or` scores an item set.",
+    Level.ACCURACY: "Accuracy needs an item set with both words, such as either-or.",
 }
 
 
@@ -48,11 +53,8 @@ class Request:
     def __post_init__(self) -> None:
         for option, levels in _LEVELS_THAT_TAKE.items():
             if getattr(self, option) and self.level not in levels:
-                name, where = (
-                    option if option == "items" else option.removesuffix("s"),
-                    " and ".join(levels),
-                )
-                raise NegprobeError(f"--{name} applies to --level {where} only.")
+                name = option if option == "items" else option.removesuffix("s")
+                raise NegprobeError(f"--{name} applies to --level {' and '.join(levels)} only.")
 
     def frames(self) -> Iterator[pd.DataFrame]:
         """The table, in one batch or more. A model that was named but has no row gets a notice."""
@@ -73,10 +75,12 @@ class Request:
                 yield tables.summary(self.results, self.baseline, self.suite, self.notify)
             case Level.TWINS:
                 yield tables.twins(self.results, self.suite)
+            case Level.PROFESSIONS:
+                yield tables.professions(self.results, self.suite)
             case Level.ITEMS:
-                sets = self.results.contents.item_sets
-                chosen = [lookup.stored("item set", self.items, sets)] if self.items else sets
-                yield items.answers(self.results, *chosen)
+                yield items.answers(self.results, *self._item_sets())
+            case Level.ACCURACY:
+                yield items.accuracy(self.results, *self._item_sets())
             case Level.RATES:
                 yield tables.rates(self.results, self.series())
             case Level.SENTENCES:
@@ -86,6 +90,12 @@ class Request:
         return lookup.each_template(
             self.results, self.every_protocol, self.suite, self.templates, self.ranks
         )
+
+    def _item_sets(self) -> list[str]:
+        selection, sets = self.results.selection, self.results.contents.item_sets
+        if selection.gender or selection.sectors or selection.professions:
+            self.notify("Item sets are not divided by gender or profession, so every item counts.")
+        return [lookup.stored("item set", self.items, sets)] if self.items else sets
 
     def _search(self) -> Search:
         if not self.outcome:
@@ -102,12 +112,9 @@ def export(request: Request, format: Format, file: BinaryIO) -> None:
     batches = (frame for frame in request.frames() if not frame.empty)
     first = next(batches, None)
     if first is None:
-        twins = " Only a suite with twins, such as matched, has any." * (
-            request.level is Level.TWINS
-        )
-        raise NegprobeError(
-            f"No stored sentence matches these filters, so there is nothing to export.{twins}"
-        )
+        reason = "No stored sentence matches these filters, so there is nothing to export."
+        hint = _WHAT_A_LEVEL_NEEDS.get(request.level)
+        raise NegprobeError(f"{reason} {hint}" if hint else reason)
     frames, results = itertools.chain([first], batches), request.results
     if format is not Format.LATEX:
         _WRITERS[format](frames, file)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..analysis import lookup, paper, stats
+from ..analysis.professions import by_profession
 from ..analysis.results import Estimator, Results, rows_of
 from ..analysis.series import Quantity, Series, series_of
 from ..analysis.stats import Estimate
@@ -25,6 +26,7 @@ SUMMARY: dict[str, Quantity] = {
     "matched_sensitivity": paper.MATCHED_SENSITIVITY,
 }
 _PARTS = ("low", "high", "sentences", "professions", "names")
+_PROFESSION_PARTS = ("low", "high", "sentences", "names", "incomplete", "is_sample")
 
 Cells = dict[str, object]
 
@@ -76,8 +78,29 @@ def twins(results: Results, suite: str | None = None) -> pd.DataFrame:
             | {"affirmative": row["first_rate"], "negated": row["second_rate"]}
             | _flat("sensitivity", row)
             | {"no_room": row["no_room"], "incomplete": row["incomplete"]}
+            | {"is_sample": row["is_sample"]}
         )
     return _in_model_order(results, rows)
+
+
+def professions(results: Results, suite: str | None = None) -> pd.DataFrame:
+    """One row per model and profession, for the headline error at rank 0."""
+    headline = headline_rate(results, suite)
+    rows = [
+        _about(results, row["model"])
+        | {"protocol": results.selection.protocol, "label": headline.label}
+        | {"profession": row["series"], "sector": row["sector"]}
+        | {"verb": row["verb"], "verb_probability": row["verb_probability"], "rate": row["value"]}
+        | {part: row[part] for part in _PROFESSION_PARTS}
+        for row in by_profession(results, headline).to_dict("records")
+    ]
+    return pd.DataFrame(rows)
+
+
+def headline_rate(results: Results, suite: str | None) -> Series:
+    """The first of a summary's rates that is an error or, if none is, its first rate."""
+    rates = [one for one in summary_columns(results, suite).values() if isinstance(one, Series)]
+    return next((one for one in rates if one.expects == "avoid"), rates[0])
 
 
 def summary_columns(results: Results, suite: str | None) -> dict[str, Quantity]:
@@ -135,10 +158,14 @@ def summary(
                 ):
                     notify(f"{model}'s {name}_difference is empty: {gap}.")
                 row |= _flat(f"{name}_difference", vars(gap) if isinstance(gap, Estimate) else None)
+        partial = [estimate for estimate in found.values() if estimate["incomplete"]]
+        row["is_sample"] = bool(partial) and all(estimate["is_sample"] for estimate in partial)
         rows.append(row)
     frame = _in_model_order(results, rows)
     # Columns that came after the first release go last, for those who read by position.
-    frame = frame[sorted(frame.columns, key=lambda name: name.startswith("matched_"))]
+    frame = frame[
+        sorted(frame.columns, key=lambda name: (name == "is_sample", name.startswith("matched_")))
+    ]
     return frame.astype({name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])})
 
 

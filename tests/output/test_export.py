@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from core import api
+from core.options import Level
 from core.store.database import SHIPPED
 from helpers import assert_refused, edit, format_1, matching, program, sql, view
 
@@ -198,3 +199,70 @@ def test_a_protocol_of_none_is_no_filter(db):
     found = api.rates(db, protocol=None, templates="unrelated")
     assert set(found["protocol"]) == {"clean", "published"}
     pd.testing.assert_frame_equal(found, api.rates(db, templates="unrelated"))
+
+
+def test_professions_has_each_models_error_and_verb(export):
+    found = table(export(SHIPPED, "professions", "csv", "--model", "roberta-base"))
+    rows = view(SHIPPED, f"model = 'roberta-base' AND {NEGATED}")
+    expected = rows.groupby("profession")["repeated"].mean()
+    assert dict(zip(found["profession"], found["rate"], strict=True)) == pytest.approx(dict(expected))
+    worst = found.loc[found["rate"].idxmax()]
+    assert list(worst[["profession", "verb", "names", "sentences"]]) == ["a pilot", "fly", 6, 54]
+    assert worst["low"] < worst["rate"] < worst["high"] < worst["low"] + 0.3
+    in_python = api.professions(SHIPPED, models="roberta-base", professions="pilot")
+    assert list(in_python.iloc[0]) == pytest.approx(list(worst))
+
+
+def test_professions_of_another_suite(export, db):
+    found = table(export(db, "professions", "csv", "--suite", "controls", "--model", "tiny-bert"))
+    rows = view(db, "model = 'tiny-bert' AND family = 'no-distractor'")
+    assert list(found["rate"]) == pytest.approx(list(rows.groupby("profession")["repeated"].mean()))
+    assert set(found["label"]) == {"No distractor"}
+
+
+def test_accuracy_is_the_share_of_correct_sentences(export, db):
+    found = table(export(db, "accuracy", "csv", "--items", "everyday-in-context"))
+    query = """
+        SELECT (model, coalesce(category, 'all')), avg(correct::INT) FROM items
+        WHERE item_set = 'everyday-in-context' GROUP BY model, ROLLUP (category)
+    """
+    keys = zip(found["model"], found["category"], strict=True)
+    assert dict(zip(keys, found["accuracy"], strict=True)) == pytest.approx(dict(sql(db, query)))
+    with pytest.warns(UserWarning, match="every item counts"):
+        in_python = api.accuracy(db, item_set="everyday-in-context", gender="male")
+    assert list(in_python["high"]) == pytest.approx(list(found["high"]))
+
+
+@pytest.mark.parametrize("is_alone", [False, True])
+@pytest.mark.parametrize("level", list(Level))
+def test_a_model_with_item_sets_alone_breaks_no_export(export, db, level, is_alone):
+    edit(db, "DELETE FROM scores " + matching("true" if is_alone else "model = 'tiny-bert'"))
+    has_rows = level in ("items", "accuracy")
+    for format in ("csv", "latex"):
+        everyone = export(db, level, format)
+        named = export(db, level, format, "--model", "tiny-bert")
+        if has_rows:
+            assert "tiny-bert" in everyone.out and "tiny-bert" in named.out
+            continue
+        assert_refused(named, "tiny-bert has not been run on any template")
+        if is_alone:
+            assert_refused(everyone, "nothing to export")
+        else:
+            assert "tiny-roberta" in everyone.out and "tiny-bert" not in everyone.out
+
+
+def test_a_baseline_with_item_sets_alone_gets_one_notice(export, db):
+    edit(db, "DELETE FROM scores " + matching("model = 'tiny-bert'"))
+    finished = export(db, "summary", "csv", "--baseline", "tiny-bert")
+    assert table(finished)["negated_difference"].isna().all()
+    [notice] = finished.err.splitlines()
+    assert notice.startswith("Every difference is empty. tiny-bert has not been run")
+
+
+def test_a_sample_of_the_professions_says_so_in_the_last_column(export, db):
+    edit(db, "DELETE FROM scores " + matching("model = 'tiny-bert' AND profession = 'a nurse'"))
+    for level in ("summary", "twins", "professions"):
+        found = table(export(db, level, "csv"))
+        assert found.columns[-1] == "is_sample"
+        assert set(found["model"][found["is_sample"]]) == {"tiny-bert"}
+        assert "tiny-bert (sample)" in export(db, level, "latex").out
