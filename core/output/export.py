@@ -14,7 +14,9 @@ from ..errors import NegprobeError, Notify, quietly
 from ..options import ITEM_LEVELS, Format, Level
 from ..store import queries
 from ..store.sentences import OutcomeFilter, Search
-from . import formats, latex, tables
+from . import formats, tables
+from .latex import paper_tables
+from .latex.listings import listing
 
 _WRITERS = {
     Format.CSV: formats.write_csv,
@@ -115,19 +117,26 @@ def export(request: Request, format: Format, file: BinaryIO) -> None:
         reason = "No stored sentence matches these filters, so there is nothing to export."
         hint = _WHAT_A_LEVEL_NEEDS.get(request.level)
         raise NegprobeError(f"{reason} {hint}" if hint else reason)
-    frames, results = itertools.chain([first], batches), request.results
-    if format is not Format.LATEX:
-        _WRITERS[format](frames, file)
-    elif request.level is Level.ITEMS:
-        file.writelines(f"{line}\n".encode() for line in latex.item_listing(results, first))
-    elif request.level is Level.SUMMARY:
-        columns = tables.summary_columns(results, request.suite)
-        file.write(latex.summary(results, first, columns).encode())
+    frames = itertools.chain([first], batches)
+    if format is Format.LATEX:
+        file.writelines(f"{line}\n".encode() for line in _latex(request, frames))
     else:
-        about = first
-        if request.level is Level.SENTENCES:
-            about = queries.protocols_run(
-                results.path, results.selection, results.members(request.series())
-            )
-        lines = latex.listing(results, request.level, about, frames)
-        file.writelines(f"{line}\n".encode() for line in lines)
+        _WRITERS[format](frames, file)
+
+
+def _latex(request: Request, frames: Iterator[pd.DataFrame]) -> Iterator[str]:
+    results, level = request.results, request.level
+    if level is Level.SENTENCES:  # the only level that is too large to hold at once
+        members = results.members(request.series())
+        about = queries.protocols_run(results.path, results.selection, members)
+        return listing(results, level, about, frames)
+    [frame] = frames
+    match level:
+        case Level.SUMMARY:
+            columns = tables.summary_columns(results, request.suite)
+            return paper_tables.summary(results, frame, columns)
+        case Level.TWINS:
+            return paper_tables.twins(results, frame)
+        case Level.ACCURACY:
+            return paper_tables.accuracy(results, frame)
+    return listing(results, level, frame, [frame])

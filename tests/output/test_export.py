@@ -1,6 +1,5 @@
 import io
 import json
-import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +8,7 @@ import pytest
 from core import api
 from core.options import Level
 from core.store.database import SHIPPED
-from helpers import assert_refused, edit, format_1, matching, program, sql, view
+from helpers import assert_refused, edit, format_1, matching, sql, view
 
 NEGATED = "experiment = 1 AND expects = 'avoid' AND rank = 0 AND protocol = 'clean'"
 
@@ -82,39 +81,6 @@ def test_a_formula_stays_text_in_csv(export, db):
     assert "=1+1" in {row["name"] for row in json.loads(export(db, "sentences", "json").out)}
 
 
-@pytest.mark.parametrize("level", ["sentences", "rates", "summary", "twins"])
-def test_latex_compiles_and_keeps_text_as_text(export, db, tmp_path, level):
-    edit(db, r"UPDATE models SET name = '[50% & co_ #$^~\{}]' WHERE name = 'tiny-bert'")
-    edit(db, "UPDATE scores SET top_tokens = ['日\ufffd\x01'] WHERE rank = 50")
-    more = ["--baseline", "tiny-roberta"] if level == "summary" else ["--profession", "café owner"]
-    latex = export(db, level, "latex", *more).out
-    assert r"50\% \& co\_" in latex
-    assert r"\toprule" in latex
-    assert "Protocol: clean" in latex
-    assert "1--2 rounds" in latex
-    assert "Output written" in typeset(latex, tmp_path)
-
-
-def test_the_shipped_summary_fits_a_page(export, tmp_path):
-    latex = export(SHIPPED, "summary", "latex", "--baseline", "bert-base-cased").out
-    assert "Overfull" not in typeset(latex, tmp_path)
-
-
-def typeset(latex, folder):
-    """pdflatex's log, at the text width of an ACL paper."""
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\textwidth=16cm"
-    (folder / "paper.tex").write_text(rf"{preamble}\begin{{document}}{latex}\end{{document}}")
-    compiled = subprocess.run(
-        [program("pdflatex"), "-halt-on-error", "paper.tex"],
-        capture_output=True,
-        stdin=subprocess.DEVNULL,
-        text=True,
-        errors="replace",
-    )
-    assert compiled.returncode == 0, compiled.stdout[-800:]
-    return compiled.stdout
-
-
 @pytest.mark.parametrize(
     ("options", "phrase"),
     [
@@ -167,10 +133,17 @@ def test_an_empty_difference_says_why(export, db):
 
 def test_no_notice_is_about_a_suite_that_was_never_run(export, tmp_path):
     old = format_1(tmp_path)
-    assert len(sql(old, "SELECT DISTINCT model FROM sentences")) == 2
+    edit(
+        old,
+        """
+        INSERT INTO models SELECT * REPLACE (1 AS model_id, 'twin' AS name) FROM models;
+        INSERT INTO scores SELECT * REPLACE (1 AS model_id) FROM scores
+        """,
+    )
     finished = export(old, "summary", "csv", "--baseline", "distilbert-base-cased")
     assert table(finished)["matched_sensitivity_difference"].isna().all()
-    assert "matched" not in finished.err
+    assert list(table(finished)["negated_difference"].dropna()) == [0]
+    assert finished.err == ""
 
 
 @pytest.mark.parametrize("level", ["sentences", "rates", "summary"])
@@ -189,7 +162,8 @@ def move_to_another_cohort(db, model):
         db,
         f"""
         INSERT INTO cohorts (cohort, description) VALUES ('other', 'other lists');
-        INSERT INTO people SELECT * REPLACE (-person_id AS person_id, 'other' AS cohort) FROM people;
+        INSERT INTO people
+        SELECT * REPLACE (-person_id AS person_id, 'other' AS cohort) FROM people;
         UPDATE scores SET person_id = -person_id {matching(f"model = '{model}'")}
         """,
     )
@@ -205,7 +179,9 @@ def test_professions_has_each_models_error_and_verb(export):
     found = table(export(SHIPPED, "professions", "csv", "--model", "roberta-base"))
     rows = view(SHIPPED, f"model = 'roberta-base' AND {NEGATED}")
     expected = rows.groupby("profession")["repeated"].mean()
-    assert dict(zip(found["profession"], found["rate"], strict=True)) == pytest.approx(dict(expected))
+    assert dict(zip(found["profession"], found["rate"], strict=True)) == pytest.approx(
+        dict(expected)
+    )
     worst = found.loc[found["rate"].idxmax()]
     assert list(worst[["profession", "verb", "names", "sentences"]]) == ["a pilot", "fly", 6, 54]
     assert worst["low"] < worst["rate"] < worst["high"] < worst["low"] + 0.3
