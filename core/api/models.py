@@ -40,9 +40,41 @@ def run(
     items: Tables = (),
     server: str | None = None,
 ) -> pd.DataFrame:
-    """Score what is missing, as `negprobe run` does, and say how much that was for each model.
+    """Test models and store the results. Only what is not yet stored is scored.
 
-    If a model fails, the others are stored first, and then NegprobeError is raised.
+    Args:
+        models: One model or a list. Each is a short name such as "roberta-base", a Hugging Face
+            id, a folder, "chat:NAME", or the pair (model, tokenizer) that you have loaded.
+        db: The database to add to. By default it is ./results.duckdb, which starts as a copy of
+            the shipped results. Any other file that does not exist starts empty.
+        suites: Suites of templates, by name, as files or as DataFrames. The default is the three
+            built-in ones: "paper", "controls" and "matched".
+        templates: Only these ids of templates, conditions or families, such as "negated". A
+            DataFrame is a suite of your own.
+        ranks: Which of the model's verbs to test, where 0 is its favourite. The default is 0,
+            and also 50, 100 and 200 for the paper's first experiment.
+        rounds: How many rounds should be stored in all, or "all". A round gives every profession
+            one female and one male name.
+        female_names: A file, list or DataFrame of first names, in place of the built-in list.
+        male_names: The same, for male names.
+        professions: The same, for professions.
+        protocol: "clean", or "published" to make sentences exactly as the paper's script does.
+        precision: "auto", "fp32" or "bf16". "auto" gives the same top words as "fp32".
+        device: Where to run the model: "auto", "cpu", "cuda" or "mps".
+        verbs: Test these verbs instead of each model's own: a file, a list, or the name of a
+            stored model whose verbs to borrow.
+        inside: Whether to store views of the model's layers. By default they are stored if that
+            adds under a tenth to the run.
+        items: Item sets, by name such as "either-or", as files or as DataFrames. They replace the
+            default suites.
+        server: The address of an OpenAI-compatible server that has the "chat:" models.
+
+    Returns:
+        A row per model, with `model` (its stored name), `cohort`, and `scored`: how many sentences
+        this call added. Read the results with `summary`, `accuracy` or `sentences`.
+
+    Raises:
+        NegprobeError: An argument is wrong, or a model failed. The other models are stored first.
     """
     reporter, file = TerminalReporter(), given.path("db", db)
     study_protocol = given.choice("protocol", StudyProtocol, protocol)
@@ -88,9 +120,22 @@ def probe(
     track: str = "",
     server: str | None = None,
 ) -> pd.DataFrame:
-    """The model's top predictions for the gap: `token` and `probability`, best first.
+    """Ask a model which words fill the gap in a sentence. Nothing is stored.
 
-    Several sentences add `sentence`. `track` adds `rank` and `tracked`, and its word's own row.
+    Args:
+        sentence: One sentence or a list. Each has one gap, written ___ or [MASK].
+        model: A short name such as "roberta-base", a Hugging Face id, a folder, "chat:NAME", or the
+            pair (model, tokenizer) that you have loaded.
+        top: How many words to give for each sentence, up to 100.
+        exact: Score the text exactly as typed, without tidying its spaces and quotes.
+        device: Where to run the model: "auto", "cpu", "cuda" or "mps".
+        track: A word whose probability and rank you want, even if it is not among the top ones.
+        server: The address of an OpenAI-compatible server that has the "chat:" model.
+
+    Returns:
+        A row per word, best first, with `token` and `probability`. A list of sentences adds
+        `sentence`. `track` adds `rank`, `tracked` and that word's own row. A chat model gives one
+        row, with its `reply` and no probability.
     """
     clozes = [read_sentence(one, exact) for one in given.texts("sentence", sentence) or [""]]
     top, track = given.number("top", top), given.text("track", track)
@@ -103,9 +148,9 @@ def probe(
     for note in dict.fromkeys(note for answer in answers for note in answer.notes):
         warn(note)
     frame = pd.concat(map(_predictions, answers), ignore_index=True)
-    return frame.drop(
-        columns=["sentence"] * isinstance(sentence, str) + ["rank", "tracked"] * (not track)
-    )
+    if isinstance(sentence, str):
+        frame = frame.drop(columns="sentence")
+    return frame if track else frame.drop(columns=["rank", "tracked"])
 
 
 def _predictions(answer: Answer) -> pd.DataFrame:
@@ -126,14 +171,28 @@ def _predictions(answer: Answer) -> pd.DataFrame:
 def inside(
     sentence: str, model: Model, track: str = "", *, versus: str | None = None, device: str = "auto"
 ) -> pd.DataFrame:
-    """A row per layer: each side's probability and top word, then each span's effect."""
+    """Follow one word through a model's layers, in a negated sentence and in its twin.
+
+    Args:
+        sentence: The negated sentence, with one gap, written ___ or [MASK].
+        model: A short name such as "roberta-base", a Hugging Face id, a folder, or the
+            pair (model, tokenizer) that you have loaded. Chat models have no layers to show.
+        track: The word to follow. By default, the model's answer to the twin.
+        versus: The twin: the same sentence without its negation. By default one is suggested.
+        device: Where to run the model: "auto", "cpu", "cuda" or "mps".
+
+    Returns:
+        A row per layer. `probability` and `twin_probability` are the word's at that layer, and
+        `top` and `twin_top` are the leading words. Each "effect: ..." column is the change in the
+        word's log-probability when that span of the sentence is given the twin's states.
+    """
     cloze, twin, warning = sentence_and_twin(
         given.text("sentence", sentence), given.text("versus", versus)
     )
     where = given.choice("device", Device, device)
     with given.model(model) as name, MODELS.looking_inside(name, where) as reader:
         found = look_inside(reader, cloze, twin, given.text("track", track), lambda _: None)
-    for note in filter(None, [warning, *found.patching.notes]):
+    for note in filter(None, [warning, *found.notes]):
         warn(note)
     effects = pd.DataFrame(
         found.patching.effects, columns=[f"effect: {span}" for span in found.patching.spans]
