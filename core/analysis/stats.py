@@ -1,6 +1,6 @@
 """Rates and paired differences, with 95% intervals that treat professions and names as sampled.
 
-docs/method.md gives the formulas.
+docs/statistics.md gives the formulas.
 """
 
 import math
