@@ -83,11 +83,6 @@ def rate(sample: Sample) -> Estimate:
     return Estimate(p, *_wilson(p, size, critical), int(sample.sentences.sum()), *_counts(sample))
 
 
-def share(hits: int, units: int) -> Estimate:
-    """Of independent units, such as items, which have no people."""
-    return Estimate(hits / units, *wilson(hits / units, units), units, 0, 0, 0)
-
-
 def wilson(p: float, size: float) -> tuple[float, float]:
     """Wilson's 95% interval for the share `p` of `size` independent units."""
     return _wilson(p, size, _critical(math.inf))
