@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 
 import pandas as pd
 
-from ..study.items import BUILT_IN_SET
+from ..study.items import EVERYDAY
 from ..study.suite import Outline
 from .database import fetch, reading
 from .progress import read_suites
@@ -113,7 +113,7 @@ def contents(path: Path) -> Contents:
             {row["cohort"]: row for row in fetch(connection, CohortRow, "FROM cohorts")},
             fetch(connection, Profession, _PROFESSIONS),
             fetch(connection, Coverage, _COVERAGE),
-            [name for (name,) in connection.execute(_ITEM_SETS, [BUILT_IN_SET]).fetchall()],
+            [name for (name,) in connection.execute(_ITEM_SETS, [EVERYDAY]).fetchall()],
             dict(connection.execute(_ASKED).fetchall()),
         )
 
@@ -250,8 +250,11 @@ def versions(path: Path, selection: Selection) -> list[tuple[str, str, str, str]
             """
             SELECT model, fingerprint[:12], string_agg(DISTINCT precision, ', ' ORDER BY precision),
                    string_agg(DISTINCT versions, '; ' ORDER BY versions)
-            FROM scores SEMI JOIN chosen_people USING (person_id) JOIN setups USING (setup_id)
-            JOIN chosen_models USING (model_id) JOIN models USING (model_id)
+            FROM (
+                SELECT model_id, setup_id FROM scores SEMI JOIN chosen_people USING (person_id)
+                UNION SELECT model_id, setup_id FROM item_scores
+            )
+            JOIN setups USING (setup_id) JOIN chosen_models USING (model_id) JOIN models USING (model_id)
             GROUP BY ALL ORDER BY model
             """
         ).fetchall()

@@ -5,6 +5,7 @@ import pytest
 from core.analysis import lookup, paper
 from core.analysis.results import Results
 from core.output import tables
+from core.store import queries
 from core.store.selection import Selection
 from helpers import edit, matching, set_repeated, view
 
@@ -48,3 +49,10 @@ def test_only_whole_rounds_are_counted(db):
     assert rounds() == [2]
     edit(db, "DELETE FROM scores " + matching("round = 1 AND profession = 'a nurse'"))
     assert rounds() == [1]
+
+
+def test_a_model_with_item_sets_alone_has_its_versions_listed(db):
+    edit(db, "DELETE FROM scores " + matching("model = 'tiny-bert'"))
+    results = lookup.select(db, ["tiny-bert"])
+    [(model, _, precision, _)] = queries.versions(db, results.selection)
+    assert (model, precision) == ("tiny-bert", "fp32")
