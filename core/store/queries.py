@@ -254,7 +254,8 @@ def versions(path: Path, selection: Selection) -> list[tuple[str, str, str, str]
                 SELECT model_id, setup_id FROM scores SEMI JOIN chosen_people USING (person_id)
                 UNION SELECT model_id, setup_id FROM item_scores
             )
-            JOIN setups USING (setup_id) JOIN chosen_models USING (model_id) JOIN models USING (model_id)
+            JOIN setups USING (setup_id)
+            JOIN chosen_models USING (model_id) JOIN models USING (model_id)
             GROUP BY ALL ORDER BY model
             """
         ).fetchall()
