@@ -2,7 +2,9 @@
 
 from typing import TypedDict
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special
 
 from ..store import items
@@ -66,15 +68,15 @@ def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
     sets = item_sets or tuple(results.contents.item_sets)
     sizes = items.sentence_counts(results.path)
     rows = []
-    for _, sentences in answers(results, *sets).groupby(["model", "item_set"], sort=False):
-        model, item_set = sentences.iloc[0][["model", "item_set"]]
-        by_item = _by_item(sentences)
+    every_item = _by_item(answers(results, *sets))
+    for _, by_item in every_item.groupby(["model", "item_set"], sort=False):
+        model, item_set = by_item["model"].iloc[0], by_item["item_set"].iloc[0]
         size = {category: n for (name, category), n in sizes.items() if name == item_set}
         parts = {ALL_CATEGORIES: (by_item, sum(size.values()))}
         for category, own in by_item.groupby("category", sort=False):
             parts.setdefault(str(category), (own, size[str(category)]))
         for category, (own, expected) in parts.items():
-            graded = own.dropna(subset=["affirmative", "negated"])
+            graded = own[own["is_graded"]]
             if len(graded):
                 incomplete = bool(own["answered"].sum() < expected)
                 rows.append(_accuracy_row(model, item_set, category, graded, incomplete))
@@ -84,9 +86,8 @@ def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
 def rates(rows: pd.DataFrame) -> pd.DataFrame:
     """From one set's `answers`: the share correct on each side, and with the same top word."""
     found = []
-    for model, sentences in rows.groupby("model", sort=False):
-        by_item = _by_item(sentences)
-        graded = by_item.dropna(subset=["affirmative", "negated"])
+    for model, by_item in _by_item(rows).groupby("model", sort=False):
+        graded = by_item[by_item["is_graded"]]
         outcomes = {
             AFFIRMATIVE: (graded, "affirmative"),
             NEGATED: (graded, "negated"),
@@ -120,44 +121,46 @@ def left_out(rows: pd.DataFrame) -> list[str]:
 
 
 def _by_item(sentences: pd.DataFrame) -> pd.DataFrame:
-    """One model's answers to one set, a row an item. An outcome is 1, 0, or NaN if it has none."""
-    sentences = sentences.set_index("item").assign(
-        correct=lambda rows: rows["correct"].astype(float),
-        top=lambda rows: rows["top_tokens"].map(lambda top: top[0] if len(top) else None),
-        unusable=lambda rows: rows["choice_reply"].notna() & rows["choice"].isna(),
-        unequal=lambda rows: (rows["true_tokens"] != rows["false_tokens"]).fillna(False),
-    )
-    grouped = sentences.groupby("item", sort=False)
-    by_item = grouped[["item_group", "category"]].first()
-    affirmative, negated = (
-        sentences[sentences["polarity"] == polarity].reindex(by_item.index)
-        for polarity in ("affirmative", "negated")
-    )
-    has_tops = affirmative["top"].notna() & negated["top"].notna()
+    """A row for each model and item of `answers`. An outcome is 1, 0, or NaN if there is none."""
+    correct = sentences["correct"].astype(float)
+    is_negated = sentences["polarity"] == "negated"
     # An item with no group is a unit of its own, even if its id is the name of a group.
-    own_unit = "item " + by_item.index.to_series()
+    unit = ("group " + sentences["item_group"].astype("str")).fillna("item " + sentences["item"])
+    top = pd.Series([top[0] if len(top) else None for top in sentences["top_tokens"]], dtype=object)
+    by_item = (
+        sentences.assign(
+            unit=unit.factorize()[0],
+            affirmative=correct.where(~is_negated),
+            negated=correct.where(is_negated),
+            top=top.to_numpy(),
+            unusable=sentences["choice_reply"].notna() & sentences["choice"].isna(),
+            unequal=(sentences["true_tokens"] != sentences["false_tokens"]).fillna(False),
+        )
+        .groupby(["model", "item_set", "item"], sort=False, as_index=False)
+        .agg(
+            category=("category", "first"),
+            unit=("unit", "first"),
+            affirmative=("affirmative", "first"),
+            negated=("negated", "first"),
+            tops=("top", "count"),
+            different_tops=("top", "nunique"),
+            unusable=("unusable", "mean"),
+            unequal=("unequal", "any"),
+            answered=("polarity", "size"),
+        )
+    )
     return by_item.assign(
-        unit=("group " + by_item["item_group"].astype("str")).fillna(own_unit),
-        affirmative=affirmative["correct"],
-        negated=negated["correct"],
-        same_top=(affirmative["top"] == negated["top"]).astype(float).where(has_tops),
-        unusable=grouped["unusable"].mean(),
-        unequal=grouped["unequal"].any(),
-        answered=grouped.size(),
+        is_graded=by_item["affirmative"].notna() & by_item["negated"].notna(),
+        same_top=(by_item["different_tops"] == 1).astype(float).where(by_item["tops"] == 2),
     )
 
 
 def _accuracy_row(
     model: str, item_set: str, category: str, graded: pd.DataFrame, incomplete: bool
 ) -> AccuracyRow:
-    units = graded["unit"]
-    both = share_over_units(
-        pd.concat([graded["affirmative"], graded["negated"]]), pd.concat([units, units])
-    )
-    affirmative, negated = (
-        share_over_units(graded["affirmative"], units),
-        share_over_units(graded["negated"], units),
-    )
+    units, sides = graded["unit"].to_numpy(), graded[["affirmative", "negated"]].to_numpy()
+    both = share_over_units(sides.ravel(), units.repeat(2))
+    affirmative, negated = (share_over_units(side, units) for side in sides.T)
     return AccuracyRow(
         model=model,
         item_set=item_set,
@@ -173,23 +176,24 @@ def _accuracy_row(
         affirmative_high=affirmative.high,
         negated_low=negated.low,
         negated_high=negated.high,
-        groups=units.nunique(),
+        groups=len(np.unique(units)),
         unequal_length=int(graded["unequal"].sum()),
         incomplete=incomplete,
     )
 
 
-def share_over_units(outcomes: pd.Series, units: pd.Series) -> stats.Estimate:
+def share_over_units(outcomes: ArrayLike, units: ArrayLike) -> stats.Estimate:
     """The mean of outcomes that are 0 or 1, with Wilson's interval at the effective sample size.
 
     That size comes from the variance between units, and is never more than the outcomes.
     """
-    sums = outcomes.groupby(units.to_numpy()).agg(["sum", "size"])
-    count, sampled, value = len(outcomes), len(sums), float(outcomes.mean())
+    _, codes, sizes = np.unique(np.asarray(units), return_inverse=True, return_counts=True)
+    hits = np.bincount(codes, np.asarray(outcomes, dtype=float))
+    count, sampled, value = len(codes), len(sizes), float(hits.sum() / len(codes))
     if sampled in (1, count):  # one unit counts as one toss, and units of one are independent
         size = float(sampled)
     else:
-        residuals = (sums["sum"] - value * sums["size"]) / count
+        residuals = (hits - value * sizes) / count
         variance = sampled / (sampled - 1) * float((residuals**2).sum())
         # The two small terms keep the interval open when all units agree, as in `stats.rate`.
         size = min(count, (value * (1 - value) + 0.5 / sampled) / (variance + 0.5 / sampled**2))

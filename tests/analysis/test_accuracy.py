@@ -1,7 +1,6 @@
 """Accuracy on item sets, against worked examples and simulation."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
@@ -92,6 +91,13 @@ def test_a_set_with_no_graded_item_has_no_row(tmp_path):
     assert items.rates(items.answers(results, "ours"))["series"].tolist() == [items.SAME_TOP.label]
 
 
+def test_the_same_top_word_counts_only_items_with_two_answers(tmp_path):
+    other, silent = RIGHT | {"top_tokens": ["b"]}, UNSPELT | {"top_tokens": []}
+    results = stored(tmp_path, *[(None, None, RIGHT, one) for one in (RIGHT, other, other, silent)])
+    same = items.rates(items.answers(results, "ours")).set_index("series").loc[items.SAME_TOP.label]
+    assert (same["value"], same["sentences"]) == (pytest.approx(1 / 3), 3)
+
+
 def test_items_without_groups_get_wilsons_interval_on_each_side(tmp_path):
     results = stored(tmp_path, *[(None, None, RIGHT, WRONG)] * 7, *[(None, None, WRONG, WRONG)] * 3)
     row = items.accuracy(results).iloc[0]
@@ -108,10 +114,10 @@ def test_copies_of_an_item_in_one_group_do_not_narrow_the_interval(tmp_path):
 @pytest.mark.parametrize(("groups", "spread"), [(30, 2), (30, 200), (8, 5)])
 def test_intervals_cover_the_truth(groups, spread):
     random, truth, covered = np.random.default_rng(0), 0.7, []
-    units = pd.Series(np.repeat(np.arange(groups), 16))
+    units = np.repeat(np.arange(groups), 16)
     for _ in range(300):
         chances = random.beta(truth * spread, (1 - truth) * spread, groups)
-        found = items.share_over_units(pd.Series(random.binomial(1, chances[units])), units)
+        found = items.share_over_units(random.binomial(1, chances[units]), units)
         covered.append(found.low <= truth <= found.high)
     assert np.mean(covered) >= 0.93
 
