@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import ModelError
+from ...study.catalogue import KNOWN_MODELS
 from . import model_files
 
 RECIPE_FILE = "negprobe-recipe.json"
@@ -50,7 +51,9 @@ class Weights:
 
         It merged an adapter on a tied layer into both of the tied matrices.
         """
-        if self.adapter is None:
+        # Finding out imports torch, which a finished run of a shipped stand-in can do without.
+        is_shipped = any(known.identity == self._files_identity for known in KNOWN_MODELS.values())
+        if self.adapter is None or is_shipped:
             return None
         from .checkpoints import adapter_changes_tied_layer
 
