@@ -13,27 +13,25 @@ _OTHER_TASKS = ("Classification", "QuestionAnswering", "MultipleChoice")
 
 
 def auto_class(config: Any) -> Any:
-    """The transformers class that loads this config with a language-model head, or None."""
+    """The transformers class that loads this config with a language-model head."""
     family = config.model_type
     is_causal = family in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
     is_masked = family in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
     if is_masked and not (is_causal and getattr(config, "is_decoder", False)):
         return transformers.AutoModelForMaskedLM
-    if config.is_encoder_decoder:
-        is_text = family in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
-        return transformers.AutoModelForSeq2SeqLM if is_text else None
-    if is_causal:
+    is_seq2seq = family in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
+    if is_seq2seq and config.is_encoder_decoder:
+        return transformers.AutoModelForSeq2SeqLM
+    if is_causal and not config.is_encoder_decoder:
         return transformers.AutoModelForCausalLM
     if family in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES:
         return transformers.AutoModelForImageTextToText
-    return None
+    raise ModelError(f"A model of the type {family} does not predict words from text alone.")
 
 
-def empty_model(name: str, config: Any) -> Any:
+def empty_model(config: Any) -> Any:
     """The model with no memory behind its weights. It gives their sizes, and which are tied."""
     auto = auto_class(config)
-    if auto is None:
-        raise ModelError(f"{name} ({config.model_type}) is not a language model.")
     # This imports the model's code, which torch 2.6 cannot do on the meta device.
     modeling_auto.MODEL_MAPPING.get(type(config), None)
     with torch.device("meta"):
@@ -46,8 +44,6 @@ def kind_of(name: str, config: Any, asked: bool) -> Kind:
     if saved_class(config).endswith(_OTHER_TASKS):
         raise no_head_error(name, config)
     auto = auto_class(config)
-    if auto is None:
-        raise ModelError(f"{name} ({config.model_type}) is not a language model.")
     is_masked, is_xlnet = auto is transformers.AutoModelForMaskedLM, config.model_type == "xlnet"
     if asked:
         if is_xlnet or (is_masked and not config.is_encoder_decoder):

@@ -87,7 +87,7 @@ def load_checkpoint(
                 f"transformers cannot run XLNet in bfloat16. Run {weights.name} without "
                 "--precision bf16."
             )
-        size = empty_model(weights.name, config).num_parameters() * dtype.itemsize
+        size = empty_model(config).num_parameters() * dtype.itemsize
         _check_memory(weights.name, size, device, dtype)
         model, report = auto_class(config).from_pretrained(
             weights.folder,
@@ -115,7 +115,7 @@ def adapter_changes_tied_layer(weights: Weights, adapter: Path) -> bool:
     from . import adapters
 
     with _loading(weights.name):
-        return adapters.changes_tied_layer(empty_model(weights.name, _config(weights)), adapter)
+        return adapters.changes_tied_layer(empty_model(_config(weights)), adapter)
 
 
 @contextmanager
