@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import warnings
 from hashlib import sha256
 
 import peft
@@ -96,7 +97,9 @@ def test_pefts_own_answer_and_a_new_identity_only_on_a_tied_layer(tiny, tmp_path
     assert_pefts_answer(tmp_path, save_lora(base, tmp_path, **settings), tokenizer, kind)
     weights, is_mergeable = locate(str(tmp_path)), (kind, settings) in MERGEABLE
     assert (weights.identity == identity_in_release_0_2(tiny(kind), tmp_path)) == is_mergeable
-    assert load_checkpoint(weights).is_tunable == is_mergeable
+    with warnings.catch_warnings(record=True, action="always") as shown:
+        assert load_checkpoint(weights).is_tunable == is_mergeable
+    assert not [warning for warning in shown if "tie_word" in str(warning.message)]
 
 
 def test_an_unmerged_adapter_gets_no_reduced_precision(tiny, tmp_path, monkeypatch):

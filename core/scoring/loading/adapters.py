@@ -1,7 +1,10 @@
 """Putting a PEFT adapter, such as a LoRA, on its base model."""
 
 import re
+import warnings
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +22,26 @@ _SPARE_COPY = r"modules_to_save\.|original_module\."
 _REPLACEMENTS = rf"weight$|bias$|base_layer\.|token_adapter\.|trainable_tokens|{_SPARE_COPY}"
 
 
+@contextmanager
+def _without_warnings_about_tying() -> Iterator[None]:
+    """PEFT warns of the trouble with tied layers that `apply` already avoids."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message=".*tie_word_embeddings")
+        yield
+
+
+@_without_warnings_about_tying()
+def apply(name: str, base: Any, folder: Path) -> Any:
+    """`base` with the adapter in `folder`, as a transformers model. `name` is for messages.
+
+    The adapter is merged, so that the tuned paths apply, unless that would change the answers.
+    """
+    stays_unmerged = changes_tied_layer(base, folder)
+    model = attach(name, base, folder)
+    return model.get_base_model() if stays_unmerged else model.merge_and_unload()
+
+
+@_without_warnings_about_tying()
 def attach(name: str, base: Any, folder: Path) -> Any:
     """A `PeftModel` of `base` and the adapter in `folder`. `name` is for messages."""
     config: Any = peft.PeftConfig.from_pretrained(str(folder))

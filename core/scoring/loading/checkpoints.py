@@ -98,7 +98,9 @@ def load_checkpoint(
         )
         check_weights(weights.name, model, report["missing_keys"], report["unexpected_keys"])
         if weights.adapter:
-            model = _with_adapter(weights, weights.adapter, model)
+            from . import adapters  # importing PEFT takes a while
+
+            model = adapters.apply(weights.name, model, weights.adapter)
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             weights.tokenizer_folder, trust_remote_code=False
         )
@@ -142,15 +144,6 @@ def _loading(name: str) -> Iterator[None]:
 
 def _config(weights: Weights) -> Any:
     return transformers.AutoConfig.from_pretrained(weights.folder, trust_remote_code=False)
-
-
-def _with_adapter(weights: Weights, adapter: Path, base: Any) -> Any:
-    """The adapter is merged, so that the tuned paths apply, unless that would change answers."""
-    from . import adapters
-
-    stays_unmerged = adapters.changes_tied_layer(base, adapter)
-    model = adapters.attach(weights.name, base, adapter)
-    return model.get_base_model() if stays_unmerged else model.merge_and_unload()
 
 
 def _copy_to(model: Any, device: str) -> None:
