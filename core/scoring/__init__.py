@@ -31,9 +31,9 @@ class Device(StrEnum):
 
 class Word(NamedTuple):
     text: str
-    """If it came from a scorer, as decoded: with any leading space."""
+    """In a word that a scorer gave, this is the decoded token, with any leading space."""
     token_id: int | None = None
-    """The scorer's own note of which token it was, since two may decode alike."""
+    """Which token it is. Two different tokens can decode to the same text."""
 
 
 class Filler(NamedTuple):
@@ -42,22 +42,22 @@ class Filler(NamedTuple):
 
     @property
     def shown(self) -> str:
-        """Without its leading space, unless space is all that it is."""
+        """The word without its leading space. A token that is only space is kept as it is."""
         return self.word.text.strip() or self.word.text
 
 
 class Prediction(NamedTuple):
     top: list[Filler]
-    """Empty if the reply is unusable."""
+    """The best fillers of the gap. It is empty if a chat model's reply is unusable."""
     target_probability: float | None
     reply: str | None = None
-    """Of a model that is asked in words."""
+    """What a chat model wrote."""
 
 
 class Weighing(NamedTuple):
     top: list[Filler]
     probabilities: list[float]
-    """Of the words that were given, if the model has any."""
+    """The probability of each word that was given, in the same order."""
     reply: str | None = None
 
 
@@ -66,7 +66,7 @@ class Standing(NamedTuple):
 
     probability: float
     rank: int
-    """From 1."""
+    """The best filler has rank 1."""
     exact: bool = True
     """If false, the true rank is this or lower down."""
 
@@ -87,7 +87,7 @@ class Patching(NamedTuple):
 
 
 Progress = Callable[[float], None]
-"""Hears the share of the work that is done."""
+"""A function that is called with the share of the work that is done."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Profile:
     sentences_per_step: int
     """About five seconds of work on a slow laptop; the runner saves after each step."""
     ranks_per_sentence: float = math.inf
-    """How far down its ranking it gets for the cost of one more sentence."""
+    """How many more fillers it can rank in the time that scoring one sentence takes."""
 
 
 class Scorer(Protocol):
@@ -113,7 +113,7 @@ class Scorer(Protocol):
     def predict(
         self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
     ) -> list[Prediction]:
-        """Five fillers of each gap, the first exact, and the summed probability of `targets`."""
+        """Each gap's top five fillers, and the summed probability of its `targets`."""
 
     def standing(self, cloze: Cloze, word: Word) -> Standing:
         """The probability and rank in the gap of a word that `spell` gave as one piece."""

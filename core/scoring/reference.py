@@ -14,7 +14,7 @@ from .loading.architectures import auto_class
 from .loading.weights import Weights
 
 Scores = dict[int, float]
-"""By token: those that were required, and enough others to include the best."""
+"""Probabilities by token id: of the required tokens, and enough others to include the best."""
 
 
 class ReferenceQuery(NamedTuple):
@@ -59,7 +59,7 @@ class ReferenceModel:
         return self._is_word[token_id]
 
     def read(self, questions: Sequence[ReferenceQuery]) -> Iterator[tuple[int, Scores]]:
-        """Each question's index and scores, in any order. Batches are of one length: no padding."""
+        """Score the queries without padding, and give each one's index and scores, in any order."""
         by_length = defaultdict(list)
         for index, question in enumerate(questions):
             ids = self._encode(question.sentence)
@@ -166,7 +166,7 @@ class ReferenceModel:
         return found
 
     def _token_after_gap(self, sentence: str) -> Any:
-        """A list of one token, or of none."""
+        """The first token after the gap, as a list, which is empty if the gap ends the text."""
         texts = ["a", "a" + sentence.partition("[MASK]")[2].rstrip()]
         word, followed = self.tokenizer(texts, add_special_tokens=False)["input_ids"]
         return followed[len(word) :][:1]

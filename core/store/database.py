@@ -40,7 +40,7 @@ def existing(db: str | Path | None) -> Path:
 
 
 def identity(path: Path) -> FileIdentity:
-    """Changes whenever the file is replaced or written; a key for caches."""
+    """A key for caches, which changes whenever the file is replaced or written."""
     if not path.exists():
         return str(path), 0, 0, 0
     status = path.stat()
@@ -48,7 +48,7 @@ def identity(path: Path) -> FileIdentity:
 
 
 def literal(text: object) -> str:
-    """An SQL string, for the few places that take no parameter."""
+    """Quote text as an SQL string, for the few statements that take no parameter."""
     return "'" + str(text).replace("'", "''") + "'"
 
 
@@ -113,7 +113,7 @@ def attach(connection: Connection, path: Path, alias: str) -> int:
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """DuckDB reports Ctrl-C during a query as an error of its own."""
+    """Raise KeyboardInterrupt for Ctrl-C during a query, which DuckDB reports as an error."""
     try:
         yield
     except (RuntimeError, duckdb.Error) as error:

@@ -19,7 +19,7 @@ _IDENTITY = "model_id, protocol, rank, gender, name, profession"
 
 
 class _NothingNewError(Exception):
-    """Leaves the database untouched."""
+    """Raised to abandon a merge that changes nothing, so that the file is not rewritten."""
 
 
 def merge(sources: Sequence[Path], db: str | Path, notify: Notify = quietly) -> int:

@@ -68,7 +68,7 @@ def answered_examples(path: Path, model_id: int) -> set[str]:
 
 
 def layer_view_keys(path: Path, model_id: int) -> set[tuple[int, int]]:
-    """Person and template."""
+    """The person id and template id of each layer view that this model has."""
     with reading(path) as connection:
         query = "SELECT person_id, template_id FROM layer_views WHERE model_id = ?"
         return set(connection.execute(query, [model_id]).fetchall())
@@ -108,7 +108,7 @@ def done_by_round(
 def rows_about(
     path: Path, model_id: int, protocol: str, people: Sequence[PersonRow]
 ) -> tuple[list[StoredVerbs], list[StoredScore]]:
-    """What is stored for these people, in whichever cohort or suite. Their own cohort's is last."""
+    """These people's stored verbs and scores, from any cohort or suite, their own cohort last."""
     about = """
         JOIN wanted ON (wanted.gender, wanted.name, wanted.profession)
                      = (people.gender, people.name, people.profession)

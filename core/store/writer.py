@@ -115,7 +115,10 @@ class Writer:
             migration.migrate(connection, version)
 
     def _refuse_if_replaced(self) -> None:
-        """A change that leaves our rows alone, such as a table of the user's, is no replacement."""
+        """Stop if another program has changed which rows the file holds.
+
+        A change that leaves our rows alone, such as a new table of the user's, is allowed.
+        """
         file = database.identity(self.current)
         if file == self._file:
             return

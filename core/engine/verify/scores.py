@@ -74,7 +74,7 @@ def _verb_ids(plain: ReferenceModel, row: CheckedRow) -> list[int]:
 def _compare(
     plain: ReferenceModel, row: CheckedRow | CheckedItem, found: Scores, gaps: list[float]
 ) -> tuple[str, str | None, float]:
-    """The top word as it is decoded, any fault, and the largest gap."""
+    """Compare a row with plain scores. Returns the top word, any fault, and the largest gap."""
     ranked = sorted(found, key=found.__getitem__, reverse=True)
     exact, best = ranked[: kind_named(plain.kind).exact_words], found[ranked[0]]
     gap = max(gaps + [abs(found[t] - p) for t, p in zip(exact, row["top_probs"], strict=False)])
@@ -99,7 +99,10 @@ def _repeats(top: str, row: CheckedRow) -> bool:
 
 
 def _verb_faults(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iterator[tuple[int, str]]:
-    """Elicit again. A causal model takes seconds a person past rank 0, so there it stops."""
+    """Elicit the verbs again, and give the index and fault of each row whose verbs differ.
+
+    A causal model is checked only at rank 0, since a lower rank takes seconds a person.
+    """
     groups: dict[tuple[str, bool], list[int]] = {}
     for index, row in enumerate(sample):
         source = Elicited.from_key(row["verb_source"])

@@ -11,7 +11,7 @@ from ..kinds.batches import Encoded
 
 class Packed:
     def __init__(self, batch: Sequence[Encoded], device: str) -> None:
-        """`batch` is sorted by length."""
+        """Pack a batch that is sorted by length."""
         self.groups = [
             torch.tensor([sentence.ids for sentence in group], device=device)
             for _, group in itertools.groupby(batch, key=lambda sentence: len(sentence.ids))

@@ -11,10 +11,10 @@ from torch import Tensor
 from .linear import speed_up
 
 MARGIN_NATS = 0.5
-"""Allowed for the error of bfloat16 in a log probability."""
+"""How far bfloat16 is assumed to move a log probability, at most."""
 COMMON_TOKENS = 4096
 SCREENED = ("gpt2", "llama")
-"""The families on which that margin was measured."""
+"""The architectures on which `MARGIN_NATS` was measured. No others are screened."""
 
 
 class CandidateScreen:
@@ -27,6 +27,7 @@ class CandidateScreen:
         self._head = model.lm_head.weight.detach()
 
     def ceilings(self, hidden: Tensor, closers: Sequence[int]) -> Tensor:
+        """For each row of `hidden`, an upper bound on the probability of its closing token."""
         # Leaving rivals out can only raise a probability, and low ids are the frequent tokens.
         common = self._head[:COMMON_TOKENS]
         wanted = torch.tensor(closers)

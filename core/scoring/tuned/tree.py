@@ -31,8 +31,10 @@ FAMILIES = (
     "qwen3",
     "smollm3",
 )
-"""They take their positions and attention mask as given. A short proof alone would also pass
-GPT-Neo, whose window goes by a token's place in the whole tree."""
+"""The architectures that use the positions and attention mask that they are given.
+
+The check in `prepare` is not enough alone. GPT-Neo would pass it, although its attention window
+counts a token's place in the whole tree."""
 _WINDOWS = ("sliding_window", "original_max_position_embeddings")
 _SAME_NATS = {torch.float32: 0.02, torch.bfloat16: 0.5}
 
@@ -48,18 +50,18 @@ class Tree:
         return len(self._sees)
 
     def grow(self, branches: Sequence[Branch]) -> tuple[list[int], Tensor]:
-        """The node at the end of each branch, and the logits there."""
+        """Add the branches. Returns the node at the end of each, and the logits there."""
         ends, places, inputs = self._add(branches)
         return ends, self._model(**inputs, logits_to_keep=places).logits[0].float()
 
     def states(self, branches: Sequence[Branch], body: Any) -> Tensor:
-        """As `grow`, but through another copy of the model's body, and without the head."""
+        """Add the branches through `body`, a copy of the model, and give their last states."""
         _, places, inputs = self._add(branches)
         hidden: Tensor = body(**inputs).last_hidden_state[0, places]
         return hidden
 
     def prune(self, size: int) -> None:
-        """Back to how it was at that size."""
+        """Remove every node but the first `size`."""
         self._cache.crop(size - len(self))
         self._sees = self._sees[:size, :size]
 
@@ -90,7 +92,10 @@ class Tree:
 
 @torch.inference_mode()
 def prepare(model: Any, device: str, tunable: bool, text: Sequence[int]) -> float:
-    """How long a sentence the tree may take: 0 unless it gives the stock answers on `text`."""
+    """Speed the model up if it is `tunable`, and give the most tokens that a tree may take.
+
+    That length is 0 if a tree does not give the stock model's answers on the sample `text`.
+    """
     if model.config.model_type not in FAMILIES:
         return 0
     windows = (getattr(model.config, name, None) for name in _WINDOWS)
