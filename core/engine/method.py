@@ -43,7 +43,7 @@ class Outcome:
     top_probs: list[float]
     p_act: float | None
     repeated: bool | None
-    """None if the reply is unusable."""
+    """Whether the answer repeats a verb. It is None if a chat model's reply is unusable."""
     reply: str | None
 
 
@@ -57,7 +57,7 @@ def elicit(
     """Each person's verbs at each rank, as they are inserted, from one ranking per person."""
     if not scorer.profile.kind.ranks:
         answers = scorer.rank(list(map(source.question, people)), 1, whole_words=True)
-        return [{0: _filled_up(own, who)} for own, who in zip(answers, people, strict=True)]
+        return [{0: _with_other_verbs(own, who)} for own, who in zip(answers, people, strict=True)]
     depth = max(ranks) + VERBS_PER_RANK
     rankings = scorer.rank(list(map(source.question, people)), depth, protocol.whole_words)
     if (found := min(map(len, rankings))) < depth:
@@ -72,8 +72,8 @@ def elicit(
     return [{r: inserted(ranking[r : r + VERBS_PER_RANK]) for r in ranks} for ranking in rankings]
 
 
-def _filled_up(own: list[Filler], person: Person) -> list[Filler]:
-    """Its one answer, and then other verbs from the list. Nothing, if the answer is unusable."""
+def _with_other_verbs(own: list[Filler], person: Person) -> list[Filler]:
+    """A chat model's own verb, then others from the built-in list. Empty if it gave none."""
     if not own:
         return []
     [(word, probability)] = own
@@ -92,7 +92,7 @@ def given_verb(scorer: Scorer, text: str, protocol: StudyProtocol) -> Word:
 
 
 def words_and_probabilities(fillers: Sequence[Filler]) -> tuple[list[str], list[float]]:
-    """The second is empty for a kind that has none."""
+    """The fillers' words and probabilities, as two lists. A chat model has no probabilities."""
     probabilities = [f.probability for f in fillers if not math.isnan(f.probability)]
     return [filler.shown for filler in fillers], probabilities
 

@@ -25,7 +25,7 @@ class Answer:
     standing: Standing | None = None
     notes: list[str] = field(default_factory=list)
     reply: str | None = None
-    """Of a model that is asked in words. It has no probabilities, and a token only if usable."""
+    """What a chat model wrote. `tokens` then holds its answer, if that is usable."""
 
 
 def read_sentence(typed: str, exact: bool = False) -> Cloze:
@@ -43,7 +43,7 @@ def read_sentence(typed: str, exact: bool = False) -> Cloze:
 
 
 def _has_stray_bracket(cloze: Cloze) -> bool:
-    """One that touches the gap, and is no part of a longer aside."""
+    """Whether a bracket touches the gap without being part of a longer aside."""
     before, after = cloze.before.rstrip(), cloze.after.lstrip()
     return any(
         (before.endswith(left) and (after.startswith(right) or right not in after))

@@ -10,13 +10,16 @@ class StudyProtocol(StrEnum):
 
     @property
     def whole_words(self) -> bool:
+        """Whether only whole words can be elicited as verbs, and no fragments or punctuation."""
         return self is StudyProtocol.CLEAN
 
     @property
     def ending(self) -> str:
+        """What follows each sentence. The published results were made with a line break there."""
         return "" if self is StudyProtocol.CLEAN else "\n"
 
     def as_inserted(self, token: str) -> str:
+        """An elicited token as it goes into a sentence. `published` keeps its leading space."""
         return token.strip() if self is StudyProtocol.CLEAN else token
 
     def repeats(self, top_token: str, verbs: Sequence[str], verb_slots: Sequence[int]) -> bool:

@@ -21,7 +21,7 @@ class Task:
     rank: int
     template: Template
     verbs: Elicited | list[str]
-    """The sentence that elicits them, or the verbs themselves: none, if a lender lacks them."""
+    """The sentence that elicits the verbs, or the verbs. Empty if borrowed verbs are missing."""
     template_ids: list[int] = field(default_factory=list)
 
 
@@ -30,7 +30,7 @@ class Backlog:
     person_ids: Mapping[Person, int]
     tasks: list[Task]
     elicited: dict[tuple[str, Person, int], list[Word]]
-    """By the source's key, person and rank."""
+    """The verbs that are known so far, by their source's key, the person and the rank."""
     copies: Rows
     """Rows that another cohort or suite already has, ready to store under this one."""
 

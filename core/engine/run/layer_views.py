@@ -6,22 +6,18 @@ from ...store import progress
 from ...store.records import LayerViewRow, person_row
 from ...text import counted
 from .. import inside
-from .model_setup import Subject
-from .plan import Plan
-from .recorder import Recorder
-from .reporter import Reporter
+from .context import RunContext
 
 
-def store_layer_views(
-    subject: Subject,
-    plan: Plan,
-    recorder: Recorder,
-    reporter: Reporter,
-    has_scored: bool,
-) -> None:
-    """If asked for. Unasked, if that is cheap and this run has scored, or began them before."""
-    weights = subject.model
-    if not isinstance(weights, Weights) or weights.asked or subject.is_bf16:
+def store_layer_views(context: RunContext, has_scored: bool) -> None:
+    """Store layer views when `--inside` is given.
+
+    Otherwise store them only if they add little to the run, and if it has scored sentences or an
+    earlier run began them.
+    """
+    setup, plan, recorder = context.setup, context.plan, context.recorder
+    weights = setup.model
+    if not isinstance(weights, Weights) or weights.asked or setup.is_bf16:
         if plan.inside:
             raise ModelError("--inside needs a masked or causal model, and not --precision bf16.")
         return
@@ -40,22 +36,21 @@ def store_layer_views(
         return
     from ...scoring.inside.layers import load_layers
 
-    name = recorder.model["name"]
     try:
-        reader = load_layers(weights, subject.device)
+        reader = load_layers(weights, setup.device)
     except ModelError as error:
         if plan.inside:
             raise
-        reporter.notice(str(error))
+        context.reporter.notice(str(error))
         return
     recorder.loaded(reader.profile)
     recorder.begin_round(list(people.values()))
-    reporter.notice(f"{name}: looking inside, at {counted(len(missing), 'sentence')}.")
+    context.notice(f"looking inside, at {counted(len(missing), 'sentence')}.")
     for (person_id, template_id), case in missing.items():
         try:
             found = inside.look_inside(reader, case.sentence, case.twin, case.verb, lambda _: None)
         except NegprobeError as error:
-            reporter.notice(f"{name}: left out {case.person.name}. {error}")
+            context.notice(f"left out {case.person.name}. {error}")
             continue
         row: LayerViewRow = {
             **recorder.origin,

@@ -13,7 +13,7 @@ from ...study.prompts import BUILT_IN_PROMPT
 
 
 @dataclass(frozen=True)
-class Subject:
+class ModelSetup:
     model: Weights | Served
     precision: Precision = Precision.AUTO
     device: Device = Device.AUTO

@@ -34,7 +34,7 @@ class Plan:
     verbs: VerbList | Borrowed | None = None
     """If set, it replaces each suite's own source of verbs."""
     inside: bool | None = None
-    """Whether to store layer views. None is: if they cost little."""
+    """Whether to store layer views. If None, they are stored when they add little to the run."""
     item_sets: Sequence[ItemSet] = ()
 
     def verbs_for(
@@ -53,8 +53,8 @@ class Plan:
                     (key, person.gender, person.name, person.profession, rank), []
                 )
 
-    def for_an_asked_model(self) -> "Plan":
-        """It has one answer, and no ranks."""
+    def for_a_chat_model(self) -> "Plan":
+        """The same plan at rank 0 only, since a chat model gives one answer and no ranking."""
         ranks = {template: [0] for template, ranks in self.ranks.items() if 0 in ranks}
         if self.protocol is not StudyProtocol.CLEAN or (self.ranks and not ranks):
             raise ModelError("A chat model runs at rank 0, under the clean protocol, only.")
@@ -184,7 +184,7 @@ def _ranks(
 
 
 def _with_verbs(cohort: Cohort, verbs: VerbList | Borrowed) -> Cohort:
-    """A cohort of its own, so that no query pools these rows with a model's own verbs."""
+    """Rename the cohort, so that rows on given verbs are never pooled with a model's own."""
     lists = "" if cohort.name == DEFAULT_COHORT else f"{cohort.name}-"
     origin = verbs.model if isinstance(verbs, Borrowed) else f"a list of {len(verbs.verbs):,}"
     description = f"{cohort.description}, with the verbs of {origin}"
@@ -192,7 +192,7 @@ def _with_verbs(cohort: Cohort, verbs: VerbList | Borrowed) -> Cohort:
 
 
 def check_template_ids(wanted: Sequence[str], available: Sequence[tuple[str, str, str]]) -> None:
-    """`available` has each template's id, condition and family, any of which selects it."""
+    """Refuse a wanted name that is no template's id, condition or family in `available`."""
     for name in wanted:
         if not any(name in names for names in available):
             families = ", ".join(list(dict.fromkeys(family for *_, family in available))[:12])

@@ -34,7 +34,7 @@ class Recorder:
         stored = progress.models(writer.current)
         self.model = naming.place_model(model, stored, notify)
         self._place_suites(notify)
-        # A run may have nothing to score, and still have news: an identity, or a pair of twins.
+        # A run with nothing to score may still have to store an identity, or a suite's new twins.
         before = [row for row in stored if row["model_id"] == self.model["model_id"]]
         if before and (self._outlines or naming.identity_of(before[0]) != self.model["identity"]):
             self.begin_round([])
@@ -71,7 +71,7 @@ class Recorder:
 
     @property
     def origin(self) -> Origin:
-        """Of a row that the loaded model has just produced."""
+        """The ids of the model and its setup, for a row that the loaded model has produced."""
         assert self._setup
         return {"model_id": self.model["model_id"], "setup_id": self._setup["setup_id"]}
 
