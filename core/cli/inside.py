@@ -28,12 +28,16 @@ def inside(
     cloze, twin, warning = sentence_and_twin(sentence, versus)
     with ModelCache().looking_inside(model, device, say) as reader:
         found = look_inside(reader, cloze, twin, track, lambda _: None)
-    for note in filter(None, [warning, *found.patching.notes]):
+    for note in filter(None, [warning, *found.notes]):
         say(f"Note: {note}")
     if as_json:
         asked = {"model": model, "sentence": str(cloze), "twin": str(twin), "tracked": found.word}
         spans = {"spans": found.patching.spans, "effects": found.patching.effects}
-        print(json.dumps({**asked, "layers": found.layers(), **spans}))
+        print(
+            json.dumps(
+                {**asked, "layers": found.layers(), **spans, "words_shift": found.words_shift}
+            )
+        )
         return
     rows = [
         (
@@ -54,4 +58,5 @@ def inside(
     )
     print_table(title, ["Layer", "Sentence", "Twin", *found.patching.spans], rows)
     print(f"{layers.parting(layers.lens(model, [found.row()]), model, word)}.")
-    print(f"{layers.route(layers.effects(model, [found.row()]), model, word)}.")
+    if not found.words_shift:  # the shift swamps the early layers, so no route can be read
+        print(f"{layers.route(layers.effects(model, [found.row()]), model, word)}.")
