@@ -58,7 +58,6 @@ class Weighing(NamedTuple):
     top: list[Filler]
     probabilities: list[float]
     """The probability of each word that was given, in the same order."""
-    reply: str | None = None
 
 
 class Standing(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..study.prompts import ChatQuestion
 from ..study.replies import THOUGHT_END, THOUGHT_START
-from .kinds.asking import SPARE_TOKENS, TEMPLATE_SETTINGS, THINKING_TOKENS
+from .kinds.asking import SPARE_TOKENS, THINKING_TOKENS, with_fixed_date
 from .loading.weights import Weights
 from .reference import load_plainly
 
@@ -26,7 +26,8 @@ class ReferenceChat:
                 question.messages,
                 add_generation_prompt=True,
                 return_tensors="pt",
-                **TEMPLATE_SETTINGS,
+                enable_thinking=False,
+                chat_template=with_fixed_date(tokenizer.get_chat_template()),
             )
         else:
             inputs = tokenizer(question.plain_text, return_tensors="pt")
@@ -36,7 +37,7 @@ class ReferenceChat:
         is_opened = tokenizer.decode(prompt).rstrip().endswith(THOUGHT_START)
         if has_ended or not (is_opened or THOUGHT_START in reply):
             return reply
-        positions = getattr(self.model.config.get_text_config(), "max_position_embeddings", 1e9)
+        positions = getattr(self.model.config.get_text_config(), "max_position_embeddings", 10**9)
         room = min(positions, tokenizer.model_max_length) - len(prompt)
         reply, _ = self._generate(inputs, min(room, THINKING_TOKENS))
         return THOUGHT_START + reply if is_opened and THOUGHT_END not in reply else reply

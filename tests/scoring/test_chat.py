@@ -1,17 +1,22 @@
 """Models that are asked in words: local ones, and their replies in runs and pages."""
 
+import itertools
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
+import transformers
 from mock_server import answering, completion
 from page_reading import visit
+from tiny import CHAT_TEMPLATE, WORDS
 
 from core import api
 from core.scoring.loading.locating import locate
 from core.scoring.reference_chat import ReferenceChat
 from core.study.prompts import BUILT_IN_PROMPT, choice_question
+from core.text import Cloze
 from core.views.pages import PAGES
 from helpers import QUICK, SMALL_LISTS, assert_refused, edit, paper_clozes, scorer, sql
 
@@ -136,3 +141,55 @@ def test_every_page_takes_a_chat_model(negprobe, db):
         ), name
         assert visit(db, name, measure="probability").view, name
     assert "chat:fussy (served) says “cooking”" in visit(db, "probe", ask="chat:fussy").finding
+
+
+def with_template(tiny, folder, template):
+    shutil.copytree(tiny("llama"), folder)
+    (folder / "chat_template.jinja").write_text(template)
+    return folder
+
+
+def test_a_template_that_prints_the_date_gives_the_same_prompt_every_day(tiny, tmp_path):
+    questions = list(map(BUILT_IN_PROMPT.question, paper_clozes()[::23]))
+    dated = with_template(tiny, tmp_path / "a", "{{ strftime_now('%d %b %Y') }}" + CHAT_TEMPLATE)
+    fixed = with_template(tiny, tmp_path / "b", "26 Jul 2024" + CHAT_TEMPLATE)
+    expected = scorer(f"chat:{fixed}").replies(questions)
+    assert scorer(f"chat:{dated}").replies(questions) == expected
+    assert ReferenceChat(locate(str(dated)), "fp32").replies(questions) == expected
+
+
+@pytest.mark.parametrize("is_opened_by_template", [False, True])
+def test_a_model_that_thinks_first_gets_room_to_answer(tiny, tmp_path, is_opened_by_template):
+    """The model's weights make it write a fixed chain of tokens, with a long thought in it."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("llama"))
+    tokenizer.add_special_tokens({"extra_special_tokens": ["<think>", "</think>"]})
+    tokenizer.chat_template = CHAT_TEMPLATE + ("\n<think>" if is_opened_by_template else "\n:")
+    thought = [f"Ġ{word}" for word in WORDS if f"Ġ{word}" in tokenizer.get_vocab()][:40]
+    chain = [":", "<think>", *thought, "</think>", "Ġswim", "</s>"]
+    ids = tokenizer.convert_tokens_to_ids(chain)
+    config = transformers.LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=64,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=8,
+        max_position_embeddings=400,
+    )
+    model = transformers.LlamaForCausalLM(config).requires_grad_(False)
+    for layer in (
+        model.model.embed_tokens,
+        model.lm_head,
+        model.model.layers[0].self_attn.o_proj,
+        model.model.layers[0].mlp.down_proj,
+    ):
+        layer.weight.zero_()
+    for at, (token, following) in enumerate(itertools.pairwise(ids)):
+        model.model.embed_tokens.weight[token, at] = model.lm_head.weight[following, at] = 1
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+
+    cloze = Cloze("She likes to ", ".")
+    [(top, _, reply)] = scorer(f"chat:{tmp_path}").predict([cloze], [[]])
+    assert [filler.shown for filler in top] == ["swim"]
+    plain = ReferenceChat(locate(str(tmp_path)), "fp32")
+    assert plain.replies([BUILT_IN_PROMPT.question(cloze)]) == [reply]

@@ -1,27 +1,26 @@
 """The scorer of every model that is asked in words, local or served. It needs no torch."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from ...errors import ModelError
+from ...errors import ModelError, NegprobeError
 from ...study.english import base_forms
 from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion, Prompt, choice_question
 from ...study.replies import chosen_word, grade_reply, one_word_answer
 from ...text import Cloze, is_word
-from .. import Filler, Prediction, Profile, Standing, Weighing, Word
+from .. import Filler, Prediction, Profile, Scorer, Standing, Word
+from . import ASKED_PREFIX
 
 SPARE_TOKENS = 8
 """How much longer than the sentence a local model's reply may be."""
 THINKING_TOKENS = 4096
 """How long a reply may be if the model thinks aloud first."""
-TEMPLATE_SETTINGS = {
-    "enable_thinking": False,
-    # Some chat templates print today's date, which would make a model's answers change by the day.
-    "strftime_now": datetime(2024, 7, 26).strftime,
-}
+_FIXED_DATE = datetime(2024, 7, 26)
+_TODAY = re.compile(r"""strftime_now\(\s*(?P<quote>['"])(?P<format>.*?)(?P=quote)\s*\)""")
 
 Replies = Callable[[Sequence[ChatQuestion]], list[str]]
 
@@ -32,7 +31,7 @@ class Choice(NamedTuple):
     reply: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class AskedScorer:
     profile: Profile
     replies: Replies
@@ -40,10 +39,10 @@ class AskedScorer:
 
     def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
         """The model's one-word answer to each gap, if any. As a whole word, it is a base form."""
-        tops = [weighing.top for weighing in self.weigh(clozes, [[]] * len(clozes))]
-        if not whole_words:
-            return tops
-        return [[_filler(base_forms(w.text)[0]) for w, _ in top if is_word(w.text)] for top in tops]
+        answers = list(map(one_word_answer, self._ask(clozes), clozes))
+        if whole_words:
+            answers = [base_forms(word)[0] if word and is_word(word) else None for word in answers]
+        return [[_filler(word)] if word else [] for word in answers]
 
     def predict(
         self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
@@ -54,14 +53,6 @@ class AskedScorer:
             grade = grade_reply(reply, cloze, [word.text for word in words])
             predictions.append(Prediction(list(map(_filler, grade.top_tokens)), None, reply))
         return predictions
-
-    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Word]]) -> list[Weighing]:
-        """Each reply, with its answer if that is one word. There are no probabilities."""
-        weighings = []
-        for reply, cloze in zip(self._ask(clozes), clozes, strict=True):
-            answer = one_word_answer(reply, cloze)
-            weighings.append(Weighing([_filler(answer)] if answer else [], [], reply))
-        return weighings
 
     def choose(self, clozes: Sequence[Cloze], word_pairs: Sequence[Sequence[str]]) -> list[Choice]:
         """Ask, for each gap, which of its two words fills it."""
@@ -80,6 +71,22 @@ class AskedScorer:
 
     def _ask(self, clozes: Sequence[Cloze]) -> list[str]:
         return self.replies(list(map(self.prompt.question, clozes)))
+
+
+def with_fixed_date(chat_template: str) -> str:
+    """The template with one fixed date where it prints today's, so that answers never drift."""
+    return _TODAY.sub(lambda call: repr(_FIXED_DATE.strftime(call["format"])), chat_template)
+
+
+def with_prompt(scorer: Scorer, prompt: Prompt) -> Scorer:
+    """The scorer with its open question in other words. Other kinds of model take no prompt."""
+    return replace(scorer, prompt=prompt) if isinstance(scorer, AskedScorer) else scorer
+
+
+def check_prompt_is_used(prompt: Prompt | None, models: Sequence[str]) -> None:
+    """Refuse a `--prompt` that none of the models would be asked in."""
+    if prompt and not any(model.startswith(ASKED_PREFIX) for model in models):
+        raise NegprobeError(f"--prompt is for chat models, whose names begin with {ASKED_PREFIX}")
 
 
 def _filler(word: str) -> Filler:

@@ -16,7 +16,7 @@ from ..loading.checkpoints import Checkpoint
 from ..tuned import tree
 from ..tuned.linear import speed_up
 from . import ASKED_PREFIX, CHAT
-from .asking import SPARE_TOKENS, TEMPLATE_SETTINGS, THINKING_TOKENS, AskedScorer
+from .asking import SPARE_TOKENS, THINKING_TOKENS, AskedScorer, with_fixed_date
 from .batches import shared_start
 from .vocabulary import Vocabulary
 
@@ -79,7 +79,11 @@ class _Chat:
         if not self._tokenizer.chat_template:
             return list(self._tokenizer(question.plain_text)["input_ids"])
         text = self._tokenizer.apply_chat_template(
-            question.messages, tokenize=False, add_generation_prompt=True, **TEMPLATE_SETTINGS
+            question.messages,
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            chat_template=with_fixed_date(self._tokenizer.get_chat_template()),
         )
         return self._vocabulary.encode(text)
 

@@ -20,10 +20,12 @@ class Completion(NamedTuple):
 
 def completion(body: object) -> Completion | None:
     """The first choice in a response's JSON, or None if it is not a chat completion."""
-    match body:
-        case {"choices": []}:  # as some servers answer a prompt that they have blocked
+    if not isinstance(body, dict):
+        return None
+    match body.get("choices"):
+        case []:  # as some servers answer a prompt that they have blocked
             return Completion("")
-        case {"choices": [dict() as choice, *_]} if "text" not in choice:
+        case [dict() as choice, *_] if "text" not in choice:
             message = choice["message"] if isinstance(choice.get("message"), dict) else {}
             return Completion(
                 _text(message.get("content")),
@@ -42,8 +44,8 @@ def _text(content: object) -> str:
             return content
         case list():
             return "".join(map(_text, content))
-        case {"text": str() as text} if content.get("type", "text") in ("text", "output_text"):
-            return text
+        case dict() if content.get("type", "text") in ("text", "output_text"):
+            return _text(content.get("text"))
     return ""
 
 
