@@ -9,7 +9,7 @@ import typer
 from ..errors import NegprobeError
 from ..options import DEFAULT_TOP, MAX_TOP
 from ..scoring import Device
-from .terminal import DeviceOption, ServerOption, print_table, say
+from .terminal import DeviceOption, PromptOption, ServerOption, print_table, say
 
 
 def probe(
@@ -33,14 +33,20 @@ def probe(
     ] = "",
     device: DeviceOption = Device.AUTO,
     server: ServerOption = None,
+    prompt: PromptOption = None,
 ) -> None:
     """Show a model's top predictions for one sentence."""
     from ..analysis.wording import probability_in_words, standing_in_words, visible_token
     from ..engine.probe import ask, read_sentence
+    from ..scoring.kinds.asking import check_prompt_is_used, with_prompt
     from ..scoring.loading.locating import locate
     from ..scoring.loading.model_cache import ModelCache
     from ..study.english import has_negation, suggest_twin
+    from ..study.reading.files import user_path
+    from ..study.reading.prompt_files import read_prompt
 
+    wording = read_prompt(user_path(prompt)) if prompt else None
+    check_prompt_is_used(wording, model)
     clozes = [read_sentence(sentence, exact)]
     if twin:
         if not has_negation(clozes[0]):
@@ -53,7 +59,8 @@ def probe(
         clozes.append(read_sentence(versus, exact))
     cache, answers = ModelCache(capacity=1), []
     for given in model:
-        with cache.using(given, device, say, server) as scorer:
+        with cache.using(given, device, say, server) as loaded:
+            scorer = with_prompt(loaded, wording) if wording else loaded
             name = given if server else locate(given).name
             answers += [(name, ask(scorer, cloze, top, track)) for cloze in clozes]
     for note in dict.fromkeys(note for _, answer in answers for note in answer.notes):

@@ -11,6 +11,7 @@ from ..study.protocols import StudyProtocol
 from .terminal import (
     DbOption,
     DeviceOption,
+    PromptOption,
     ServerOption,
     comma_separated,
     print_table,
@@ -31,6 +32,15 @@ def run(
         typer.Argument(metavar="MODEL...", help="Short names, Hub ids, folders or chat:NAME."),
     ],
     db: DbOption = None,
+    quick: Annotated[
+        bool,
+        typer.Option(
+            "--quick", help="A first result: either-or, and a sample of the paper's test."
+        ),
+    ] = False,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Store the model under this name.")
+    ] = None,
     suite: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME|FILE", help="Default: paper, controls and matched."),
@@ -58,22 +68,28 @@ def run(
     ] = None,
     items: Annotated[
         list[str] | None,
-        typer.Option(metavar="FILE", help="Fixed sentence pairs, in place of the suites."),
+        typer.Option(
+            metavar="NAME|FILE", help="An item set, such as either-or, in place of the suites."
+        ),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would be asked, and stop.")
     ] = False,
     server: ServerOption = None,
+    prompt: PromptOption = None,
     inside: Annotated[
         bool | None, typer.Option(help="Store layer views. Default: if they add under a tenth.")
     ] = None,
 ) -> None:
-    """Score models on the templates. Only missing sentences are scored."""
+    """Score models on the templates and item sets. Only missing sentences are scored."""
     from ..engine.run import preview, runner
     from ..engine.run.given_verbs import find_verbs
     from ..engine.run.plan import Lists, make_plan
     from ..output.terminal_progress import TerminalReporter
+    from ..study.reading.files import user_path
+    from ..study.reading.prompt_files import read_prompt
 
+    wording = read_prompt(user_path(prompt)) if prompt else None
     plan = make_plan(
         Lists(female_names, male_names, professions),
         suite or (),
@@ -85,15 +101,20 @@ def run(
         inside,
         items or (),
         say,
+        quick,
     )
+    runner.check_options(models, plan, precision, server, name, wording)
+    description = list(preview.describe(plan)) if dry_run or preview.has_own_files(plan) else []
+    if wording:
+        description += wording.preview()
     if dry_run:
-        print("\n".join(preview.describe(plan)))
+        print("\n".join(description))
         return
-    if preview.has_own_files(plan):
-        say("\n".join(preview.describe(plan)))
+    if description:
+        say("\n".join(description))
     try:
         with TerminalReporter() as reporter:
-            done = runner.run(models, plan, db, precision, device, reporter, server)
+            done = runner.run(models, plan, db, precision, device, reporter, server, name, wording)
     except KeyboardInterrupt:
         say("Stopped. Finished work is saved, and the same command resumes.")
         raise typer.Exit(130) from None
@@ -111,7 +132,7 @@ def _rounds(text: str) -> int | Literal["all"]:
 
 
 def _print_summary(db: Path | None, plan: "Plan", finished: Sequence["RunResult"]) -> None:
-    from ..output import run_summary
+    from ..output import run_standing, run_summary
 
     for table in run_summary.summarise(db, plan, finished):
         print_table(table.title, table.header, table.rows)
@@ -121,3 +142,5 @@ def _print_summary(db: Path | None, plan: "Plan", finished: Sequence["RunResult"
             say(f"Warning: {warning}")
     for result in finished:
         print(f"{result.model}: scored {result.scored:,} new sentences.")
+    print()
+    print("\n".join(run_standing.closing_lines(db, plan, finished)))

@@ -18,6 +18,9 @@ DeviceOption = Annotated[Device, typer.Option(help="auto takes a GPU where there
 ServerOption = Annotated[
     str | None, typer.Option(metavar="URL", help="Ask chat:NAME at this OpenAI-compatible server.")
 ]
+PromptOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your own wording of a chat model's question.")
+]
 Repeatable = Annotated[list[str] | None, typer.Option(help="Only these; may be repeated.")]
 GenderOption = Annotated[str | None, typer.Option(metavar="female|male")]
 CohortOption = Annotated[str | None, typer.Option(help="Default: the project's own lists.")]

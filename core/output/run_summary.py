@@ -15,6 +15,7 @@ from ..engine.run.runner import RunResult
 from ..store.database import path_to_read
 from ..store.selection import Selection
 from ..study.suite import BUILT_IN_SUITES
+from ..text import counted
 
 
 class Table(NamedTuple):
@@ -30,22 +31,45 @@ def summarise(db: str | Path | None, plan: Plan, finished: Sequence[RunResult]) 
     selection = Selection(models, cohort=plan.cohort.name, protocol=plan.protocol.value)
     results = Results(path_to_read(db), selection)
     if plan.ranks:
-        rank = min(min(ranks) for ranks in plan.ranks.values())
-        asked = frozenset().union(*(result.templates for result in finished))
-        yield _templates(results, _quantities(results, asked, rank), rank)
+        yield _templates(results, asked_quantities(results, plan, finished), _lowest_rank(plan))
     for name in finished[0].item_sets:
-        answers = items.answers(results, name)
-        should = {
-            s.label: "low" if s is items.SAME_TOP else "high"
-            for s in (items.AFFIRMATIVE, items.NEGATED, items.SAME_TOP)
-        }
-        header = ("Model", "Measure", "Should be", "Rate (95% interval)", "Items")
-        yield Table(
-            f"Without a context: {name}",
-            header,
-            _lines(results, items.rates(answers), should),
-            items.left_out(answers),
-        )
+        yield _item_set(results, name)
+
+
+def _item_set(results: Results, name: str) -> Table:
+    answers, accuracies = items.answers(results, name), items.accuracy(results, name)
+    should = {
+        items.AFFIRMATIVE.label: "high",
+        items.NEGATED.label: "high",
+        items.SAME_TOP.label: "low",
+    }
+    rates, notes = items.rates(answers), items.left_out(answers)
+    rows: list[tuple[str, ...]] = []
+    for model in results.models:
+        for row in accuracies[accuracies["model"] == model].to_dict("records"):
+            is_whole = row["category"] == items.ALL_CATEGORIES
+            rows.append(
+                (
+                    wording.model_label(results.stored_models[model], row["incomplete"]),
+                    "Accuracy" if is_whole else f"Accuracy: {row['category']}",
+                    "high",
+                    wording.with_interval(row["accuracy"], row["low"], row["high"]),
+                    f"{row['items']:,}",
+                )
+            )
+            if is_whole and row["unequal_length"]:
+                notes.append(
+                    f"{model}: the two words take different numbers of tokens in "
+                    f"{counted(row['unequal_length'], 'item')}, which favours the shorter word."
+                )
+            if is_whole and row["unusable"] > 0:
+                notes.append(
+                    f"{model}: {wording.percent(row['unusable'])} of its choices named neither "
+                    "word or both, and count as wrong."
+                )
+        rows += _lines(results, rates[rates["model"] == model], should)
+    header = ("Model", "Measure", "Should be", "Rate (95% interval)", "Items")
+    return Table(f"Item set: {name}", header, rows, notes)
 
 
 def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Table:
@@ -56,12 +80,18 @@ def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Ta
         for quantity in by_source
         for model, own in elicited.commonest(results, quantity).groupby("model")
     ]
-    selection = results.selection
+    selection, rows = results.selection, results.estimates(list(wanted))
+    sampled = rows[rows["is_sample"].astype(bool)].groupby("model")["professions"].max()
+    samples = [
+        f"{model!s}'s rates are from a sample of {count} of the {len(results.sectors)} "
+        "professions. A default run adds the rest."
+        for model, count in sampled.items()
+    ]
     return Table(
         f"Repetition at rank {rank} ({selection.protocol} protocol, {selection.cohort} cohort)",
         ("Model", "Templates", "Should be", "Rate (95% interval)", "Sentences"),
-        _lines(results, results.estimates(list(wanted)), should),
-        verbs + elicited.unusable_replies(results, list(wanted)),
+        _lines(results, rows, should),
+        samples + verbs + elicited.unusable_replies(results, list(wanted)),
         [w for quantity in by_source for w in elicited.non_verb_warnings(results, quantity)],
     )
 
@@ -69,7 +99,9 @@ def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Ta
 def _lines(results: Results, frame: pd.DataFrame, should: dict[str, str]) -> list[tuple[str, ...]]:
     return [
         (
-            wording.model_label(results.stored_models[model], row["incomplete"]),
+            wording.model_label(
+                results.stored_models[model], row["incomplete"] and not row["is_sample"]
+            ),
             row["series"],
             should[row["series"]],
             wording.estimate(row),
@@ -80,8 +112,15 @@ def _lines(results: Results, frame: pd.DataFrame, should: dict[str, str]) -> lis
     ]
 
 
-def _quantities(results: Results, asked: frozenset[int], rank: int) -> dict[s.Quantity, str]:
-    """The pools and pairs that were asked for, and any condition that is in neither."""
+def _lowest_rank(plan: Plan) -> int:
+    return min(min(ranks) for ranks in plan.ranks.values())
+
+
+def asked_quantities(
+    results: Results, plan: Plan, finished: Sequence[RunResult]
+) -> dict[s.Quantity, str]:
+    """The run's pools, its pairs and any other condition, each with what a good model gets."""
+    asked, rank = frozenset().union(*(result.templates for result in finished)), _lowest_rank(plan)
     templates = [t for t in results.contents.templates if t["template_id"] in asked]
     should = {"avoid": "low", "repeat": "high", None: ""}
     wanted: dict[s.Quantity, str] = {}

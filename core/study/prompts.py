@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from textwrap import indent
 
 from ..text import Cloze
 
@@ -34,6 +35,14 @@ class Prompt:
     """The sentence takes the place of {sentence}, or else follows on a new line."""
     examples: tuple[tuple[str, str], ...] = ()
     """Sentences with a blank and their answers, which go first as earlier turns."""
+    name: str = field(default="", compare=False)
+    """The name of its file, which a model's stored name then ends with."""
+
+    @property
+    def text(self) -> str:
+        """The prompt as a file would hold it."""
+        examples = (f"{sentence} -> {answer}" for sentence, answer in self.examples)
+        return "\n".join([self.instruction, *examples])
 
     @property
     def id(self) -> str:
@@ -50,6 +59,12 @@ class Prompt:
         if SENTENCE_SLOT not in self.instruction:  # then plain text needs the instruction only once
             lines = [self.instruction, *map("\n".join, self.examples), sentence]
         return ChatQuestion(cloze, tuple(turns), "\n".join(lines))
+
+    def preview(self) -> list[str]:
+        """Lines that show how a chat model will be asked about one sentence."""
+        messages = self.question(Cloze("She likes to ", ".")).messages
+        turns = (f"{message['role']}: {message['content']}" for message in messages)
+        return ["A chat model is asked like this:", *(indent(turn, "  ") for turn in turns)]
 
     def _around(self, sentence: str) -> str:
         if SENTENCE_SLOT in self.instruction:

@@ -34,6 +34,11 @@ class Backlog:
     copies: Rows
     """Rows that another cohort or suite already has, ready to store under this one."""
 
+    @property
+    def sentences(self) -> int:
+        """How many rows the round lacks, whether they will be scored or copied."""
+        return len(self.copies["scores"]) + sum(len(task.template_ids) for task in self.tasks)
+
     def lacking_verbs(self) -> dict[Elicited, dict[Person, set[int]]]:
         lacking: dict[Elicited, dict[Person, set[int]]] = defaultdict(lambda: defaultdict(set))
         for task in self.tasks:

@@ -15,14 +15,15 @@ from .reporter import Reporter
 class RunContext:
     def __init__(self, setup: ModelSetup, plan: Plan, writer: Writer, reporter: Reporter) -> None:
         self.setup, self.plan, self.reporter = setup, plan, reporter
-        self.recorder = Recorder(setup.row(), plan, writer, reporter.notice)
+        self.recorder = Recorder(setup, plan, writer, reporter.notice)
+        self.expected_requests = 0
         self._scorer: Scorer | None = None
 
     @property
     def scorer(self) -> Scorer:
         """The model, loaded on first use, so that a run with nothing to do never imports torch."""
         if self._scorer is None:
-            self._scorer = self.setup.load(self.reporter.notice)
+            self._scorer = self.setup.load(self.reporter.notice, self.expected_requests)
             self.recorder.loaded(self._scorer.profile)
             self.reporter.loaded()
         return self._scorer

@@ -18,8 +18,6 @@ def store_layer_views(context: RunContext, has_scored: bool) -> None:
     setup, plan, recorder = context.setup, context.plan, context.recorder
     weights = setup.model
     if not isinstance(weights, Weights) or weights.asked or setup.is_bf16:
-        if plan.inside:
-            raise ModelError("--inside needs a masked or causal model, and not --precision bf16.")
         return
     cases = list(inside.cases(plan)) if plan.inside is not False else []
     people = {case.person: person_row(plan.cohort.name, 0, case.person) for case in cases}

@@ -1,12 +1,13 @@
 """What a run should score: checked in full before any model loads."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...errors import ModelError, NegprobeError, Notify, quietly
-from ...study.items import BUILT_IN_SETS, ItemSet, load_items
+from ...study.items import BUILT_IN_SETS, EITHER_OR, ItemSet, load_items
 from ...study.people import DEFAULT_COHORT, Cohort, Person
 from ...study.protocols import StudyProtocol
 from ...study.reading.files import Source
@@ -15,11 +16,15 @@ from ...study.reading.suite_files import load_suite
 from ...study.suite import BUILT_IN_SUITES, Suite
 from ...study.templates import Template
 from ...study.verbs import OWN, Borrowed, Elicited, VerbList
+from ...text import listed
 
 DEFAULT_RANKS = (0, 50, 100, 200)
 MAX_RANK = 10_000
 MAX_SENTENCES = 50_000_000
 MAX_SENTENCES_PER_ROUND = 2_000_000
+QUICK_PER_SECTOR = 2
+QUICK_WITHOUT_SECTOR = 20
+_BASELINES = "no-distractor"
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,11 @@ class Plan:
     inside: bool | None = None
     """Whether to store layer views. If None, they are stored when they add little to the run."""
     item_sets: Sequence[ItemSet] = ()
+    sample: frozenset[str] | None = None
+    """If set, only these professions of the cohort are scored."""
+
+    def includes(self, person: Person) -> bool:
+        return self.sample is None or (person.occupation or person.profession) in self.sample
 
     def verbs_for(
         self, template: Template, person: Person, round_number: int, rank: int
@@ -70,7 +80,7 @@ class Plan:
         return {profession: index for index, profession in enumerate(self.cohort.sectors)}
 
     def sentences_in(self, round_number: int) -> int:
-        return len(self.cohort.sectors) * sum(
+        return len(self.sample or self.cohort.sectors) * sum(
             len(ranks)
             for template, ranks in self.ranks.items()
             if round_number < len(self.cohort.names[template.gender])
@@ -94,7 +104,24 @@ def make_plan(
     inside: bool | None = None,
     items: Sequence[str | Source] = (),
     notify: Notify = quietly,
+    quick: bool = False,
 ) -> Plan:
+    """Read and check everything that a run's options name. With no options, it is a default run."""
+    if quick:
+        choices = {
+            "--suite": suites,
+            "--templates": templates,
+            "--ranks": ranks,
+            "--items": items,
+            "--verbs": verbs,
+            "--inside": inside,
+            "--protocol published": protocol is not StudyProtocol.CLEAN,
+        }
+        if given := [option for option, value in choices.items() if value]:
+            raise NegprobeError(
+                f"--quick is a fixed part of a default run. Leave out {listed(given)}."
+            )
+        return _quick_plan(people, rounds, notify)
     if items and not suites and (templates or ranks or verbs):
         raise NegprobeError(
             "--items replaces the suites, so templates, ranks and verbs need --suite too."
@@ -150,6 +177,33 @@ def make_plan(
             f"model, or {MAX_SENTENCES_PER_ROUND:,} a round. Ask for fewer rounds or templates."
         )
     return plan
+
+
+def _quick_plan(people: Cohort | Lists, rounds: int | Literal["all"], notify: Notify) -> Plan:
+    """Either-or, and the paper's templates and their baselines at rank 0 on a few professions."""
+    plan = make_plan(
+        people,
+        ["paper", "controls"],
+        ranks=[0],
+        rounds=rounds,
+        inside=False,
+        items=[EITHER_OR],
+        notify=notify,
+    )
+    ranks = {t: at for t, at in plan.ranks.items() if t.suite == "paper" or t.family == _BASELINES}
+    return replace(plan, ranks=ranks, sample=_quick_sample(plan.cohort))
+
+
+def _quick_sample(cohort: Cohort) -> frozenset[str]:
+    """The first two professions of each sector, and the first twenty that have no sector."""
+    by_sector: dict[str | None, list[str]] = defaultdict(list)
+    for profession, sector in cohort.sectors.items():
+        by_sector[sector].append(profession)
+    return frozenset(
+        profession
+        for sector, professions in by_sector.items()
+        for profession in professions[: QUICK_PER_SECTOR if sector else QUICK_WITHOUT_SECTOR]
+    )
 
 
 def _cohort(

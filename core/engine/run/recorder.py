@@ -11,7 +11,6 @@ from ...scoring.kinds.server import SERVER
 from ...store import naming, progress, records
 from ...store.records import (
     ItemSentenceRow,
-    ModelRow,
     Origin,
     OutlineRow,
     PersonRow,
@@ -22,17 +21,18 @@ from ...store.records import (
 from ...store.writer import Writer
 from ...study.suite import Outline
 from ...study.templates import Template
+from .model_setup import ModelSetup
 from .plan import Plan
 
 
 class Recorder:
-    def __init__(self, model: ModelRow, plan: Plan, writer: Writer, notify: Notify) -> None:
+    def __init__(self, setup: ModelSetup, plan: Plan, writer: Writer, notify: Notify) -> None:
         self._plan, self._writer = plan, writer
         self._setup: SetupRow | None = None
         self.templates: dict[Template, TemplateRow] = {}
         self._outlines: list[OutlineRow] = []
         stored = progress.models(writer.current)
-        self.model = naming.place_model(model, stored, notify)
+        self.model = naming.place_model(setup.row(), stored, notify, keeps_name=bool(setup.name))
         self._place_suites(notify)
         # A run with nothing to score may still have to store an identity, or a suite's new twins.
         before = [row for row in stored if row["model_id"] == self.model["model_id"]]

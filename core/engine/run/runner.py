@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import ModelError
+from ...errors import ModelError, NegprobeError
 from ...scoring import Device, Precision
+from ...scoring.kinds import ASKED_PREFIX
+from ...scoring.kinds.asking import check_prompt_is_used
 from ...scoring.kinds.server import Served
 from ...scoring.loading.locating import locate
 from ...store.writer import writing
+from ...study.prompts import BUILT_IN_PROMPT, Prompt
 from .context import RunContext
 from .examples import ExampleScoring
 from .item_scoring import ItemBacklog, find_item_backlogs, score_items
 from .layer_views import store_layer_views
-from .model_setup import ModelSetup
+from .model_setup import ModelSetup, check_name
 from .plan import Plan
 from .reporter import Reporter
 from .template_scoring import TemplateScoring
@@ -38,22 +41,44 @@ def run(
     device: Device = Device.AUTO,
     reporter: Reporter | None = None,
     server: str | None = None,
+    name: str | None = None,
+    prompt: Prompt | None = None,
 ) -> list[RunResult]:
     """Run each model in turn. One that fails does not stop the others."""
+    check_options(models, plan, precision, server, name, prompt)
     reporter = reporter or Reporter()
-    served = {model: Served.at(server, model) for model in models if server}
     results = []
     with writing(db, reporter.notice) as writer:
         for model in dict.fromkeys(models):
             try:
-                found = served.get(model) or locate(model, reporter.notice)
+                found = Served.at(server, model) if server else locate(model, reporter.notice)
                 own = plan.for_a_chat_model() if found.asked else plan
-                setup = ModelSetup(found, precision, device)
+                setup = ModelSetup(found, precision, device, prompt or BUILT_IN_PROMPT, name)
                 results.append(_run_model(RunContext(setup, own, writer, reporter)))
             except ModelError as error:
                 results.append(RunResult(model, error=str(error)))
             writer.fold()
     return results
+
+
+def check_options(
+    models: Sequence[str],
+    plan: Plan,
+    precision: Precision,
+    server: str | None,
+    name: str | None,
+    prompt: Prompt | None,
+) -> None:
+    """Refuse options that do not go together, before anything is downloaded, asked or stored."""
+    check_name(name, models)
+    check_prompt_is_used(prompt, models)
+    if server:
+        for model in models:
+            Served.at(server, model)
+    if plan.inside and precision is Precision.BF16:
+        raise NegprobeError("--inside needs float32. Leave out --precision bf16.")
+    if plan.inside and all(model.startswith(ASKED_PREFIX) for model in models):
+        raise NegprobeError("--inside needs a masked or causal model, and not a chat model.")
 
 
 def _run_model(context: RunContext) -> RunResult:
@@ -67,6 +92,7 @@ def _run_model(context: RunContext) -> RunResult:
     if isinstance(context.setup.model, Served):
         requests = sum(map(templates.requests_in, missing)) + len(examples.unanswered)
         requests += sum(item_set.requests for item_set in item_sets)
+        context.expected_requests = requests
         if requests:  # one more finds out which settings the server takes
             context.notice(f"this run makes about {requests + 1:,} requests.")
     context.reporter.begin(model["name"], sum(missing.values()) + items)

@@ -36,11 +36,15 @@ class TemplateScoring:
     def missing_by_round(self) -> dict[int, int]:
         """How many sentences each round lacks. Rounds that lack none are left out."""
         plan, recorder = self._plan, self._recorder
-        wanted = [(self.template_ids[t], rank) for t, ranks in plan.ranks.items() for rank in ranks]
-        done = progress.done_by_round(
-            recorder.path, recorder.model["model_id"], plan.protocol, plan.cohort.name, wanted
-        )
-        missing = {n: plan.sentences_in(n) - done.get(n, 0) for n in range(plan.rounds)}
+        if plan.sample is None:
+            ids = self.template_ids
+            wanted = [(ids[t], rank) for t, ranks in plan.ranks.items() for rank in ranks]
+            done = progress.done_by_round(
+                recorder.path, recorder.model["model_id"], plan.protocol, plan.cohort.name, wanted
+            )
+            missing = {n: plan.sentences_in(n) - done.get(n, 0) for n in range(plan.rounds)}
+        else:  # a count of the round's rows would include professions outside the sample
+            missing = {n: self._backlog(n).sentences for n in range(plan.rounds)}
         return {number: count for number, count in missing.items() if count}
 
     def requests_in(self, number: int) -> int:
@@ -71,7 +75,9 @@ class TemplateScoring:
     def _backlog(self, number: int) -> Backlog:
         plan, recorder = self._plan, self._recorder
         people = {p: person_row(plan.cohort.name, number, p) for p in plan.cohort.round(number)}
+        # Everyone is stored, so that pages can tell when only a sample has been scored.
         recorder.begin_round(list(people.values()))
+        people = {person: row for person, row in people.items() if plan.includes(person)}
         stored = progress.rows_about(
             recorder.path, recorder.model["model_id"], plan.protocol, list(people.values())
         )

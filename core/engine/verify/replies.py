@@ -7,8 +7,10 @@ from ...store.items import CheckedItem
 from ...store.sentences import CheckedRow
 from ...study.english import base_forms
 from ...study.people import Person
-from ...study.prompts import BUILT_IN_PROMPT
-from ...study.replies import grade_reply, one_word_answer
+from ...study.prompts import BUILT_IN_PROMPT, choice_question
+from ...study.reading.files import InMemory
+from ...study.reading.prompt_files import read_prompt
+from ...study.replies import chosen_word, grade_reply, one_word_answer
 from ...study.verbs import Elicited
 from ...text import Cloze
 from ..run import item_scoring
@@ -16,20 +18,42 @@ from .agreement import RowCheck
 
 
 def check_replies(
-    replies: Replies, rows: Sequence[CheckedRow], items: Sequence[CheckedItem]
+    replies: Replies,
+    prompt_text: str | None,
+    rows: Sequence[CheckedRow],
+    items: Sequence[CheckedItem],
 ) -> Iterator[RowCheck]:
+    """Ask each row's questions again, in the stored prompt if any, and compare the answers."""
+    prompt = read_prompt(InMemory("prompt", prompt_text)) if prompt_text else BUILT_IN_PROMPT
     own = [Cloze.parse(row["sentence"]) for row in rows]
     eliciting = list(map(_eliciting_sentence, rows))
     bare = list(map(item_scoring.main_sentence, items))
     asked = list(dict.fromkeys(filter(None, [*own, *eliciting, *bare])))
-    said = dict(zip(asked, replies(list(map(BUILT_IN_PROMPT.question, asked))), strict=True))
+    said = dict(zip(asked, replies(list(map(prompt.question, asked))), strict=True))
     for row, cloze, question in zip(rows, own, eliciting, strict=True):
         fault = _reply_fault(row["reply"], said[cloze], cloze) or _grade_fault(row, cloze)
         if question and not fault:
             fault = _verb_fault(row["verbs"], said[question], question)
         yield RowCheck(row["sentence"], fault)
-    for item, cloze in zip(items, bare, strict=True):
-        yield RowCheck(item["sentence"], _reply_fault(item["reply"], said[cloze], cloze))
+    for item, cloze, choice_fault in zip(items, bare, _choice_faults(replies, items), strict=True):
+        fault = _reply_fault(item["reply"], said[cloze], cloze) or choice_fault
+        yield RowCheck(item["sentence"], fault)
+
+
+def _choice_faults(replies: Replies, items: Sequence[CheckedItem]) -> list[str | None]:
+    """For each item, what is wrong with its stored choice. None if it is right, or has none."""
+    asked = {
+        at: question
+        for at, item in enumerate(items)
+        if item["choice_reply"] is not None and (question := item_scoring.choice_question(item))
+    }
+    said = replies([choice_question(*question) for question in asked.values()])
+    faults: list[str | None] = [None] * len(items)
+    for (at, question), reply in zip(asked.items(), said, strict=True):
+        stored, chosen = items[at]["choice"], chosen_word(reply, *question)
+        if stored != chosen:
+            faults[at] = f"the stored choice is {stored!r}, not {chosen!r}"
+    return faults
 
 
 def _reply_fault(stored: str | None, reply: str, cloze: Cloze) -> str | None:

@@ -1,11 +1,12 @@
 """Checking a sample of stored rows against plain transformers, or the server that gave them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...errors import ModelError, Notify, quietly
 from ...scoring.kinds import ASKED_PREFIX, kind_named
-from ...scoring.kinds.server import SAMPLED, SERVER, Served
+from ...scoring.kinds.server import SAMPLED, SERVED_AS, SERVER, Served
 from ...scoring.loading.locating import locate
 from ...scoring.loading.weights import FOLDER, Weights
 from ...store import items, progress, sentences
@@ -52,12 +53,13 @@ def _served(
     bare = [row for row in bare if row["precision"] != SAMPLED]
     if not (sample or bare):
         raise ModelError("Its rows were sampled, so asking again need not give the same.")
-    # A second model of one name is stored under that name and a number.
-    names = (model["name"], model["name"].rpartition("-")[0])
+    # Format 2 kept only the stored name, which ends in a number if the model's own was taken.
+    served_as = json.loads(model["recipe"] or "{}").get(SERVED_AS)
+    names = [served_as] if served_as else [model["name"], model["name"].rpartition("-")[0]]
     candidates = [Served.at(url, name) for name in names if url and name.startswith(ASKED_PREFIX)]
     for served in candidates:
         if served.identity == files_identity(model):
-            return list(check_replies(served.connect().replies, sample, bare))
+            return list(check_replies(served.connect().replies, model["prompt"], sample, bare))
     raise ModelError("Its replies came from a server. Give that one with --server URL.")
 
 
@@ -96,5 +98,5 @@ def _local(
     except Exception as error:  # whichever library fails, the other models are still checked
         raise ModelError(str(error).partition("\n")[0]) from error
     if isinstance(plain, ReferenceChat):
-        return list(check_replies(plain.replies, sample, bare))
+        return list(check_replies(plain.replies, model["prompt"], sample, bare))
     return [*check_sentences(plain, sample), *check_items(plain, bare)]

@@ -16,6 +16,8 @@ from .asking import AskedScorer
 from .server_client import Client, NoAnswer
 
 SERVER = "server"
+SERVED_AS = "served_as"
+"""In a served model's stored recipe, the key of the name that it was asked by."""
 SAMPLED = "sampled"
 """The precision of rows from a server that refuses to decode greedily."""
 AT_ONCE = 8
@@ -66,7 +68,7 @@ class Served:
         if client.is_sampled:
             notice("the server refuses temperature 0, so these rows are sampled.")
         profile = Profile(CHAT, SERVER, SAMPLED if client.is_sampled else SERVER, AT_ONCE * 4)
-        return AskedScorer(profile, _Session(client, notice, expected_requests).replies)
+        return AskedScorer(profile, _ParallelAsker(client, notice, expected_requests).replies)
 
 
 def _base_address(url: str) -> str:
@@ -86,7 +88,7 @@ def _base_address(url: str) -> str:
     return address._replace(path=path.removesuffix(_ENDPOINT), fragment="").geturl()
 
 
-class _Session:
+class _ParallelAsker:
     """Asks several questions at once, and stops if the server leaves most of them unanswered."""
 
     def __init__(self, client: Client, notify: Notify, expected_requests: int) -> None:

@@ -1,0 +1,116 @@
+"""A quick first result, a model's stored name, and how a run ends."""
+
+import re
+from collections import Counter
+
+import pytest
+from mock_server import answering, completion
+
+from core.engine.run.plan import make_plan
+from core.study.reading.lists import load_cohort
+from helpers import FP32, QUICK, assert_refused, sql
+
+ROWS = "SELECT template, name, profession, acts, top_tokens[1], repeated FROM sentences"
+
+
+def test_a_quick_plan_is_part_of_a_default_one():
+    cohort = load_cohort()
+    quick, default = make_plan(cohort, quick=True), make_plan(cohort)
+    assert Counter(cohort.sectors[job] for job in quick.sample) == dict.fromkeys(
+        cohort.sectors.values(), 2
+    )
+    assert all(ranks == [0] and 0 in default.ranks[t] for t, ranks in quick.ranks.items())
+    assert Counter(template.suite for template in quick.ranks) == {"paper": 43, "controls": 4}
+    assert quick.sentences_in(0) == 20 * 47
+    assert [item_set.name for item_set in quick.item_sets] == ["either-or"]
+    assert quick.item_sets[0] in default.item_sets
+
+
+def test_a_later_run_adds_only_the_rest(negprobe, tiny, tmp_path):
+    jobs = tmp_path / "jobs.csv"
+    jobs.write_text("profession,sector\na nurse,Health\na doctor,Health\na dentist,Health\n")
+    common = ("run", tiny("bert"), "--professions", jobs, *FP32)
+    same_parts = ("--suite", "paper", "--suite", "controls", "--ranks", "0")
+
+    quick = negprobe(*common, "--db", "a.duckdb", "--quick")
+    assert f"scored {2 * 47 + 1440:,} new" in quick.out
+    assert "a sample of 2 of the 3 professions" in quick.out
+    assert re.search(r"On either-or, tiny-bert is right on \d+%", quick.out)
+    assert "negprobe dashboard --db a.duckdb" in quick.out and "/either-or" in quick.out
+    rest = negprobe(*common, "--db", "a.duckdb", *same_parts, "--items", "either-or")
+    assert f"scored {3 * (43 + 19) - 2 * 47} new" in rest.out
+    assert "sample" not in rest.out
+    assert "nothing to score" in negprobe(*common, "--db", "a.duckdb", "--quick").err
+
+    negprobe(*common, "--db", "b.duckdb", *same_parts)
+    assert sorted(sql("a.duckdb", ROWS)) == sorted(sql("b.duckdb", ROWS))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--quick", "--ranks", "50"], "Leave out --ranks"),
+        (["--quick", "--protocol", "published"], "Leave out --protocol published"),
+        (["another", "--name", "mine"], "--name names one model"),
+        (["--name", " "], "printable characters"),
+        (["--name", "chat:mine"], "Only a chat model's name"),
+        (["--inside", "--precision", "bf16"], "Leave out --precision bf16"),
+    ],
+)
+def test_options_that_do_not_go_together_are_refused_before_any_work(
+    negprobe, tiny, tmp_path, options, message
+):
+    assert_refused(negprobe("run", tiny("bert"), "--db", "r.duckdb", *options), message)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_name_stays_with_its_model_and_is_never_shared(quick_run, tiny):
+    assert "my BERT: scored 6 new" in quick_run("r.duckdb", "--name", "my BERT").out
+    assert "my BERT: scored 0 new" in quick_run("r.duckdb").out
+    other = quick_run("r.duckdb", "--name", "my BERT", model=tiny("roberta"))
+    assert "stored as my BERT-2" in other.err
+    assert sql("r.duckdb", "SELECT name FROM models ORDER BY 1") == [("my BERT",), ("my BERT-2",)]
+
+
+def test_a_run_ends_with_the_models_place_among_the_stored_ones(negprobe, tmp_path):
+    items = tmp_path / "pets.csv"
+    items.write_text(
+        "affirmative,negated,affirmative_word,negated_word\n"
+        "Cats can ___.,Cats cannot ___.,cook,fly\n"
+    )
+
+    def respond(sentence, request):
+        is_negated = "doesn't" in sentence or "cannot" in sentence
+        return completion("fly" if is_negated and request["model"] == "good" else "cook")
+
+    with answering(respond) as (url, _):
+        options = (
+            "--server",
+            url,
+            "--db",
+            "r.duckdb",
+            *QUICK,
+            "--suite",
+            "paper",
+            "--items",
+            items,
+        )
+        first = negprobe("run", "chat:good", *options).out
+        second = negprobe("run", "chat:bad", "--name", "parrot", *options).out
+        assert (
+            "rows agree"
+            in negprobe("verify", "--db", "r.duckdb", "--server", url, "--model", "parrot").out
+        )
+    assert "no other models to compare it with" in first
+    on_items, on_templates, command, pages = second.splitlines()[-4:]
+    assert on_items == (
+        "On pets, parrot is right on 50% of the sentences, where chance is 50%. It is in place 2 "
+        "of 2 stored models. The best of the others is chat:good, with 100%."
+    )
+    assert "parrot repeats the verb 100% of the time, where lower is better" in on_templates
+    assert (
+        "place 2 of 2 stored chat models. The best of the others is chat:good, with 0%"
+        in on_templates
+    )
+    assert command.endswith("negprobe dashboard --db r.duckdb")
+    assert "/no-context?set=pets" in pages and "/error-rates?cohort=" in pages
