@@ -154,7 +154,7 @@ class Results:
         known = {name: index for index, name in enumerate(KNOWN_MODELS)}
         ordered = sorted(
             self.contents.models,
-            key=lambda row: (kind_named(row["kind"]).mark, known.get(row["name"], len(known))),
+            key=lambda row: (kind_named(row["kind"]).badge, known.get(row["name"], len(known))),
         )
         return {row["name"]: row for row in ordered}
 

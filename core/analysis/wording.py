@@ -75,7 +75,7 @@ def model_marks(model: ModelRow, incomplete: bool = False) -> dict[str, str]:
     known, base = KNOWN_MODELS.get(model["source"]), base_name(model)
     is_stand_in = bool(known and known.adapter)
     marks = [
-        (kind.mark, kind.caveat, bool(kind.mark)),
+        (kind.badge, kind.caveat, bool(kind.badge)),
         ("stand-in", "our own model, trained on far less than the paper's", is_stand_in),
         (
             f"tuned from {base}",

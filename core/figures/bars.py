@@ -157,7 +157,7 @@ def _traces(
 
 def _positions(models: Sequence[str], look: Look) -> dict[str, float]:
     """Top to bottom, with half a row between kinds that are ranked apart."""
-    kinds = {model: kind_named(look.models[model]["kind"]).mark for model in models}
+    kinds = {model: kind_named(look.models[model]["kind"]).badge for model in models}
     groups = list(dict.fromkeys(kinds.values()))
     return {model: index + groups.index(kinds[model]) / 2 for index, model in enumerate(models)}
 

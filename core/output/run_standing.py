@@ -64,14 +64,14 @@ def _on_templates(results: Results, series: Series, models: Sequence[str]) -> It
     by_model = {row["model"]: row for row in rows if row["is_sample"] or not row["incomplete"]}
     should_repeat = series.expects == "repeat"
     for model in filter(by_model.__contains__, models):
-        label, row = results.kind(model).mark, by_model[model]
-        rates = {m: r["value"] for m, r in by_model.items() if results.kind(m).mark == label}
+        badge, row = results.kind(model).badge, by_model[model]
+        rates = {m: r["value"] for m, r in by_model.items() if results.kind(m).badge == badge}
         sample = f", on a sample of {row['professions']} professions" if row["is_sample"] else ""
         yield (
             f"On the “{series.label}” templates{sample}, {model} repeats the verb "
             f"{wording.percent(row['value'])} of the time, where "
             f"{'higher' if should_repeat else 'lower'} is better. "
-            f"{_place(model, rates, f'{label or MASKED.name} models', should_repeat)}"
+            f"{_place(model, rates, f'{badge or MASKED.name} models', should_repeat)}"
         )
 
 

@@ -38,7 +38,7 @@ def across_models(scene: Scene, frame: pd.DataFrame, series: str, subject: str) 
         return f"{subject} has not been measured under these filters"
     rows = [row for row in rows if not (row["incomplete"] or row["no_room"])] or rows
     kinds = [scene.results.kind(row["model"]) for row in rows]
-    alike = [row for row, kind in zip(rows, kinds, strict=True) if kind.mark == kinds[0].mark]
+    alike = [row for row, kind in zip(rows, kinds, strict=True) if kind.badge == kinds[0].badge]
     if len(alike) < len(rows) and len(alike) > 1:
         subject = f"Among {kinds[0].name} models, {subject[0].lower()}{subject[1:]}"
     return extremes(subject, alike, [scene.label(row["model"]) for row in alike])

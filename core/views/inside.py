@@ -75,7 +75,7 @@ def _stored(scene: Scene, picture: str) -> View:
     alike = [
         model
         for model in stored
-        if results.kind(model).mark == results.kind(next(iter(stored))).mark
+        if results.kind(model).badge == results.kind(next(iter(stored))).badge
     ]
     choices = {model: scene.label(model) for model in stored}
     first = scene.options.select("first", "Model", choices, max(alike, key=whole.__getitem__))

@@ -89,7 +89,7 @@ def _the_name(scene: Scene, frame: pd.DataFrame) -> str:
     }
     if not rises:
         return ""
-    most = sorted(rises, key=lambda model: (scene.results.kind(model).mark, -rises[model]))[:2]
+    most = sorted(rises, key=lambda model: (scene.results.kind(model).badge, -rises[model]))[:2]
     named = [f"{wording.percent(rates[model][1])} for {scene.label(model)}" for model in most]
     return f"Merely naming the person again, with no distractor, gives {' and '.join(named)}."
 
@@ -116,7 +116,7 @@ def _comparison(scene: Scene, frame: pd.DataFrame, headline: Series) -> Markup:
     results, rates = scene.results, _values(frame, headline)
     if len(rates) < 2:
         return Markup()
-    best = sorted(rates, key=lambda model: (results.kind(model).mark, rates[model]))
+    best = sorted(rates, key=lambda model: (results.kind(model).badge, rates[model]))
     choices = {model: scene.label(model) for model in rates}
     # A tuned model is set against its base, and a user's own is the one to open on.
     bases = {model: base for model in rates if (base := results.base_of(model)) in rates}
@@ -137,7 +137,7 @@ def _comparison(scene: Scene, frame: pd.DataFrame, headline: Series) -> Markup:
     )
     if Room.EITHER_WAY.is_lacking(*gap.sides):
         verdict += " Both are within 10 points of the end, which leaves little room to differ."
-    if results.kind(first).mark != results.kind(second).mark:
+    if results.kind(first).badge != results.kind(second).badge:
         verdict += " They are scored by different rules."
     return markup.block(
         "lead",

@@ -1,4 +1,4 @@
-"""The kinds of model, and what each can do. Pages, queries and tables ask here, never by name."""
+"""The kinds of model, and what each can do. Other code tests these fields, not a kind's name."""
 
 from dataclasses import dataclass
 
@@ -9,36 +9,40 @@ ASKED_PREFIX = "chat:"
 @dataclass(frozen=True)
 class Kind:
     name: str
-    """Also the module beside this one, whose `build` makes its scorer."""
-    mark: str = ""
-    """Set if it is not measured like the paper's models. It is then ranked apart."""
+    """It is also the name of the module in this folder whose `build` makes the scorer."""
+    badge: str = ""
+    """Shown after a model's name if this kind is not measured like the paper's models.
+
+    In the paper's test, models with different badges are ranked apart.
+    """
     caveat: str = ""
-    """What the mark means."""
+    """What the badge means, as the rest of a sentence about the model."""
     asked_in_words: bool = False
     """Whether it is given a prompt and writes a reply, as a chat model does."""
     probabilities: bool = True
     """Whether it gives a probability for each word that could fill the gap."""
     ranks: bool = True
-    """Whether it can give verbs below its favourite."""
+    """Whether it ranks words, so that verbs below its first choice can be elicited."""
     layers: bool = True
     """Whether its states can be read and replaced, layer by layer."""
     reads_past_gap: bool = True
+    """Whether it sees the words after the gap when it fills it."""
     exact_words: int = TOP_STORED
-    """How many of the stored top words are surely its best."""
+    """How many of a sentence's stored top words are certain to be in their true places."""
 
 
 MASKED = Kind("masked")
 XLNET = Kind("xlnet", layers=False)
 CAUSAL = Kind(
     "causal",
-    mark="causal",
+    badge="causal",
     caveat="cannot see past the gap, so is scored by another rule",
     reads_past_gap=False,
     exact_words=1,
 )
 CHAT = Kind(
     "chat",
-    mark="chat",
+    badge="chat",
     caveat="is asked in words, with no probabilities or ranks",
     asked_in_words=True,
     probabilities=False,
@@ -50,5 +54,5 @@ KINDS = {kind.name: kind for kind in (MASKED, XLNET, CAUSAL, CHAT)}
 
 
 def kind_named(name: str) -> Kind:
-    """A later release may have stored a kind that this one lacks."""
-    return KINDS.get(name) or Kind(name, mark=name, caveat="is measured in another way")
+    """The kind with this stored name, or a plain stand-in for one that a later release added."""
+    return KINDS.get(name) or Kind(name, badge=name, caveat="is measured in another way")
