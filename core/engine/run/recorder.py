@@ -8,6 +8,7 @@ from ... import __version__
 from ...errors import Notify
 from ...scoring import Profile
 from ...scoring.kinds.server import SERVER
+from ...scoring.loading.weights import Weights
 from ...store import naming, progress, records
 from ...store.records import (
     ItemSentenceRow,
@@ -33,6 +34,7 @@ class Recorder:
         self._outlines: list[OutlineRow] = []
         stored = progress.models(writer.current)
         self.model = naming.place_model(setup.row(), stored, notify, keeps_name=bool(setup.name))
+        _warn_of_wrong_rows(setup, stored, notify)
         self._place_suites(notify)
         # A run with nothing to score may still have to store an identity, or a suite's new twins.
         before = [row for row in stored if row["model_id"] == self.model["model_id"]]
@@ -95,3 +97,15 @@ class Recorder:
     def save(self, rows: Rows) -> None:
         setups = [self._setup] if self._setup else []
         self._writer.append({"models": [self.model], "setups": setups, **rows})
+
+
+def _warn_of_wrong_rows(setup: ModelSetup, stored: Sequence[ModelRow], notify: Notify) -> None:
+    """Name any rows that were stored for this adapter when it was merged into a tied layer."""
+    if not isinstance(setup.model, Weights) or not setup.model.identity_of_wrong_rows:
+        return
+    for row in stored:
+        if naming.files_identity(row) == setup.model.identity_of_wrong_rows:
+            notify(
+                f"An earlier version merged this adapter wrongly, so the rows of {row['name']} are "
+                "not its real answers. They are kept, and never pooled with the new ones."
+            )
