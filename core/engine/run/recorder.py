@@ -12,6 +12,7 @@ from ...scoring.loading.weights import Weights
 from ...store import naming, progress, records
 from ...store.records import (
     ItemSentenceRow,
+    ModelRow,
     Origin,
     OutlineRow,
     PersonRow,
