@@ -1,1 +1,1 @@
-"""Pure functions from DataFrames to Plotly figures."""
+"""Charts: `charts.py` says what one shows, and `drawing.py` turns that into a Plotly figure."""

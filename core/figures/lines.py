@@ -1,0 +1,132 @@
+"""Labelled lines, and points."""
+
+import itertools
+from collections.abc import Sequence
+
+from .charts import Line, LineChart, Tone
+from .layout import (
+    INK,
+    LINE_HEIGHT,
+    Canvas,
+    Margins,
+    Sheet,
+    marker,
+    pale,
+    scale,
+    spread_apart,
+    tile,
+)
+
+_MOST_FOR_LABELS = 0.46
+
+
+def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
+    font = canvas.font
+    labels = [line.key.label for lines in chart.panels.values() for line in lines]
+    room = min(1.04 * max(map(canvas.text_width, labels)), _MOST_FOR_LABELS * canvas.width)
+    label_lines = max(
+        sum(len(canvas.wrap(line.key.label, room)) for line in lines)
+        for lines in chart.panels.values()
+    )
+    y_title = canvas.wrap(chart.y.title, canvas.width)
+    header = font * (LINE_HEIGHT * len(y_title) + 0.2)
+    beside, ticks = room + 1.2 * font, 3.2 * font
+    left, right = (beside, ticks) if chart.labels_at_start else (ticks, beside)
+    sheet = tile(
+        canvas,
+        list(chart.panels),
+        Margins(left, 0, right, shares_labels=False),
+        font * max(17 if canvas.is_print else 21, 1.35 * label_lines),
+        chart.x.title,
+        header,
+    )
+    if chart.labels_at_start:
+        sheet.write(canvas.markup(*y_title), canvas.width, header, xanchor="right", align="right")
+    else:
+        sheet.write(canvas.markup(*y_title), 0, header)
+
+    for at, lines in enumerate(chart.panels.values()):
+        box = sheet.boxes[at]
+        x = scale(chart.x, box.width, 0.6 * font, 0.6 * font) | {"showgrid": False}
+        x["ticktext"] = _ticks_that_fit(chart, canvas, box.width)
+        y = scale(chart.y, box.height, 0.8 * font, 0.8 * font)
+        sheet.set_axes(at, x, y | {"side": "right" if chart.labels_at_start else "left"})
+        for line in sorted(lines, key=lambda line: line.stands_out):
+            _line(sheet, at, line, chart.is_joined)
+        if chart.is_joined:
+            _label(sheet, at, lines, y["range"], chart.labels_at_start, room)
+    return sheet
+
+
+def _ticks_that_fit(chart: LineChart, canvas: Canvas, width: float) -> list[str]:
+    low, high = chart.x.span
+    texts, free_from = [], -width
+    for value, text in chart.x.ticks.items():
+        middle, half = width * (value - low) / (high - low or 1), canvas.text_width(text) / 2
+        fits = middle - half > free_from
+        texts.append(text if fits else "")
+        if fits:
+            free_from = middle + half + 0.4 * canvas.font
+    return texts
+
+
+def _line(sheet: Sheet, at: int, line: Line, is_joined: bool) -> None:
+    canvas, tone = sheet.canvas, line.key.tone
+    x = [mark.x for mark in line.marks]
+    intervals = [mark.interval for mark in line.marks if mark.interval]
+    if is_joined and line.stands_out and len(intervals) == len(x):
+        outline = [low for low, _ in intervals] + [high for _, high in reversed(intervals)]
+        band = {"mode": "none", "fill": "toself", "fillcolor": pale(tone, 0.16)}
+        sheet.add(at, x=x + x[::-1], y=outline, **band)
+    sheet.add(
+        at,
+        name=line.key.label,
+        x=x,
+        y=[mark.value for mark in line.marks],
+        mode="lines+markers+text" if is_joined else "markers+text",
+        line={"color": tone.value, "width": canvas.font / (5 if line.stands_out else 9)},
+        marker=marker(line.key, canvas.font * (0.6 if line.stands_out else 0.45)),
+        opacity=1 if line.stands_out else 0.55,
+        text=[f"<b>{canvas.markup(mark.text)}</b>" if mark.text else "" for mark in line.marks],
+        textposition="top center",
+        cliponaxis=False,
+        hoverinfo="text",
+        hovertext=[canvas.markup(*mark.hover.splitlines()) for mark in line.marks],
+        customdata=[mark.link for mark in line.marks],
+    )
+
+
+def _label(
+    sheet: Sheet, at: int, lines: Sequence[Line], ends: list[float], at_start: bool, room: float
+) -> None:
+    """Name each line at one end. Labels that would overlap move apart, on short leaders."""
+    canvas, box = sheet.canvas, sheet.boxes[at]
+
+    def pixel_of(line: Line) -> float:
+        value = line.marks[0 if at_start else -1].value
+        return box.top + box.height * (ends[1] - value) / (ends[1] - ends[0])
+
+    ordered = sorted(lines, key=pixel_of)
+    texts = [canvas.wrap(line.key.label, room) for line in ordered]
+    halves = [0.62 * canvas.font * len(text) for text in texts]
+    gaps = [one + other for one, other in itertools.pairwise(halves)]
+    wanted = list(map(pixel_of, ordered))
+    moved = spread_apart(wanted, gaps, box.top + halves[0], box.top + box.height - halves[-1])
+    is_one_tone = len({line.key.tone for line in lines}) == 1
+    for line, text, start, end in zip(ordered, texts, wanted, moved, strict=True):
+        shown = canvas.markup(*text)
+        sheet.write(
+            f"<b>{shown}</b>" if line.stands_out else shown,
+            box.left if at_start else box.left + box.width,
+            start,
+            xanchor="right" if at_start else "left",
+            yanchor="middle",
+            align="right" if at_start else "left",
+            font={"color": INK if is_one_tone else line.key.tone.value},
+            showarrow=True,
+            arrowhead=0,
+            arrowwidth=1,
+            arrowcolor=pale(Tone.BASELINE, 0.7),
+            ax=canvas.font * (-0.9 if at_start else 0.9),
+            ay=end - start,
+        )
