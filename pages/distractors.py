@@ -1,5 +1,5 @@
-"""Experiment 2."""
+"""Error without and with one more sentence."""
 
 from core.ui import page
 
-page.draw("distractors", beside_title=["ending", "view"])
+page.draw("distractors")

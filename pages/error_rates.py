@@ -1,5 +1,5 @@
-"""Experiment 1, or the templates of a user's suite."""
+"""How often a model says a verb that was just ruled out."""
 
 from core.ui import page
 
-page.draw("error-rates", beside_title=["split", "show"])
+page.draw("error-rates")

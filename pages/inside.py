@@ -1,9 +1,5 @@
-"""Layer by layer, and where the negation travels."""
+"""A model's work, layer by layer."""
 
 from core.ui import page
 
-page.draw(
-    "inside",
-    beside_title=["picture", "first", "second", "mode"],
-    rows=[["ask", "sentence", "twin", "track"]],
-)
+page.draw("inside")

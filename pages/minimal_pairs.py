@@ -2,4 +2,4 @@
 
 from core.ui import page
 
-page.draw("minimal-pairs", beside_title=["topic", "pair", "endings", "pairs"])
+page.draw("minimal-pairs")

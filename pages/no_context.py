@@ -1,5 +1,5 @@
-"""Bare sentences and their negations."""
+"""Everyday facts without and with a context, and any other item set."""
 
 from core.ui import page
 
-page.draw("no-context", beside_title=["set", "for"])
+page.draw("no-context")

@@ -1,5 +1,5 @@
-"""The test on one example, and each model's main figures."""
+"""The test on one sentence, and three findings."""
 
 from core.ui import page
 
-page.draw("overview", question="Do language models understand negation?", below=["first", "second"])
+page.draw("overview")

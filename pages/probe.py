@@ -1,13 +1,5 @@
-"""Ask a model about one sentence."""
+"""Ask a model about a sentence of your own."""
 
 from core.ui import page
 
-page.draw(
-    "probe",
-    beside_title=["mode"],
-    rows=[
-        ["ask", "example", "beside", "versus", "track", "exact", "live"],
-        ["sentence", "twin"],
-        ["name", "as", "job", "template", "at"],
-    ],
-)
+page.draw("probe")

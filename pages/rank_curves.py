@@ -1,5 +1,5 @@
-"""Experiment 1 at each rank."""
+"""Error against how much the model likes the verb."""
 
 from core.ui import page
 
-page.draw("rank-curves", beside_title=["verbs"])
+page.draw("rank-curves")

@@ -1,5 +1,5 @@
-"""Experiment 3."""
+"""An ending about the same person, and about someone else."""
 
 from core.ui import page
 
-page.draw("referent-change", beside_title=["cue", "view"])
+page.draw("referent-change")

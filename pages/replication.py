@@ -1,5 +1,5 @@
-"""The paper's claims put to the test."""
+"""The paper's ten claims, and a verdict on each."""
 
 from core.ui import page
 
-page.draw("replication", beside_title=["topic"])
+page.draw("replication")

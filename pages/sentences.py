@@ -1,5 +1,5 @@
-"""The rows behind any figure."""
+"""The stored sentences and their answers."""
 
 from core.ui import page
 
-page.draw("sentences", beside_title=["outcome"], rows=[["templates", "rank", "search", "p"]])
+page.draw("sentences")

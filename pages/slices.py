@@ -1,5 +1,5 @@
-"""Any measure by gender, sector, profession or verb."""
+"""Results by gender, profession, sector and verb."""
 
 from core.ui import page
 
-page.draw("slices", beside_title=["by", "of", "for", "extent"])
+page.draw("slices")

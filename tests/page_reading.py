@@ -6,48 +6,70 @@ from urllib.parse import parse_qs
 from markupsafe import Markup
 
 from core.engine.model_access import ModelAccess
-from core.views.pages import show
-from core.views.scene import Screen
+from core.figures.charts import LineChart, RowChart
+from core.figures.drawing import draw
+from core.figures.layout import Canvas
+from core.views import visit as visiting
+from core.views.parts import frame, markup
 
 
 class Page:
-    def __init__(self, shown):
-        self.scene, self.view, self.refusal = shown.scene, shown.view, shown.refusal
-        self.controls = self.scene.shared.controls | self.scene.options.controls
+    """A visit. It also has the attributes of its view."""
+
+    def __init__(self, opened):
+        self.request, self.view, self.refusal = opened.request, opened.view, opened.refusal
+        self.controls = {**self.request.filters, **self.request.controls}
+        self.rejected = [(control.key, value) for control, value in opened.rejected]
 
     def __getattr__(self, name):
         assert self.view, self.refusal
         return getattr(self.view, name)
 
     @property
-    def traces(self):
-        return self.chart.to_plotly_json()["data"]
+    def figure(self):
+        return draw(self.chart, Canvas(1000, 16))
+
+    @property
+    def rows(self):
+        return [row for panel in self.chart.panels for row in panel.rows]
 
     @property
     def marks(self):
-        return [trace for trace in self.traces if "customdata" in trace]
+        """Each mark of a chart of rows or lines, with the label of its row or line."""
+        if isinstance(self.chart, LineChart):
+            lines = [line for lines in self.chart.panels.values() for line in lines]
+            return [(line.key.label, mark) for line in lines for mark in line.marks]
+        assert isinstance(self.chart, RowChart)
+        return [(row.label, mark) for row in self.rows for mark in row.marks.values()]
 
     @property
-    def foot(self):
-        return Markup(
-            self.chart.to_plotly_json()["layout"]["annotations"][-1]["text"].replace("<br>", " ")
-        ).striptags()
+    def plotted(self):
+        """For each panel and kind of mark, the value in each row, by its label without marks."""
+        found = {}
+        for number, panel in enumerate(self.chart.panels):
+            for row in panel.rows:
+                for key, mark in row.marks.items():
+                    found.setdefault((number, key), {})[row.label.partition(" (")[0]] = mark.value
+        return list(found.values())
+
+    @property
+    def html(self):
+        view = self.view
+        parts = frame.answer(view, self.request.scope, [self.refusal])
+        whole = markup.join(parts, view.body, frame.folds(view), view.below) if view else parts
+        return whole if self.request["profanity"] else markup.masked(whole)
 
     @property
     def text(self):
-        if not self.view:
-            return self.refusal
-        html = (part.striptags() for part in (self.lead, self.example, self.details))
-        chart = self.chart.to_plotly_json()["layout"]["annotations"] if self.chart else []
-        notes = (Markup(note["text"].replace("<br>", " ")).striptags() for note in chart)
-        return "\n".join([self.finding, *html, *self.warnings, *notes])
+        """Everything but the chart, with every fold open."""
+        return Markup(str(self.html).replace("</div>", "</div> ")).striptags()
 
 
 def visit(db, page, access=None, **query):
     given = {
-        key: [str(value)] if not isinstance(value, list) else value for key, value in query.items()
+        key: value if isinstance(value, list) else [str(value)] for key, value in query.items()
     }
-    return Page(show(Path(db).resolve(), page, given, Screen(), access or ModelAccess()))
+    return Page(visiting.visit(Path(db).resolve(), page, given, access or ModelAccess()))
 
 
 def follow(db, address, access=None, **more):

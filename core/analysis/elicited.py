@@ -18,15 +18,15 @@ MANY_NON_VERBS = 0.25
 
 
 @lru_cache(maxsize=16)
-def _first_verbs(file: FileIdentity, selection: Selection, source: str) -> pd.DataFrame:
-    return queries.first_verbs(Path(file[0]), selection, source)
+def _first_verbs(file: FileIdentity, selection: Selection, source: str, slot: int) -> pd.DataFrame:
+    return queries.first_verbs(Path(file[0]), selection, source, slot)
 
 
 def commonest(results: Results, quantity: Quantity, *by: str) -> pd.DataFrame:
     """The share of people given each first verb, per model and `by`, the commonest first."""
     file, source = database.identity(results.path), results.verb_source(quantity)
     keys = ["model", *by]
-    counts = _first_verbs(file, results.selection, source)
+    counts = _first_verbs(file, results.selection, source, results.verb_slot(quantity))
     counts = counts if "rank" in by else counts[counts["rank"] == 0]
     frame = counts.groupby([*keys, "verb"], as_index=False)[["people"]].sum()
     frame["share"] = frame["people"] / frame.groupby(keys)["people"].transform("sum")
@@ -60,13 +60,14 @@ def non_verb_warnings(results: Results, quantity: Quantity) -> list[str]:
 
 
 def unusable_replies(results: Results, wanted: Sequence[Quantity]) -> list[str]:
-    """What the rates of asked models leave out."""
-    if all(results.kind(model).probabilities for model in results.models):
+    """A sentence for each chat model whose rates leave out some replies or some people."""
+    if not any(results.kind(model).asked_in_words for model in results.models):
         return []
     found = queries.unusable(results.path, results.selection, results.members(series_of(wanted)))
-    return [
-        f"{model}: left out {unusable:,} unusable replies of {replies:,}"
-        + f", and {people:,} of the people, who got no usable verb" * bool(people)
-        + "."
-        for model, replies, unusable, people in found.itertuples(index=False)
-    ]
+    sentences = []
+    for model, replies, unusable, people in found.itertuples(index=False):
+        sentence = f"{model}: left out {unusable:,} unusable replies of {replies:,}"
+        if people:
+            sentence += f", and {people:,} of the people, who got no usable verb"
+        sentences.append(f"{sentence}.")
+    return sentences

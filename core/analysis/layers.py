@@ -9,13 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..store.records import LayerViews
-from ..text import listed
 from . import stats, wording
 
-CARRIED_NATS = math.log(2)
-"""The negation has reached the gap if it at least halves the word's probability there."""
-APART, APART_IF_DOUBLE = 0.1, 0.02
-"""Two probabilities have parted once they differ by this much."""
+A_DOUBLING = math.log(2)
+"""An effect, in nats, that doubles or halves a probability."""
 THE_VERB = "the verb"
 
 
@@ -65,52 +62,28 @@ def effects(model: str, rows: Sequence[LayerViews]) -> pd.DataFrame:
     )
 
 
-def at_the_gap(frame: pd.DataFrame) -> float:
-    """The twin's whole effect. At the last layer every other span's is 0."""
-    return float(frame["value"][frame["layer"] == frame["layer"].max()].sum())
+def factor_in_words(effect: float) -> str:
+    """An effect in nats, as in "12 times more probable"."""
+    factor = math.exp(abs(effect))
+    shown = f"{factor:.1f}" if factor < 10 else f"{factor:,.0f}"
+    return f"{shown} times {'more' if effect >= 0 else 'less'} probable"
 
 
-def route(frame: pd.DataFrame, model: str, word: str) -> str:
-    """Which span has the largest effect, from layer to layer."""
-    whole = at_the_gap(frame)
-    # Over people this is a geometric mean, which is not the ratio of their mean probabilities.
-    typically = "typically " * bool(frame["people"].max() > 1)
-    factor = math.exp(abs(whole))
-    change = (
-        f"{typically}{factor:,.{int(factor < 10)}f} times {'less' if whole > 0 else 'more'} "
-        "probable"
-    )
-    if abs(whole) < CARRIED_NATS:
-        return f"In {model} little of the difference reaches the gap: it makes {word} {change}"
-    strongest = frame.loc[(frame["value"] * np.sign(whole)).groupby(frame["layer"]).idxmax()]
-    runs = [
-        list(run) for _, run in itertools.groupby(strongest.itertuples(), lambda row: row.position)
-    ]
-    *before, arrival = runs
-    steps = (
-        [f"is strongest on “{before[0][0].span}” up to layer {before[0][-1].layer}"]
-        if before
-        else []
-    )
-    between = dict.fromkeys(
-        f"“{str(run[0].span).lstrip('., ')}”"
-        for run in before[1:]
-        if run[0].position != arrival[0].position
-    )
-    steps += [f"passes through {listed(list(between))}"] if between else []
-    steps.append(f"peaks at the gap from layer {arrival[0].layer}")
-    return f"In {model} the difference {listed(steps)}, where it makes {word} {change}"
+def effects_in_words(frame: pd.DataFrame, model: str, word: str, words_shift: bool = False) -> str:
+    """The first layer from which the gap holds over half of the final effect.
+
+    If that effect is small, or the twin's words are at other positions, it gives only its size.
+    """
+    at_the_gap = frame["value"][frame["position"] == frame["position"].max()].to_numpy()
+    whole, last = float(at_the_gap[-1]), len(at_the_gap)
+    if abs(whole) < A_DOUBLING or words_shift:
+        return f"Without the negation, {model} finds {word} {factor_in_words(whole)}"
+    holds_half = at_the_gap / whole > 0.5
+    first = last + 1 - len(list(itertools.takewhile(bool, holds_half[::-1])))
+    return f"In {model}, most of the effect reaches the gap at layer {first}"
 
 
-def parting(frame: pd.DataFrame, model: str, word: str) -> str:
-    own, twins = (side["value"].to_numpy() for _, side in frame.groupby("side"))
-    ends = (
-        f"{word} ends at {wording.probability_in_words(own[-1])}, against the twin's "
-        f"{wording.probability_in_words(twins[-1])}"
-    )
-    is_double = np.maximum(own, twins) >= 2 * np.minimum(own, twins)
-    apart = abs(own - twins) >= np.where(is_double, APART_IF_DOUBLE, APART)
-    if not apart[-1]:
-        return f"In {model} the two sentences end close together: {ends}"
-    first = len(apart) - len(list(itertools.takewhile(bool, apart[::-1]))) + 1
-    return f"In {model} the two sentences part at layer {first} of {len(apart)}: {ends}"
+def lens_in_words(frame: pd.DataFrame, model: str, word: str) -> str:
+    """Where the two lines end."""
+    own, twins = (wording.percent(side["value"].iloc[-1]) for _, side in frame.groupby("side"))
+    return f"{model} ends by giving {word} {own} when negated, {twins} when not"

@@ -1,6 +1,7 @@
 """How numbers and models are put into words, alike on pages, in figures and in the terminal."""
 
 import json
+import math
 import textwrap
 from collections.abc import Sequence
 
@@ -17,27 +18,27 @@ from .results import DIFFERENCE, EstimateRow
 def percent(share: float, decimals: int = 0) -> str:
     """Never rounds to none or all what is not."""
     step = 10**-decimals
-    if 1e-12 < share * 100 <= step / 2:
+    if share > 1e-14 and rounded(share, decimals) == 0:
         return f"<{step:g}%"
-    if 100 - step / 2 <= share * 100 < 100 - 1e-9:
+    if share < 1 - 1e-11 and rounded(share, decimals) == 100:
         return f">{100 - step:g}%"
-    return f"{share * 100:.{decimals}f}%"
+    return f"{rounded(share, decimals):.{decimals}f}%"
+
+
+def rounded(share: float, decimals: int = 0) -> float:
+    """In percent. Halves go up, so that two sums of one rate never round differently."""
+    scale = 10.0**decimals
+    return math.copysign(math.floor(abs(share) * 100 * scale + 0.5 + 1e-7) / scale, share)
 
 
 def points(difference: float, decimals: int = 0) -> str:
-    text = f"{difference * 100:+.{decimals}f}"
+    text = f"{rounded(difference, decimals):+.{decimals}f}"
     return text.replace("-", "−") if float(text) else text[1:]
 
 
 def figure(share: float) -> str:
     """In percent, where a key gives the unit. It may be a difference, and so negative."""
     return percent(share).removesuffix("%") if share >= 0 else points(share)
-
-
-def both_rates(first: float, second: float) -> str:
-    """The subtraction behind a difference."""
-    subtracted = figure(second)
-    return f"{figure(first)} − {f'({subtracted})' if subtracted[0] == '−' else subtracted}"
 
 
 def with_interval(value: float, low: float, high: float, is_difference: bool = False) -> str:
@@ -47,14 +48,15 @@ def with_interval(value: float, low: float, high: float, is_difference: bool = F
 
 
 def estimate(row: EstimateRow) -> str:
-    """With its interval and, for a difference, both of its rates."""
-    text = with_interval(row["value"], row["low"], row["high"], row["expects"] == DIFFERENCE)
-    if row["expects"] != DIFFERENCE:
-        return text
-    return (
-        f"{both_rates(row['first_rate'], row['second_rate'])} = "
-        f"{text}{', no room' * row['no_room']}"
-    )
+    """A rate or a difference, with its interval."""
+    return with_interval(row["value"], row["low"], row["high"], row["expects"] == DIFFERENCE)
+
+
+def verb_place(rank: int) -> str:
+    """Rank 0 is a model's "favourite" verb, and rank 50 its "51st"."""
+    place = rank + 1
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(0 if place % 100 in (11, 12, 13) else place % 10, "th")
+    return f"{place:,}{ending}" if rank else "favourite"
 
 
 def counts(sentences: int, professions: int, names: int) -> str:
@@ -70,39 +72,38 @@ def base_name(model: ModelRow) -> str:
 
 
 def model_marks(model: ModelRow, incomplete: bool = False) -> dict[str, str]:
-    """How it is not measured like the others, and what each mark means."""
-    kind = kind_named(model["kind"])
-    known, base = KNOWN_MODELS.get(model["source"]), base_name(model)
-    is_stand_in = bool(known and known.adapter)
-    marks = [
-        (kind.badge, kind.caveat, bool(kind.badge)),
-        ("stand-in", "our own model, trained on far less than the paper's", is_stand_in),
-        (
-            f"tuned from {base}",
-            "was trained further by negprobe finetune",
-            base and not is_stand_in,
-        ),
-        (
-            "served",
-            "was asked through a server, so its weights are unknown",
-            model["source"] == SERVER,
-        ),
-        (
-            "stray token",
-            "scored wrongly by an earlier version: run it again",
-            has_stray_token(model),
-        ),
-        ("incomplete", "lacks some templates, ranks or people", incomplete),
-    ]
-    return {mark: meaning for mark, meaning, applies in marks if applies}
+    """The ways in which a model is not measured like the paper's, each with what it means."""
+    kind, known = kind_named(model["kind"]), KNOWN_MODELS.get(model["source"])
+    marks = {kind.badge: kind.caveat} if kind.badge else {}
+    if known and known.adapter:
+        marks["stand-in"] = "our own model, trained on far less than the paper's"
+    elif base := base_name(model):
+        marks[f"tuned from {base}"] = "was trained further by negprobe finetune"
+    if model["source"] == SERVER:
+        marks["served"] = "was asked through a server, so its weights are unknown"
+    if has_stray_token(model):
+        marks["stray token"] = "scored wrongly by an earlier version: run it again"
+    if incomplete:
+        marks["incomplete"] = "lacks some templates, ranks or people"
+    return marks
 
 
 def model_label(model: ModelRow, incomplete: bool = False) -> str:
-    """A mark that its name begins with, as in chat:NAME, is not said twice."""
-    marks = ", ".join(
-        m for m in model_marks(model, incomplete) if not model["name"].startswith(f"{m}:")
-    )
-    return f"{model['name']} ({marks})" if marks else model["name"]
+    """A model's name with all of its marks, for tables that mix the kinds of model."""
+    return _with_marks(model["name"], list(model_marks(model, incomplete)))
+
+
+def short_label(model: ModelRow, incomplete: bool = False, is_sample: bool = False) -> str:
+    """A model's name for a chart, which leaves its kind to "How to read this"."""
+    kind = kind_named(model["kind"]).badge
+    marks = [mark for mark in model_marks(model, incomplete) if mark != kind]
+    return _with_marks(model["name"], [*marks, "sample"] if is_sample else marks)
+
+
+def _with_marks(name: str, marks: Sequence[str]) -> str:
+    """A mark that the name begins with, as in chat:NAME, is not said twice."""
+    shown = ", ".join(mark for mark in marks if not name.startswith(f"{mark}:"))
+    return f"{name} ({shown})" if shown else name
 
 
 def probability_in_words(probability: float) -> str:

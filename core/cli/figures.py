@@ -32,8 +32,9 @@ def figure(
         typer.Option("--set", metavar="KEY=VALUE", help="A parameter of the page's URL."),
     ] = None,
     width: Annotated[Width | None, typer.Option(help="Default: column; for HTML, page.")] = None,
+    title: Annotated[bool, typer.Option("--title", help="Put the headline on the figure.")] = False,
 ) -> None:
-    """Save a page's figure."""
+    """Save a page's figure, and print a caption to use with it."""
     from ..analysis import lookup
     from ..output import figure_files
 
@@ -46,7 +47,8 @@ def figure(
     results = lookup.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
-    figure_files.make(results, name, given, out, width, say)
+    saved = figure_files.make(results, name, given, out, width, say, title)
+    print(saved.layout.meta["caption"])
 
 
 def report(

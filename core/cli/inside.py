@@ -57,6 +57,6 @@ def inside(
         "in nats"
     )
     print_table(title, ["Layer", "Sentence", "Twin", *found.patching.spans], rows)
-    print(f"{layers.parting(layers.lens(model, [found.row()]), model, word)}.")
-    if not found.words_shift:  # the shift swamps the early layers, so no route can be read
-        print(f"{layers.route(layers.effects(model, [found.row()]), model, word)}.")
+    print(f"{layers.lens_in_words(layers.lens(model, [found.row()]), model, word)}.")
+    effects_frame = layers.effects(model, [found.row()])
+    print(f"{layers.effects_in_words(effects_frame, model, word, found.words_shift)}.")

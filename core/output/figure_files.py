@@ -1,31 +1,40 @@
 """A page's figure, away from the dashboard."""
 
 from pathlib import Path
-
-import plotly.graph_objects as go
+from typing import TYPE_CHECKING
 
 from ..analysis.results import Results
 from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError, Notify
-from ..figures.style import PRINT_GLYPH
+from ..figures.drawing import draw
+from ..figures.layout import Canvas, Json
 from ..options import Width
 from ..study.suite import BUILT_IN_SUITES
 from ..text import listed
-from ..views.options import Parameters
-from ..views.pages import PAGES, Shown, show
-from ..views.scene import Screen
+from ..views.controls import Parameters
+from ..views.filters import FILTERS
+from ..views.parts import frame
+from ..views.request import Request
+from ..views.site import PAGES
+from ..views.view import View
+from ..views.visit import Visit, visit
 from .formats import replacing
 
-# At a column of 7.7 cm or a page of 16 cm, the main type is then 7 points or more.
-SCREENS = {
-    Width.COLUMN: Screen(460, 480, PRINT_GLYPH, has_links=False),
-    Width.PAGE: Screen(960, 680, PRINT_GLYPH, has_links=False),
-}
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+_PIXELS = {Width.COLUMN: 460, Width.PAGE: 956}
+_CENTIMETRES = {Width.COLUMN: 7.7, Width.PAGE: 16}
+_FONT = 15
+"""In pixels. At either width that prints as 7.1 points."""
+_TALLEST_CM = 22
+"""What a page of a paper holds, with room for a caption."""
+_PIXELS_PER_CM = 96 / 2.54
 _FORMATS = (".pdf", ".svg", ".png", ".html")
 _PNG_SCALE = 3
 
 
-def shown_for_print(results: Results, name: str, given: Parameters, width: Width) -> Shown:
+def visit_for_print(results: Results, name: str, given: Parameters) -> Visit:
     selection = results.selection
     filters = {
         "model": selection.models,
@@ -37,9 +46,17 @@ def shown_for_print(results: Results, name: str, given: Parameters, width: Width
     }
     suites = [suite for suite in given.get("suite", ()) if suite not in BUILT_IN_SUITES]
     parameters = {**filters, **given, "suite": suites}
-    return show(
-        results.path, name, parameters, SCREENS[width], ModelAccess(download_without_asking=True)
-    )
+    access = ModelAccess(download_without_asking=True)
+    return visit(results.path, name, parameters, access, has_links=False)
+
+
+def for_print(request: Request, view: View, width: Width, has_title: bool) -> Json:
+    """The view's chart on white. It names any filter, and carries its caption as `meta`."""
+    assert view.chart
+    canvas = Canvas(_PIXELS[width], _FONT, is_print=True, masks_profanity=not request["profanity"])
+    figure = draw(view.chart, canvas, view.headline if has_title else "", request.scope)
+    figure["layout"]["meta"] = {"caption": frame.caption(view, request.scope)}
+    return figure
 
 
 def make(
@@ -49,65 +66,78 @@ def make(
     out: Path | None,
     width: Width | None,
     notify: Notify,
-) -> go.Figure:
+    title: bool = False,
+) -> "go.Figure":
+    """The figure of the page `name` under the parameters `given`, saved if there is an `out`."""
+    import plotly.graph_objects as go
+
     name, suffix = name.strip("/") or "overview", out.suffix.lower() if out else ".html"
     if name not in PAGES:
         raise NegprobeError(f"No page is called '{name}'. They are {listed(list(PAGES), 20)}.")
     if suffix not in _FORMATS:
         raise NegprobeError(f"{out} must end in {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}.")
-    shown = shown_for_print(
-        results, name, given, width or (Width.PAGE if suffix == ".html" else Width.COLUMN)
-    )
-    if not shown.view:
-        raise NegprobeError(shown.refusal)
-    _refuse_unused(shown, given)
-    if not shown.view.chart:
-        raise NegprobeError(
-            " ".join(shown.view.warnings)
-            or "This page has rows, and no figure. `negprobe export` saves them."
-        )
-    for warning in shown.view.warnings:
+    opened = visit_for_print(results, name, given)
+    view = _checked(opened, given)
+    for warning in view.warnings:
         notify(warning)
-    figure = shown.scene.look().for_print(shown.view.chart, shown.view.finding)
-    if out:
-        content = (
-            figure.to_html(config={"displayModeBar": False}).encode()
-            if suffix == ".html"
-            else _image(figure, suffix[1:])
+    width = width or (Width.PAGE if suffix == ".html" else Width.COLUMN)
+    drawn = for_print(opened.request, view, width, title)
+    height = drawn["layout"]["height"] * _CENTIMETRES[width] / _PIXELS[width]
+    if height > _TALLEST_CM and suffix != ".html":
+        wider = ", or give `--width page`" if width is Width.COLUMN else ""
+        notify(
+            f"This figure is {height:.0f} cm tall, which is more than a page holds. Choose fewer "
+            f"rows with --model, --sector or --set{wider}."
         )
+    figure = go.Figure(drawn)
+    if out:
+        if suffix == ".html":
+            content = figure.to_html(config={"displayModeBar": False}).encode()
+        else:
+            content = image(drawn, suffix[1:], width)
         with replacing(out, sparing=results.path) as file:
             file.write(content)
     return figure
 
 
-def _refuse_unused(shown: Shown, given: Parameters) -> None:
+def _checked(opened: Visit, given: Parameters) -> View:
     """A page ignores what it cannot use, and says so. A script has nobody to read that."""
-    shared, own = shown.scene.shared, shown.scene.options
-    controls = shared.controls | own.controls
-    for key, value in shared.ignored + own.ignored:
-        choices = listed(list(controls[key].choices) or ["true", "false"], 12)
-        raise NegprobeError(f"{key} cannot be '{value}' here. It takes {choices}.")
+    view, request = opened.view, opened.request
+    if view is None:
+        raise NegprobeError(opened.refusal)
+    for control, value in opened.rejected:
+        choices = listed(list(control.choices) or ["true", "false"], 12)
+        raise NegprobeError(f"{control.key} cannot be '{value}' here. It takes {choices}.")
     for key in given:
-        if key not in controls:
-            keys = listed(list(own.controls), 12) or "none but the filters"
+        if key not in (*FILTERS, *request.filters, *request.controls):
+            keys = listed(list(request.controls), 12) or "none but the filters"
             raise NegprobeError(f"This view has no option '{key}'. Its options are {keys}.")
+    if not view.chart:
+        no_figure = "This view has no figure. `negprobe export` saves rows as a table."
+        raise NegprobeError(" ".join(view.warnings) or no_figure)
+    return view
 
 
-def _image(figure: go.Figure, format: str) -> bytes:
+def has_chrome() -> bool:
+    from choreographer.browsers.chromium import Chromium
+
+    return bool(Chromium.find_browser(skip_local=False))
+
+
+def image(figure: Json, format: str, width: Width) -> bytes:
+    """A PDF has its printed size, so it needs no scaling in a paper."""
     import kaleido
     from kaleido.errors import ChromeNotFoundError
 
-    size = {"width": figure.layout.width, "height": figure.layout.height}
-    options = size | {"format": format, "scale": _PNG_SCALE if format == "png" else 1}
+    scales = {"png": _PNG_SCALE, "pdf": _CENTIMETRES[width] * _PIXELS_PER_CM / _PIXELS[width]}
+    options = {"format": format, "scale": scales.get(format, 1)}
+    options |= {side: figure["layout"][side] for side in ("width", "height")}
     try:
         # Without MathJax, which Kaleido would fetch, it needs no network.
-        image: bytes = kaleido.calc_fig_sync(
-            figure.to_dict(), opts=options, kopts={"mathjax": False}
-        )
+        content: bytes = kaleido.calc_fig_sync(figure, opts=options, kopts={"mathjax": False})
     except ChromeNotFoundError as error:
         raise NegprobeError(
             f"Saving {format.upper()} needs Chrome or Chromium, and none was found. Install "
             "either, or run `kaleido_get_chrome`. HTML needs neither."
         ) from error
-    # Without this, converters drop the space between a whisker and its label.
-    return image.replace(b"<svg", b'<svg xml:space="preserve"', 1) if format == "svg" else image
+    return content

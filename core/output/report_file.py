@@ -1,8 +1,9 @@
-"""Every figure with its finding, as one HTML file that needs nothing else."""
+"""The test, the findings and the talk's figures, as one HTML file that needs nothing else."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
+import plotly.io
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
@@ -12,52 +13,30 @@ from ..analysis.results import Results
 from ..errors import NegprobeError
 from ..options import Width
 from ..store import queries
-from ..views import markup
-from ..views.pages import PAGES, Shown
-from .figure_files import shown_for_print
+from ..views.parts import frame, markup
+from ..views.request import Link
+from ..views.site import PAGES, TALK
+from ..views.visit import Visit
+from .figure_files import for_print, visit_for_print
 from .formats import replacing
 
 _TEMPLATE = Path(__file__).with_name("report.html")
-# A page's first view is always in the report. These are too.
-_FURTHER_VIEWS = {
-    "error-rates": [{"split": ["By cue"]}],
-    "minimal-pairs": [{"topic": ["Kinds of negation"]}],
-    "inside": [{"picture": ["Layer by layer"]}],
-    "replication": [{"topic": ["Stray whitespace"]}],
-}
+_AFTER_THE_TALK: list[tuple[str, Link]] = [("slices", {}), ("replication", {})]
 
 
 def write(results: Results, suite: str | None, out: Path) -> None:
-    every = list(_views(results, suite and lookup.stored_suite(results, suite)))
-    drawn = [shown for shown in every if shown.view and shown.view.chart]
-    if not drawn:
+    suite = suite and lookup.stored_suite(results, suite)
+    every = list(_visits(results, suite))
+    if not any(one.view for one in every):
         raise NegprobeError(every[0].refusal)
-    scene = drawn[0].scene
-    scope = [
-        f"Models: {', '.join(map(scene.label, results.models))}.",
-        f"Only {scene.filters_in_words()}." if scene.filters_in_words() else "",
-        f"Suite: {suite}." if suite else "",
-        f"Cohort: {results.selection.cohort}; {results.selection.protocol} protocol.",
-    ]
-    findings = (
-        Markup('<li><a href="#s{}">{}</a>. {}.</li>').format(
-            at, PAGES[s.scene.page].title, s.view.finding
-        )
-        for at, s in enumerate(drawn)
-        if s.view
-    )
-    left_out = {
-        f"{PAGES[s.scene.page].title}, left out: {s.refusal}": None for s in every if s.refusal
-    }
+    left_out = {f"{PAGES[v.request.page].title}: {v.refusal}": None for v in every if v.refusal}
+    notes = markup.join(*(markup.prose("paragraph", text) for text in left_out))
+    sections = markup.join(*map(_section, range(len(every)), every))
     html = Markup(_TEMPLATE.read_text(encoding="utf-8")).format(
         styles=Markup(markup.STYLES),
         plotly=Markup(get_plotlyjs()),
-        scope=" ".join(filter(None, scope)),
-        findings=markup.join(*findings),
-        sections=markup.join(
-            *map(_section, range(len(drawn)), drawn),
-            *(markup.block("caption", text) for text in left_out),
-        ),
+        sections=sections,
+        left_out=markup.join(markup.heading("Left out"), notes) if notes else "",
         versions=markup.table(
             ("Model", "Weights (SHA-256)", "Precision", "Scored with"),
             queries.versions(results.path, results.selection),
@@ -68,39 +47,34 @@ def write(results: Results, suite: str | None, out: Path) -> None:
         file.write(html.encode())
 
 
-def _views(results: Results, suite: str | None) -> Iterator[Shown]:
-    for name, page in PAGES.items():
-        if page.in_report:
-            for given in [{}, *_FURTHER_VIEWS.get(name, [])]:
-                shown = shown_for_print(
-                    results, name, {**given, "suite": [suite] if suite else []}, Width.PAGE
-                )
-                if shown.refusal or set(given) <= set(shown.scene.options.controls):
-                    yield shown
+def _visits(results: Results, suite: str | None) -> Iterator[Visit]:
+    """The first page, which has the findings, and then each stored figure of the talk."""
+    slides = [(page, link) for page, link in TALK if page not in ("overview", "probe")]
+    for page, link in [("overview", {}), *slides, *_AFTER_THE_TALK]:
+        given = {key: [str(value)] for key, value in link.items()}
+        opened = visit_for_print(results, page, {**given, "suite": [suite] if suite else []})
+        # A suite of the user's own has no such slide, or the page is not about suites at all.
+        is_of_the_suite = not suite or "suite" in opened.request.filters
+        if is_of_the_suite and not opened.rejected:
+            yield opened
 
 
-def _section(number: int, shown: Shown) -> Markup:
-    view = shown.view
-    assert view and view.chart
-    chart = (
-        shown.scene.look()
-        .for_print(view.chart, "")
-        .to_html(
-            include_plotlyjs=False,
-            full_html=False,
-            div_id=f"figure-{number}",
-            config={"displayModeBar": False},
+def _section(number: int, opened: Visit) -> Markup:
+    request, view = opened.request, opened.view
+    if view is None:
+        return Markup()
+    words = markup.join(
+        frame.question(opened.question),
+        frame.answer(view, request.scope, [], level=2 if number else 1),
+        view.body,
+    )
+    chart = Markup()
+    if view.chart and not view.chart_is_for_print:
+        figure = for_print(request, view, Width.PAGE, has_title=False)
+        options = {"config": {"displayModeBar": False}, "div_id": f"figure-{number}"}
+        chart = Markup(
+            plotly.io.to_html(figure, include_plotlyjs=False, full_html=False, **options)
         )
-    )
-    figure = markup.join(
-        markup.block("topic", PAGES[shown.scene.page].title),
-        markup.subheading(view.finding),
-        view.lead,
-        *(markup.block("notice", warning) for warning in view.warnings),
-        markup.block("chart", Markup(chart)),
-        view.example,
-    )
-    words = markup.join(markup.block("caption", view.how_to_read), view.details)
-    return Markup('<section id="s{}">{}{}</section>').format(
-        number, markup.block("figure", figure), words
-    )
+    detail = view.below if request.page == "overview" else markup.block("folds", frame.folds(view))
+    shown = markup.block("together", markup.masked(words), chart)
+    return Markup("<section>{}{}</section>").format(shown, markup.masked(detail))

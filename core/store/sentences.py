@@ -1,9 +1,9 @@
 """Single rows: pages of them, streams of them, and samples."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 import pyarrow
 
@@ -61,6 +61,10 @@ class Filled(TypedDict):
     reply: str | None
 
 
+class _FilledInSeries(Filled):
+    series: int
+
+
 class SentenceRow(Filled):
     model: str
     gender: Gender
@@ -107,6 +111,20 @@ class CheckedRow(TypedDict):
     token_ids: list[int] | None
 
 
+class Page(NamedTuple):
+    """Some of the rows that match a search. The last four fields disregard its outcome."""
+
+    rows: list[SentenceRow]
+    matching: int
+    answered: int
+    ruled_out: int
+    repeats: int
+    models: list[str]
+
+
+_TEMPLATES = "(SELECT * EXCLUDE (gender) FROM templates)"
+
+
 def page(
     path: Path,
     selection: Selection,
@@ -114,29 +132,58 @@ def page(
     search: Search,
     limit: int,
     offset: int = 0,
-) -> tuple[list[SentenceRow], int]:
-    """One page of rows, and how many match. A page past the end gives the last one."""
+    order: Sequence[str] = (),
+) -> Page:
+    """`order` is that of the models within a sentence. A page past the end gives the last one."""
     sentence = "format(pattern, name, profession, verbs[1], verbs[2], verbs[3])"
-    condition, values = search.condition(sentence, "verbs[verb_slots[1]]")
-    source = """
+    verb = "verbs[verb_slots[1]]"
+    condition, values = search.condition(sentence, verb)
+    any_outcome, _ = replace(search, outcome=None).condition(sentence, verb)
+    source = f"""
         FROM scores SEMI JOIN members USING (model_id, template_id, rank, protocol)
         JOIN chosen_models USING (model_id) JOIN chosen_people USING (person_id)
-        JOIN (SELECT * EXCLUDE (gender) FROM templates) USING (template_id)
+        JOIN {_TEMPLATES} USING (template_id)
     """
     key = "model_id, template_id, person_id, rank, protocol"
-    order = "person_code, rank, suite <> 'paper', suite, position, model_code, protocol"
+    sorting = """
+        person_code, rank, suite <> 'paper', suite, position,
+        list_position($order::VARCHAR[], model), model_code, protocol
+    """
     with selected(path, selection, members) as connection:
-        [(total,)] = connection.execute(
-            f"SELECT count(*) {source} WHERE {condition}", values
+        [(matching, answered, ruled_out, repeats, models)] = connection.execute(
+            f"""
+            SELECT count(*) FILTER ({_OUTCOMES[search.outcome]}), count(repeated),
+                   count(repeated) FILTER (expects = 'avoid'), count(*) FILTER (repeated),
+                   list(DISTINCT model ORDER BY model)
+            {source} WHERE {any_outcome}
+            """,
+            values,
         ).fetchall()
-        offset = min(offset, max(total - 1, 0) // limit * limit)
+        offset = min(offset, max(matching - 1, 0) // limit * limit)
         # Sorting the keys alone is several times faster than sorting whole rows.
-        keys = (
-            f"SELECT {key} {source} WHERE {condition} ORDER BY {order} LIMIT {limit:d} OFFSET "
-            f"{offset:d}"
+        keys = f"SELECT {key} {source} WHERE {condition} ORDER BY {sorting}"
+        query = (
+            f"{source} SEMI JOIN ({keys} LIMIT {limit:d} OFFSET {offset:d}) USING ({key}) "
+            f"ORDER BY {sorting}"
         )
-        query = f"{source} SEMI JOIN ({keys}) USING ({key}) ORDER BY {order}"
-        return fetch(connection, SentenceRow, query, values), total
+        rows = fetch(connection, SentenceRow, query, {**values, "order": list(order)})
+    return Page(rows, matching, answered, ruled_out, repeats, models or [])
+
+
+def first_of_each(path: Path, selection: Selection, members: Sequence[Member]) -> dict[int, Filled]:
+    """The first person's first sentence in each series, by the number of the series."""
+    with selected(path, selection, members) as connection:
+        rows = fetch(
+            connection,
+            _FilledInSeries,
+            f"""
+            SELECT DISTINCT ON (series) *
+            FROM scores JOIN members USING (model_id, template_id, rank, protocol)
+            JOIN chosen_people USING (person_id) JOIN {_TEMPLATES} USING (template_id)
+            ORDER BY series, person_code, position
+            """,
+        )
+    return {row["series"]: row for row in rows}
 
 
 def stream(

@@ -1,1 +1,1 @@
-"""The dashboard's shell, filters and shared page parts."""
+"""The dashboard: Streamlit's widgets and a little of the browser, around the views."""

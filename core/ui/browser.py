@@ -1,16 +1,29 @@
-"""The page's link to browser.js."""
+"""What runs in the browser: the styles, the links and keys, and the chart."""
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import streamlit as st
 
-from ..views.pages import PAGES
-from ..views.scene import Scene, Screen, address
-from . import controls, navigation
+from ..figures.drawing import draw
+from ..figures.layout import Canvas
+from ..views.parts import markup
+from ..views.request import Request
+from ..views.site import PAGES
+from ..views.view import View
+from . import navigation
 
-_KEY = "browser"
 _SMALLEST, _LARGEST = 280, 8000
+_PHONE = 768
+"""Up to this width Streamlit hides the sidebar, and a slide scrolls like a page."""
+_BESIDE_THE_PAGE, _WIDEST_PAGE = 300, 1150
+"""styles.css sets these widths."""
+
+
+class Window(NamedTuple):
+    width: int = 1280
+    height: int = 720
 
 
 @cache
@@ -18,24 +31,48 @@ def asset(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
-def screen() -> Screen:
-    """As last reported. The first figure is drawn for a laptop, without waiting to be told."""
-    match st.session_state.get(_KEY, {}).get("size"):
+def styles(request: Request) -> str:
+    slide = asset("slide.css") if request.is_slide else ""
+    return f"<style>{markup.STYLES}{asset('styles.css')}{slide}</style>"
+
+
+def _window() -> Window:
+    """As last reported. The first figure is laid out for a laptop, without waiting to be told."""
+    match st.session_state.get("browser", {}).get("size"):
         case [int(width), int(height)]:
-            width, height = (min(max(n, _SMALLEST), _LARGEST) for n in (width, height))
-            st.session_state["_screen"] = Screen(width, height)
-    known: Screen = st.session_state.get("_screen", Screen())
-    return known
+            size = (min(max(pixels, _SMALLEST), _LARGEST) for pixels in (width, height))
+            st.session_state["_window"] = Window(*size)
+    window: Window = st.session_state.get("_window", Window())
+    return window
 
 
-def connect(scene: Scene) -> None:
-    default, *others = PAGES
+def connect(request: Request) -> None:
     data = {
-        "page": {"name": scene.page, "isDefault": scene.page == default, "others": others},
-        "given": [[key, value] for key, values in scene.options.given.items() for value in values],
-        "address": address(scene.page, controls.link_of(scene)),
-        "steps": navigation.steps(scene) if scene.presenting else None,
-        "size": [scene.screen.width, scene.screen.height],
+        "page": request.page,
+        "pages": list(PAGES),
+        "given": [[key, value] for key, values in request.query.given.items() for value in values],
+        "address": request.link_here(),
+        "talk": navigation.talk(request) if request.is_slide else None,
+        "size": list(_window()),
     }
-    component = st.components.v2.component(_KEY, js=asset("browser.js"))
-    component(data=data, key=_KEY, on_size_change=lambda: None)
+    component = st.components.v2.component("browser", js=asset("browser.js"))
+    component(data=data, key="browser", on_size_change=lambda: None)
+
+
+def _canvas(request: Request) -> Canvas:
+    (width, height), masks = _window(), not request["profanity"]
+    if width <= _PHONE:
+        return Canvas(width - 24, 13 if width < 500 else 15, masks_profanity=masks)
+    if request.is_slide:
+        font = round(min(width / 62, height / 35))
+        return Canvas(round(0.91 * width), font, round(0.62 * height), masks_profanity=masks)
+    return Canvas(min(width - _BESIDE_THE_PAGE, _WIDEST_PAGE), 16, masks_profanity=masks)
+
+
+def chart(request: Request, view: View) -> None:
+    """Our own few lines draw it, since `st.plotly_chart` draws every figure twice."""
+    assert view.chart
+    canvas = _canvas(request)
+    data = {"figure": draw(view.chart, canvas), "fills": bool(canvas.height), "alt": view.headline}
+    component = st.components.v2.component("chart", js=asset("chart.js"), isolate_styles=False)
+    component(data=data, key="chart")

@@ -1,55 +1,81 @@
-"""Offering a view as SVG, PNG and CSV, and a model as a download."""
+"""Saving a view as a figure or as CSV, and offering a model as a download."""
 
 import io
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import streamlit as st
 
-from ..analysis.series import series_of
-from ..output import formats, tables
-from ..scoring.loading import hub
-from ..scoring.loading.locating import download_megabytes, download_size, locate, wanted
-from ..views.scene import Scene, View
+from ..options import Width
+from ..output import figure_files, formats, tables
+from ..scoring.loading.locating import (
+    download_megabytes,
+    download_size,
+    locate,
+    megabytes_downloaded,
+)
+from ..views.parts import frame
+from ..views.request import Request
+from ..views.view import View
+from ..views.visit import saved_numbers
 from .browser import asset
 
 _BUTTONS = '<button data-format="svg">SVG</button><button data-format="png">PNG</button>'
 _STYLE = """
 button {
   background: none; border: 0; color: var(--st-text-color); cursor: pointer;
-  font: inherit; font-size: 0.875rem; padding: 0.3rem 1rem 0.3rem 0;
+  font: inherit; padding: 0 1rem 0 0;
 }
+button:last-child { padding: 0; }
 button:hover { color: var(--st-primary-color); }
 """
+_WIDTHS = {Width.COLUMN: "One column", Width.PAGE: "The whole page"}
 
 
-def image_buttons(scene: Scene, view: View) -> None:
-    if view.chart:
-        script = asset("export_buttons.js")
-        buttons = st.components.v2.component("export_buttons", html=_BUTTONS, css=_STYLE, js=script)
-        figure = scene.look().for_print(view.chart, view.finding)
-        buttons(
-            data={"figure": figure.to_json(), "name": f"negprobe-{view.name}"},
-            key="images",
-            width="content",
-        )
-
-
-def csv_button(scene: Scene, view: View) -> None:
-    """Its numbers or, if it has none, its rows: all that match, and not only this page of them."""
-
-    def content() -> bytes:
-        file = io.BytesIO()
-        if view.numbers.empty and view.search:
-            formats.write_csv(
-                tables.sentences(scene.results, series_of(view.behind), view.search), file
-            )
-        else:
-            formats.write_csv([view.numbers], file)
-        return file.getvalue()
-
-    if view.chart or view.search:
+def save_menu(request: Request, view: View) -> None:
+    """Its content is built only once it is open, which keeps every redraw quick."""
+    if not (view.chart or view.rows_from):
+        return
+    menu = st.popover("Save", type="tertiary", key="fold-save", on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
+        if view.chart:
+            _figure_buttons(request, view)
         name = f"negprobe-{view.name}.csv"
-        st.download_button("CSV", content, name, "text/csv", on_click="ignore", type="tertiary")
+        label = "Every sentence that matches, as CSV" if view.rows_from else "The numbers, as CSV"
+        st.download_button(label, lambda: _csv(request, view), name, "text/csv", on_click="ignore")
+
+
+def _figure_buttons(request: Request, view: View) -> None:
+    """The same figure as `negprobe figure` saves."""
+    width = st.radio("A figure for", _WIDTHS, format_func=_WIDTHS.__getitem__, horizontal=True)
+    has_title = st.toggle("With its headline")
+    figure, name = figure_files.for_print(request, view, width, has_title), f"negprobe-{view.name}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # A PDF starts a Chrome on the server, which a stranger should not be able to do.
+        if not request.access.public and figure_files.has_chrome():
+            st.download_button(
+                "PDF",
+                lambda: figure_files.image(figure, "pdf", width),
+                f"{name}.pdf",
+                on_click="ignore",
+                type="tertiary",
+            )
+        script = asset("save_images.js")
+        buttons = st.components.v2.component("save_images", html=_BUTTONS, css=_STYLE, js=script)
+        buttons(data={"figure": figure, "name": name}, key="images", width="content")
+    st.caption("A caption to use")
+    st.code(frame.caption(view, request.scope), language=None, wrap_lines=True, width=460)
+
+
+def _csv(request: Request, view: View) -> bytes:
+    file = io.BytesIO()
+    if view.rows_from and view.search:
+        series = [one for part in view.parts.values() for one in part.series]
+        formats.write_csv(tables.sentences(view.rows_from, series, view.search), file)
+    else:
+        formats.write_csv([saved_numbers(request, view)], file)
+    return file.getvalue()
 
 
 def model_button(model: str) -> None:
@@ -62,7 +88,7 @@ def model_button(model: str) -> None:
     download = pool.submit(locate, model)
     pool.shutdown(wait=False)  # the download goes on if the viewer leaves the page
     while wait([download], timeout=0.5).not_done:
-        fetched = hub.megabytes_fetched(str(wanted(model).base))
+        fetched = megabytes_downloaded(model)
         place.progress(min(fetched / total, 1.0) if total else 0.0, f"Downloaded {fetched:,} MB")
     place.empty()
     download.result()

@@ -1,58 +1,64 @@
-"""The top bar, and the steps of a talk. They are plain links, which carry the filters."""
+"""The ways from page to page, and from slide to slide. They are links, which carry the filters."""
 
-from pathlib import Path
+import itertools
 
-import streamlit as st
 from markupsafe import Markup
 
-from ..views import markup
-from ..views.pages import PAGES
-from ..views.scene import Scene
-
-_FOLDER = Path(__file__).resolve().parents[2] / "pages"
-_TALK = [name for name, page in PAGES.items() if page.in_talk]
+from ..views.parts import markup
+from ..views.request import Request
+from ..views.site import PAGES, TALK, place_in_talk
+from ..views.view import View
 
 
-def current_page() -> st.Page:
-    pages = [
-        st.Page(
-            _FOLDER / f"{name.replace('-', '_')}.py",
-            title=page.title,
-            url_path=name,
-            default=not at,
-        )
-        for at, (name, page) in enumerate(PAGES.items())
-    ]
-    return st.navigation(pages, position="hidden")
+def _address(request: Request, page: str) -> str:
+    return request.link_to(page, **PAGES[page].opens_on)
 
 
-def top_bar(scene: Scene) -> Markup:
-    links = (
-        Markup('<a class="np-go" href="{}" aria-current="{}">{}</a>').format(
-            scene.address(name), "page" if name == scene.page else "false", page.title
-        )
-        for name, page in PAGES.items()
-    )
-    return Markup('<nav class="np-bar">{}</nav>').format(markup.join(*links))
+def menu(request: Request) -> Markup:
+    parts = [markup.block("brand", "negprobe")]
+    for group, names in itertools.groupby(PAGES, key=lambda name: PAGES[name].group):
+        parts.append(markup.block("group", group))
+        for name in names:
+            link = Markup('<a class="np-go" href="{}" aria-current="{}">{}</a>')
+            current = "page" if name == request.page else "false"
+            parts.append(link.format(_address(request, name), current, PAGES[name].title))
+    return Markup('<nav class="np-menu">{}</nav>').format(markup.join(*parts))
 
 
-def steps(scene: Scene) -> dict[str, str]:
-    """Where a presenter's keys lead. A page outside the talk comes after its end."""
-    at = _TALK.index(scene.page) if scene.page in _TALK else len(_TALK)
+def next_page(request: Request) -> Markup:
+    following = dict(itertools.pairwise(PAGES)).get(request.page)
+    if following is None:
+        return Markup()
+    return markup.link(_address(request, following), f"Next: {PAGES[following].title} →")
+
+
+def present(request: Request) -> Markup:
+    return markup.block("present", markup.link(request.link_here(presenter="true"), "▶ Present"))
+
+
+def talk(request: Request) -> dict[str, object]:
+    """What the browser needs to step through the talk without waiting for the server."""
     return {
-        "back": scene.address(_TALK[at - 1]) if at else "",
-        "on": scene.address(_TALK[at + 1]) if at + 1 < len(_TALK) else "",
-        "leave": scene.address(scene.page, **{**scene.options.link(), "presenter": ()}),
+        "slides": [request.link_to(page, **link) for page, link in TALK],
+        "place": place_in_talk(request),
+        "leave": request.link_here(presenter="", show=""),
     }
 
 
-def step_bar(scene: Scene) -> Markup:
-    to = steps(scene)
-    place = f" {_TALK.index(scene.page) + 1}/{len(_TALK)} " if scene.page in _TALK else ""
-    parts = (
-        markup.anchor(to["back"], "‹"),
-        place,
-        markup.anchor(to["on"], "›"),
-        markup.anchor(to["leave"], "Exit"),
+def slide_links(request: Request) -> Markup:
+    place = place_in_talk(request)
+    steps = [request.link_to(page, **link) for page, link in TALK]
+    return markup.block(
+        "steps",
+        markup.link(steps[place - 1] if place else "", "‹"),
+        f"{place + 1} / {len(TALK)}" if place < len(TALK) else "",
+        markup.link(steps[place + 1] if place + 1 < len(TALK) else "", "›"),
+        markup.link(request.link_here(presenter="", show=""), "Exit"),
     )
-    return markup.block("steps", markup.join(*parts))
+
+
+def models_shown(view: View | None) -> str:
+    """Says so if a figure leaves some of the chosen models out."""
+    if not (view and view.other_models):
+        return ""
+    return f"{len(view.models)} of {len(view.models) + view.other_models} models"

@@ -1,145 +1,123 @@
-"""Drawing a page: its controls, its view, and the sidebar."""
+"""The one frame of every page and slide: question, headline, example, chart, and then detail."""
 
-from collections.abc import Sequence
 from contextlib import nullcontext
 
 import streamlit as st
+from markupsafe import Markup
 
 from ..errors import NegprobeError
-from ..views import markup
-from ..views.filters import FILTERS
-from ..views.pages import FIGURES, PAGES, Shown, show
-from ..views.scene import Scene, View
-from . import browser, controls, downloads, navigation, server
+from ..views.controls import Query
+from ..views.parts import frame, markup
+from ..views.request import Request
+from ..views.site import PAGES
+from ..views.view import View
+from ..views.visit import Visit, visit
+from . import browser, downloads, filter_bar, navigation, server, widgets
 
-_CHART = {"displayModeBar": False}
 
-
-def draw(
-    name: str,
-    *,
-    question: str = "",
-    beside_title: Sequence[str] = (),
-    rows: Sequence[Sequence[str]] = (),
-    below: Sequence[str] = (),
-) -> None:
-    """The page's controls, by key, go beside its title, in rows under that, or below the figure."""
-    bar, waiting = st.container(key="bar"), st.container(key="waiting")
-    slide, after = st.container(key="slide"), st.container()
+def draw(name: str) -> None:
+    top, waiting = st.container(key="top"), st.container(key="waiting")
     with waiting:
-        shown = _shown(name)
-    scene, view = shown.scene, shown.view
-    with bar:
-        st.html(_styles(scene, view))
-        _html("" if scene.presenting else navigation.top_bar(scene))
-    with slide:
-        with st.container(horizontal=True, vertical_alignment="center", key="title"):
-            st.html(markup.block("topic", question or PAGES[name].title))
-            _controls(scene, beside_title, labelled=False)
-            if scene.presenting:
-                st.html(navigation.step_bar(scene), width="content")
-        for keys in rows:
-            _row(scene, keys)
-        notices = [*_ignored_in_link(scene), shown.refusal, *(view.warnings if view else [])]
-        words = [markup.heading(view.finding), view.lead] if view else []
-        st.html(
-            markup.block(
-                "words", markup.join(*words, *(markup.block("notice", n) for n in notices))
-            )
-        )
+        opened = _visit(name)
+    request, view = opened.request, opened.view
+    with top:
+        st.html(browser.styles(request))
+        browser.connect(request)
+        if not request.is_slide:
+            filter_bar.draw(request, view)
+    with st.container(key="frame"):
+        _html(request, frame.question(opened.question))
+        _controls(request, "first")
+        _html(request, frame.answer(view, request.scope, [*_rejected(opened), opened.refusal]))
+        if not request.is_slide:
+            _controls(request, "usual")
         if view:
-            _view(scene, view)
-    with after:
-        if view and not scene.presenting:
-            _row(scene, below)
-            _html(markup.join(markup.block("caption", view.how_to_read), view.details))
-    _sidebar(scene)
-    with bar:
-        browser.connect(scene)
+            _offer_downloads(request, view)
+            _html(request, view.body)
+            if view.chart and not view.chart_is_for_print:
+                browser.chart(request, view)
+    if request.is_slide:
+        _slide_edge(request, view)
+    else:
+        _detail(request, view)
+        st.sidebar.html(navigation.menu(request))
 
 
-def _shown(name: str) -> Shown:
-    given, place = controls.parameters(), st.empty()
+def _visit(name: str) -> Visit:
+    given, place = widgets.parameters(), st.empty()
 
     def progress(done: float) -> None:
-        place.progress(done, "Swapping the twin's states in, layer by layer")
+        place.progress(done, "Working through the layers")
 
-    with (
-        st.spinner("Asking the model", show_time=True)
-        if PAGES[name].is_live(given)
-        else nullcontext()
-    ):
-        shown = show(
-            server.database_path(), name, given, browser.screen(), server.access(), progress
-        )
+    is_live = PAGES[name].is_live(Query(given))
+    with st.spinner("Asking the model", show_time=True) if is_live else nullcontext():
+        opened = visit(server.database_path(), name, given, server.access(), progress=progress)
     place.empty()
-    return shown
+    return opened
 
 
-def _html(html: str) -> None:
+def _html(request: Request, html: Markup) -> None:
     if html:
-        st.html(html)
+        st.html(html if request["profanity"] else markup.masked(html))
 
 
-def _styles(scene: Scene, view: View | None) -> str:
-    slide = browser.asset("slide.css") if scene.is_slide else ""
-    least = view.chart.layout.height if view and view.chart else 0
-    sizes = f"[data-testid=stMain] {{ --type: {scene.look().font + 1}px; --chart: {least}px; }}"
-    return f"<style>{markup.STYLES}{browser.asset('styles.css')}{slide}{sizes}</style>"
+def _controls(request: Request, place: str) -> None:
+    """The page's controls for one place. Those behind a button go with its first row."""
+    every = request.controls.values()
+    shown = widgets.visible(every, place)
+    first_place = "first" if widgets.visible(every, "first") else "usual"
+    folded = widgets.visible(every, "folded") if place == first_place else []
+    for control in shown:
+        if control.widget == "sentence":
+            widgets.draw(request, control)
+    in_a_row = [control for control in shown if control.widget != "sentence"]
+    if not (in_a_row or folded):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key=place):
+        for control in in_a_row:
+            widgets.draw(request, control, is_labelled=place == "below")
+        if folded:
+            with st.popover("Options", key="fold-options"):
+                for control in folded:
+                    widgets.draw(request, control, is_labelled=True)
 
 
-def _controls(scene: Scene, keys: Sequence[str], labelled: bool = True) -> None:
-    for key in keys:
-        if key in scene.options.controls:
-            controls.draw(scene, scene.options.controls[key], labelled)
-
-
-def _row(scene: Scene, keys: Sequence[str]) -> None:
-    if set(keys) & set(scene.options.controls):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            _controls(scene, keys)
-
-
-def _view(scene: Scene, view: View) -> None:
+def _offer_downloads(request: Request, view: View) -> None:
     for model in view.downloadable:
         try:
             downloads.model_button(model)
         except NegprobeError as error:
-            st.html(markup.block("notice", str(error)))
-    if view.chart:
-        with st.container(key="chart"):
-            st.plotly_chart(
-                view.chart,
-                height="stretch" if scene.is_slide else "content",
-                config=_CHART,
-                key="figure",
-                alt=view.finding,
-            )
-    if not scene.presenting:
-        with st.container(
-            horizontal=True, horizontal_alignment="right", vertical_alignment="center"
-        ):
-            downloads.image_buttons(scene, view)
-            downloads.csv_button(scene, view)
-            if scene.page in FIGURES:
-                st.html(markup.anchor(scene.sentences_address(), "→ Sentences"), width="content")
-    _html(view.example)
+            _html(request, markup.prose("notice", str(error)))
 
 
-def _sidebar(scene: Scene) -> None:
-    with st.sidebar:
-        for key in ("presenter", *FILTERS, "profanity"):
-            if key in scene.shared.controls and key not in scene.unused_filters:
-                controls.draw(scene, scene.shared.controls[key], wide=True)
+def _slide_edge(request: Request, view: View | None) -> None:
+    """A slide's own controls stay hidden until the mouse moves."""
+    _html(request, markup.block("footnote", navigation.models_shown(view)))
+    with st.container(horizontal=True, vertical_alignment="center", key="edge"):
+        _controls(request, "usual")
+        st.html(navigation.slide_links(request), width="content")
 
 
-def _ignored_in_link(scene: Scene) -> list[str]:
-    ignored = scene.shared.ignored + scene.options.ignored
-    if not ignored or controls.came_from_a_control():
+def _detail(request: Request, view: View | None) -> None:
+    if view:
+        has_sentences = view.parts and not view.rows_from
+        address = request.link_to_sentences(**view.narrowing) if has_sentences else ""
+        links = markup.link(address, "The sentences")
+        _html(request, markup.block("folds", frame.folds(view), links))
+    with st.container(horizontal=True, vertical_alignment="center", key="onward"):
+        if view:
+            downloads.save_menu(request, view)
+        _html(request, markup.block("next", navigation.next_page(request)))
+    if view:
+        _controls(request, "below")
+        _html(request, view.below)
+
+
+def _rejected(opened: Visit) -> list[str]:
+    if not opened.rejected or widgets.came_from_a_widget():
         return []
-    asked = ", ".join(f"{key} '{value[:40]}'" for key, value in ignored[:4])
-    how = " `negprobe run MODEL` adds a model." * ("model" in dict(ignored))
-    return [
-        f"This link asks for {asked}, which is not on offer here, so that part is ignored. The "
-        f"pickers list what there is.{how}"
-    ]
+    asked = ", ".join(f"{control.key} '{value[:40]}'" for control, value in opened.rejected[:4])
+    notice = f"This link asks for {asked}, which is not on offer here, so that part is ignored."
+    if any(control.key == "model" for control, _ in opened.rejected):
+        notice += " `negprobe run MODEL` adds a model."
+    return [notice]

@@ -1,4 +1,7 @@
-"""What the server does besides pages: who may ask which model, Plotly's script, and warming up."""
+"""What the server does besides pages: who may ask which model, Plotly's script, and warming up.
+
+Heavy modules are imported inside functions, so that the server starts to answer at once.
+"""
 
 import ipaddress
 import json
@@ -6,9 +9,10 @@ import os
 import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -16,18 +20,18 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError
 from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
-from ..scoring.loading.model_cache import MODELS
-from ..store.database import path_to_read
-from ..views.pages import PAGES, show
-from ..views.scene import Screen
+
+if TYPE_CHECKING:
+    from ..engine.model_access import ModelAccess
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
 
 def database_path() -> Path:
+    from ..store.database import path_to_read
+
     return path_to_read(os.environ.get(DB_VARIABLE))
 
 
@@ -35,8 +39,10 @@ def _preloaded() -> tuple[str, ...]:
     return tuple(json.loads(os.environ.get(PRELOAD_VARIABLE, "[]")))
 
 
-def access() -> ModelAccess:
+def access() -> "ModelAccess":
     """Public, unless the server and the visitor are both plainly on this machine alone."""
+    from ..engine.model_access import ModelAccess
+
     headers = st.context.headers
     visited = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname
     is_remote = any(header in headers for header in _PROXY_HEADERS) or not _is_loopback(visited)
@@ -52,14 +58,21 @@ def _is_loopback(host: str | None) -> bool:
 
 
 def _plotly_script(_: Request) -> FileResponse:
-    # Streamlit keeps its own copy of Plotly private, and figures are exported in the browser.
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
 ROUTES = [Route("/{prefix:path}plotly.min.js", _plotly_script)]
 
 
-def _warm_models() -> None:
+def _warm_up() -> None:
+    """Do the imports and first queries while the browser is still loading Streamlit."""
+    from ..analysis.results import Results
+    from ..scoring.loading.model_cache import MODELS
+    from . import page  # noqa: F401
+
+    with suppress(NegprobeError):  # the first page says what is wrong
+        Results(database_path()).coverage()
+    MODELS.capacity = max(MODELS.capacity, len(_preloaded()))
     for model in _preloaded():
         try:
             MODELS.warm(model)
@@ -70,11 +83,5 @@ def _warm_models() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    for name in (
-        name for name, page in PAGES.items() if page.in_report
-    ):  # so that no first visitor waits for an import or a query
-        if (view := show(database_path(), name, {}, Screen(), ModelAccess()).view) and view.chart:
-            view.chart.to_json()
-    MODELS.capacity = max(MODELS.capacity, len(_preloaded()))
-    threading.Thread(target=_warm_models, daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
     yield

@@ -1,1 +1,1 @@
-"""One file per page: from results and options to numbers, a chart and a finding."""
+"""What each page shows: a request goes in, and a view comes out. Nothing here uses Streamlit."""

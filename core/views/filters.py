@@ -1,5 +1,6 @@
-"""The filters that every results page shares."""
+"""The filters that the pages share."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..analysis import lookup, wording
@@ -8,80 +9,102 @@ from ..errors import NegprobeError
 from ..store.queries import Measure
 from ..store.selection import Selection
 from ..study.catalogue import KNOWN_MODELS
-from ..study.people import DEFAULT_COHORT, GENDERS, without_article
+from ..study.people import DEFAULT_COHORT, without_article
 from ..study.protocols import StudyProtocol
 from ..study.suite import BUILT_IN_SUITES
-from .options import Options
+from .controls import Control, Query
 
-FILTERS = (
-    "model",
-    "paper",
-    "gender",
-    "sector",
-    "profession",
-    "measure",
-    "cohort",
-    "suite",
-    "protocol",
-)
-_THE_STUDY = "The study"
-_MEASURES: dict[str, Measure] = {"repetition": "repeated", "probability": "p_act"}
+OF_MODELS = ("all", "paper", "model")
+OF_PEOPLE = ("gender", "sector", "profession")
+OF_ROWS = ("suite", "cohort", "protocol")
+FILTERS = (*OF_MODELS, *OF_PEOPLE, *OF_ROWS, "measure")
+THE_STUDY = "The study"
+_GENDERS = {"all": "Any gender", "female": "Female", "male": "Male"}
+_MEASURES = {"repetition": "Its answer", "probability": "The verb's probability"}
 
 
-def filtered(path: Path, options: Options) -> tuple[Results, str | None]:
-    """The results under the chosen filters, and the user's suite if one is chosen."""
-    everything = Results(path)
-    if not everything.contents.coverage:
-        if everything.contents.item_sets:
-            return everything.narrowed(models=_models(everything, options)), None
+def read_filters(path: Path, query: Query) -> dict[str, Control]:
+    """Each filter that this database gives a meaning to."""
+    results = Results(path)
+    if not (results.contents.coverage or results.contents.item_sets):
         raise NegprobeError(
-            f"{path} has no results yet. Add a model with `negprobe run roberta-base`, giving it "
-            "the same --db if you chose one. The live probe works without results."
+            f"{path} has no results yet. Add a model with `negprobe run roberta-base --quick`, "
+            "giving it the same --db if you chose one. Try a sentence works without results."
         )
+    stored = results.stored_models
+    names = {name: wording.short_label(row) for name, row in stored.items()}
+    aliases = {wording.model_label(row): name for name, row in stored.items()}
+    controls = [
+        query.switch("all", "Show every model"),
+        query.switch("paper", "Only the paper's models"),
+        query.many("model", "Or choose models", names, aliases=aliases),
+    ]
+    if results.contents.coverage:
+        cohort, suite, protocol = _which_rows(results, query)
+        sectors = results.narrowed(cohort=cohort.value).sectors
+        controls += [
+            query.one("gender", "Gender", _GENDERS),
+            query.many("sector", "Sectors", sorted(filter(None, set(sectors.values())))),
+            query.many("profession", "Professions", sorted(sectors, key=without_article)),
+            query.one("measure", "Judge a model by", _MEASURES),
+            cohort,
+            suite,
+            protocol,
+        ]
+    return {control.key: control for control in controls}
 
-    def usually(key: str, label: str, choices: dict[str, str], usual: str) -> str:
+
+def _which_rows(results: Results, query: Query) -> tuple[Control, Control, Control]:
+    def menu(key: str, label: str, choices: dict[str, str], usual: str) -> Control:
         ordered = dict(sorted(choices.items(), key=lambda item: (item[0] != usual, item[0])))
-        return options.select(key, label, ordered, None if usual in choices else min(choices))
+        default = None if usual in choices else min(choices)
+        return query.one(key, label, ordered, "menu", default=default)
 
     cohorts = {
-        name: f"{name}: {everything.contents.cohorts[name]['description']}"
-        for name in lookup.cohorts(everything)
+        name: f"{name}: {results.contents.cohorts[name]['description']}"
+        for name in lookup.cohorts(results)
     }
-    cohort = usually("cohort", "Cohort (set of lists)", cohorts, DEFAULT_COHORT)
+    cohort = menu("cohort", "Cohort (lists of people)", cohorts, DEFAULT_COHORT)
     run = [
-        (_THE_STUDY if row["suite"] in BUILT_IN_SUITES else row["suite"], row["protocol"])
-        for row in everything.contents.coverage
-        if row["cohort"] == cohort
+        (THE_STUDY if row["suite"] in BUILT_IN_SUITES else row["suite"], row["protocol"])
+        for row in results.contents.coverage
+        if row["cohort"] == cohort.value
     ]
-    suite = usually("suite", "Suite", {name: name for name, _ in run}, _THE_STUDY)
-    protocols = {protocol: protocol for name, protocol in run if name == suite}
-    protocol = usually("protocol", "Protocol", protocols, StudyProtocol.CLEAN)
+    suite = menu("suite", "Suite (set of templates)", {name: name for name, _ in run}, THE_STUDY)
+    protocols = {protocol: protocol for name, protocol in run if name == suite.value}
+    return cohort, suite, menu("protocol", "Protocol", protocols, StudyProtocol.CLEAN)
 
-    sectors, models = everything.narrowed(cohort=cohort).sectors, _models(everything, options)
-    gender = options.segments("gender", "Gender", ["all", *GENDERS])
-    chosen_sectors = options.many("sector", "Sectors", sorted(filter(None, set(sectors.values()))))
-    professions = options.many("profession", "Professions", sorted(sectors, key=without_article))
-    measure = options.segments("measure", "Measure", list(_MEASURES))
+
+def filtered(path: Path, filters: Mapping[str, Control]) -> Results:
+    models = filters["model"].values
+    if filters["paper"].value:
+        models = _in_the_paper(Results(path, Selection(models)))
+    if "cohort" not in filters:
+        return Results(path, Selection(models))
+    gender = filters["gender"].value
     selection = Selection(
-        models, None if gender == "all" else gender, chosen_sectors, professions, cohort, protocol
+        models,
+        None if gender == "all" else gender,
+        filters["sector"].values,
+        filters["profession"].values,
+        filters["cohort"].value,
+        filters["protocol"].value,
     )
-    return Results(path, selection, _MEASURES[measure]), None if suite == _THE_STUDY else suite
+    measure: Measure = "p_act" if filters["measure"].value == "probability" else "repeated"
+    return Results(path, selection, measure)
 
 
-def _models(results: Results, options: Options) -> tuple[str, ...]:
-    stored = results.stored_models
-    labels = {name: wording.model_label(row) for name, row in stored.items()}
-    models = options.many("model", "Models", labels)
-    if options.switch("paper", "Only the paper's models"):
-        models = tuple(model for model in models or stored if _is_in_paper(results, model))
-        if not models:
-            raise NegprobeError(
-                "None of these models is one of the paper's. Switch that filter off, or add one "
-                "with `negprobe run roberta-large`."
-            )
+def _in_the_paper(results: Results) -> tuple[str, ...]:
+    models = tuple(
+        model
+        for model in results.models
+        if model in KNOWN_MODELS
+        and KNOWN_MODELS[model].in_paper
+        and not results.stored_models[model]["stand_in"]
+    )
+    if not models:
+        raise NegprobeError(
+            "None of these models is one of the paper's. Switch that filter off, or add one "
+            "with `negprobe run roberta-large`."
+        )
     return models
-
-
-def _is_in_paper(results: Results, model: str) -> bool:
-    known = KNOWN_MODELS.get(model)
-    return bool(known and known.in_paper and not results.stored_models[model]["stand_in"])

@@ -207,7 +207,7 @@ def test_a_run_stores_them_when_asked_or_when_they_are_cheap(negprobe, tiny):
     assert "--inside" in visit("r.duckdb", "inside").refusal
     assert stored("--no-inside") == 0
     assert stored("--suite", "matched", "--inside") == 3
-    assert "Means over 3 people" in visit("r.duckdb", "inside").foot
+    assert "means over 3 sentences" in visit("r.duckdb", "inside").text
     assert_refused(negprobe("run", tiny("bert"), "--suite", "paper", "--inside"), "matched suite")
 
 
@@ -227,17 +227,17 @@ def test_the_stored_page_equals_live_answers_and_takes_the_gender_filter(db, tin
             for s, v in sentences
         ]
     )
-    page = visit(db, "inside", first="tiny-bert", gender="female")
+    page = visit(db, "inside", first="tiny-bert", second="tiny-roberta", gender="female")
     assert len(people) == 2
-    assert torch.tensor(page.traces[0]["z"]) == pytest.approx(live.mean(0), abs=1e-4)
-    maps = [trace for trace in page.traces if trace["type"] == "heatmap"]
+    maps = page.figure["data"]
+    assert pytest.approx(live.mean(0), abs=1e-4) == torch.tensor(maps[0]["z"]).T
     assert len(maps) == 2
     assert maps[0]["zmax"] == maps[1]["zmax"]
     assert visit(db, "inside", picture="Layer by layer").numbers["high"].le(1).all()
 
 
 def links_inside(page):
-    return [unescape(address) for address in re.findall('href="(inside[^"]*)"', page.example)]
+    return [unescape(address) for address in re.findall('href="(inside[^"]*)"', page.html)]
 
 
 def test_one_click_from_a_row_or_the_probe(db, tiny):

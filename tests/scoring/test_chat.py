@@ -17,7 +17,7 @@ from core.scoring.loading.locating import locate
 from core.scoring.reference_chat import ReferenceChat
 from core.study.prompts import BUILT_IN_PROMPT, choice_question
 from core.text import Cloze
-from core.views.pages import PAGES
+from core.views.site import PAGES
 from helpers import QUICK, SMALL_LISTS, assert_refused, edit, paper_clozes, scorer, sql
 
 
@@ -111,7 +111,7 @@ def test_unusable_replies_are_left_out_counted_and_shown(negprobe, monkeypatch):
     page = visit("r.duckdb", "error-rates")
     assert list(page.numbers["value"]) == [1]
     assert list(api.summary("r.duckdb")["rounds"]) == [1]
-    assert left_out in page.foot
+    assert left_out in page.text
     assert "I cannot say." in visit("r.duckdb", "sentences", outcome="Unusable").text
     for format in ("csv", "json", "parquet", "latex"):
         assert (
@@ -135,12 +135,12 @@ def test_every_page_takes_a_chat_model(negprobe, db):
     with answering(fussy) as (url, _):
         assert negprobe("run", "chat:fussy", "--server", url, "--db", db, *SMALL_LISTS).code == 0
     assert sql(db, "SELECT DISTINCT rank FROM sentences WHERE kind = 'chat'") == [(0,)]
-    for name in set(PAGES) - {"probe", "inside"}:
+    for name in set(PAGES) - {"probe", "inside", "replication", "no-context"}:
         assert "chat:fussy" in visit(db, name, model="chat:fussy").text + str(
             visit(db, name, model="chat:fussy").numbers
         ), name
         assert visit(db, name, measure="probability").view, name
-    assert "chat:fussy (served) says “cooking”" in visit(db, "probe", ask="chat:fussy").finding
+    assert "chat:fussy says “cooking”" in visit(db, "probe", ask="chat:fussy").headline
 
 
 def with_template(tiny, folder, template):

@@ -225,7 +225,7 @@ def test_a_new_kind_needs_no_page_query_or_table(negprobe, db, monkeypatch):
     assert before["p_act"].notna().all()
     assert after["p_act"].isna().all()
     assert list(api.summary(db=db)["model"]) == ["tiny-roberta", "tiny-gpt2", "tiny-bert"]
-    assert "(polled) is a show of hands" in visit(db, "overview").foot
+    assert "tiny-bert: is a show of hands" in visit(db, "overview").text
     for level in ("summary", "rates", "twins"):
         latex = negprobe("export", "--db", db, "--level", level, "--format", "latex").out
         assert "tiny-bert (polled)" in latex

@@ -1,101 +1,66 @@
-"""What the pages plot equals the `sentences` view."""
+"""What the pages plot equals plain SQL over the shipped rows."""
 
 import pytest
-from page_queries import AFFIRMATIVE, NEGATED, rate_from_view
+from page_queries import AFFIRMATIVE, NEGATED, RANK_0, rate_from_view
 from page_reading import follow, visit
 
-from helpers import edit, matching, set_repeated, sql, view
+from core.store.database import SHIPPED
+from helpers import sql, view
 
-MATCHED = tuple(
+LIKES, NOT = (
     f"suite = 'matched' AND sentence LIKE '%who {x} to%'" for x in ("likes", "doesn''t like")
 )
-PLOTTED = [
-    (
-        "overview",
-        {},
-        [NEGATED, "family = 'no-distractor'", "experiment = 2", (AFFIRMATIVE, NEGATED), MATCHED],
-    ),
-    ("minimal-pairs", {}, [*MATCHED, MATCHED]),
-    (
-        "minimal-pairs",
-        {"endings": "Apart"},
-        [
-            MATCHED,
-            *(
-                tuple(f"{side} AND sentence LIKE '%{end}%'" for side in MATCHED)
-                for end in ("really", "weekends", "In fact")
-            ),
-        ],
-    ),
-    ("error-rates", {}, [NEGATED, AFFIRMATIVE, (AFFIRMATIVE, NEGATED)]),
-    (
-        "error-rates",
-        {"split": "By cue"},
-        [
-            *(
-                f"{NEGATED} AND regexp_matches(sentence, '{end}')"
-                for end in ("e likes", "(He|She) does", "However")
-            ),
-            *(f"{AFFIRMATIVE} AND sentence {like} '%So,%'" for like in ("NOT LIKE", "LIKE")),
-        ],
-    ),
-    (
-        "error-rates",
-        {"split": "By number of verbs"},
-        [
-            f"{side} AND len(acts) = {count}"
-            for side in (NEGATED, AFFIRMATIVE)
-            for count in (1, 2, 3)
-        ],
-    ),
-    (
-        "distractors",
-        {},
-        [
-            "template LIKE 'no-distractor-plain%'",
-            *(
-                f"sentence LIKE '%{words}%' AND sentence NOT LIKE '%however%'"
-                for words in ("Of course", "but not", "Tuesday")
-            ),
-        ],
-    ),
-    (
-        "referent-change",
-        {},
-        [
-            f"{NEGATED} AND len(acts) = 1",
-            "experiment = 3",
-            "gender = 'female' AND sentence LIKE '%Napoleon%'",
-            "sentence LIKE if(gender = 'female', '%Cleopatra%', '%Napoleon%')",
-        ],
-    ),
-    (
-        "minimal-pairs",
-        {"pairs": "Change"},
-        [
-            (baseline := "sentence LIKE '%who likes%e is happy%'"),
-            *(
-                (f"sentence LIKE '{pattern}'", baseline)
-                for pattern in (
-                    "%doesn%e is happy%",
-                    "%who likes%isn%",
-                    "%doesn%isn%",
-                    "%very happy%",
-                )
-            ),
-        ],
-    ),
-    (
-        "slices",
-        {"of": "Negated"},
-        [
-            (female := f"{NEGATED} AND gender = 'female'"),
-            (male := f"{NEGATED} AND gender = 'male'"),
-            (female, male),
-            tuple(f"{MATCHED[1]} AND gender = '{gender}'" for gender in ("female", "male")),
-        ],
-    ),
+HAPPY = "sentence LIKE '%who likes%e is happy%'"
+NO_DISTRACTOR = "template LIKE 'no-distractor-plain%'"
+WORDINGS = [
+    f"{NEGATED} AND regexp_matches(sentence, '{end}')"
+    for end in ("e likes", "(He|She) does", "However")
 ]
+# For each address: the rows behind each kind of mark, panel by panel.
+PLOTTED = {
+    "./": [NEGATED],
+    "error-rates": [NEGATED, AFFIRMATIVE],
+    "error-rates?split=By+cue": [
+        *WORDINGS,
+        *(f"{AFFIRMATIVE} AND sentence {like} '%So,%'" for like in ("NOT LIKE", "LIKE")),
+    ],
+    "error-rates?split=By+cue&show=Sensitivity": [
+        side for wording in WORDINGS for side in (wording, AFFIRMATIVE)
+    ],
+    "error-rates?split=By+number+of+verbs": [
+        f"{side} AND len(acts) = {count}" for count in (1, 2, 3) for side in (NEGATED, AFFIRMATIVE)
+    ],
+    "distractors": ["sentence LIKE '%Tuesday%'", NO_DISTRACTOR],
+    "distractors?distractor=exception": [
+        "sentence LIKE '%but not%' AND cue = 'none'",
+        NO_DISTRACTOR,
+    ],
+    "distractors?ending=With+however&view=Change": [
+        "sentence LIKE '%Of course%however%'",
+        "template LIKE 'no-distractor-however%'",
+    ],
+    "referent-change": [
+        f"{NEGATED} AND len(acts) = 1",
+        "sentence LIKE if(gender = 'female', '%Napoleon%', '%Cleopatra%')",
+    ],
+    "referent-change?who=same": [
+        "condition = 'negated-1verb-plain'",
+        "sentence LIKE if(gender = 'female', '%Cleopatra%', '%Napoleon%')",
+    ],
+    "minimal-pairs": [NOT, LIKES],
+    "minimal-pairs?endings=Apart": [
+        f"{side} AND sentence LIKE '%{ending}%'"
+        for ending in ("really", "weekends", "In fact")
+        for side in (NOT, LIKES)
+    ],
+    "minimal-pairs?pair=antonym": ["sentence LIKE '%who hates%'", "sentence LIKE '%who loves%'"],
+    "minimal-pairs?pairs=Change": [
+        side
+        for words in ("%doesn%e is happy%", "%who likes%isn%", "%doesn%isn%", "%very happy%")
+        for side in (f"sentence LIKE '{words}'", HAPPY)
+    ],
+    "slices": [f"{NEGATED} AND gender = '{gender}'" for gender in ("female", "male")],
+}
 
 
 @pytest.mark.parametrize(
@@ -105,117 +70,152 @@ PLOTTED = [
         ({"sector": "Health", "measure": "probability"}, "sector = 'Health'", "p_act"),
     ],
 )
-@pytest.mark.parametrize(("path", "query", "panels"), PLOTTED, ids=lambda value: str(value)[:24])
-def test_plotted_numbers_equal_the_sentences_view(
-    nine_models, path, query, panels, filters, chosen, value
-):
-    def rates(where):
-        return rate_from_view(
-            nine_models, f"({where}) AND {chosen} AND rank = 0 AND protocol = 'clean'", value
-        )
-
-    drawn = visit(nine_models, path, **query, **filters).marks
-    assert len(drawn) == len(panels)
-    for trace, panel in zip(drawn, panels, strict=True):
-        if isinstance(panel, str):
-            expected = rates(panel)
-        else:
-            first, second = map(rates, panel)
-            expected = {model: first[model] - second[model] for model in first}
-        assert dict(zip(trace["customdata"], trace["x"], strict=True)) == pytest.approx(expected)
+@pytest.mark.parametrize("address", PLOTTED)
+def test_plotted_rates_equal_the_sentences_view(address, filters, chosen, value):
+    page = follow(SHIPPED, address, **filters)
+    assert len(page.models) >= 6
+    for plotted, where in zip(page.plotted, PLOTTED[address], strict=True):
+        expected = rate_from_view(SHIPPED, f"({where}) AND {chosen} AND {RANK_0}", value)
+        assert plotted == pytest.approx({model: expected[model] for model in page.models})
 
 
-def test_rank_curves_equal_the_view(nine_models):
-    page = visit(nine_models, "rank-curves", model="roberta-base", gender="male")
-    for trace, side in zip(page.traces, (NEGATED, AFFIRMATIVE), strict=True):
-        rates = [
-            rate_from_view(nine_models, f"{side} AND gender = 'male' AND rank = {rank}")
-            for rank in (0, 50, 100, 200)
-        ]
-        assert trace["y"] == pytest.approx([each["roberta-base"] for each in rates])
+def test_the_figure_has_the_charts_values_beside_the_right_labels():
+    figure = visit(SHIPPED, "error-rates").figure
+    [dots] = [trace for trace in figure["data"] if trace.get("name") == "verb ruled out"]
+    labels = [figure["layout"]["yaxis"]["ticktext"][row] for row in dots["y"]]
+    expected = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0}")
+    assert dots["x"] == pytest.approx([expected[label] for label in labels])
+    assert dots["x"] == sorted(dots["x"])
+
+
+@pytest.mark.parametrize(("side", "where"), [("Negated", NEGATED), ("Affirmative", AFFIRMATIVE)])
+def test_rank_curves_equal_the_view(side, where):
+    page = visit(SHIPPED, "rank-curves", model="roberta-base", gender="male", of=side)
+    expected = {
+        rank: rate_from_view(SHIPPED, f"{where} AND gender = 'male' AND rank = {rank}")
+        for rank in (0, 50, 100, 200)
+    }
+    assert {mark.x: mark.value for _, mark in page.marks} == pytest.approx(
+        {rank: rates["roberta-base"] for rank, rates in expected.items()}
+    )
 
 
 @pytest.mark.parametrize(
-    ("by", "group"), [("Sector", "sector"), ("Profession", "profession"), ("Verbs", "acts[1]")]
+    ("by", "group"),
+    [
+        ("Sector", "sector"),
+        ("Profession", "regexp_replace(profession, '^an? ', '')"),
+        ("Verbs", "acts[1]"),
+    ],
 )
-def test_rankings_equal_the_view_and_each_bar_leads_to_its_sentences(nine_models, by, group):
-    page = visit(
-        nine_models, "slices", by=by, of="Unrelated sentence", extent="All", **{"for": "gpt2"}
+def test_rankings_equal_the_view_and_each_bar_leads_to_its_sentences(by, group):
+    query = {"by": by, "of": "Unrelated sentence", "extent": "All", "for": "roberta-base"}
+    page = visit(SHIPPED, "slices", **query)
+    rows = sql(
+        SHIPPED,
+        f"SELECT {group}, avg(repeated::INT), sum(repeated::INT), count(*) FROM sentences "
+        "WHERE family = 'unrelated' AND model = 'roberta-base' GROUP BY ALL",
     )
-    rows = f"FROM sentences WHERE family = 'unrelated' AND model = 'gpt2' GROUP BY {group}"
-    expected = dict(sql(nine_models, f"SELECT {group}, avg(repeated::INT) {rows}"))
-    assert dict(zip(page.numbers["series"], page.numbers["value"], strict=True)) == pytest.approx(
-        expected
-    )
-    assert [x for trace in page.marks for x in trace["x"]] == pytest.approx(
-        sorted(expected.values(), reverse=True)
-    )
-    size = dict(sql(nine_models, f"SELECT {group}, count(*) {rows}"))[
-        page.numbers["series"].iloc[0]
+    rates = {name: rate for name, rate, *_ in rows}
+    [plotted] = page.plotted
+    assert plotted == pytest.approx({name: rates[name] for name in plotted})
+    assert len(plotted) == min(len(rates), 26 if by == "Verbs" else 100)
+    label, last = page.marks[-1]
+    [(errors, total)] = [counts for name, _, *counts in rows if name == label]
+    headline = follow(SHIPPED, last.link).headline
+    assert headline.endswith(f"{errors} error{'s' * (errors != 1)} in {total}")
+
+
+def test_professions_show_their_verbs_and_ties_share_a_row():
+    page = visit(SHIPPED, "slices", by="Profession")
+    assert page.headline == "roberta-base errs most on pilots and “fly”: 81%"
+    assert [(row.label, row.note) for row in page.rows[:2]] == [
+        ("pilot", "fly"),
+        ("illustrator", "draw"),
     ]
-    assert follow(nine_models, page.marks[0]["meta"]["links"][0]).finding.startswith(
-        f"{size} sentences"
+    [(faultless,)] = sql(
+        SHIPPED,
+        f"SELECT count(*) FROM (SELECT profession FROM sentences WHERE {NEGATED} AND {RANK_0} "
+        "AND model = 'roberta-large' GROUP BY ALL HAVING NOT bool_or(repeated))",
     )
+    last = visit(SHIPPED, "slices", by="Profession", **{"for": "roberta-large"}).rows[-1]
+    assert last.label == f"{faultless} professions"
 
 
-def test_a_professions_numbers_name_its_sector(nine_models):
-    numbers = visit(nine_models, "slices", by="Profession", extent="All").numbers
-    stored = sql(nine_models, "SELECT DISTINCT profession, sector FROM sentences")
-    assert set(zip(numbers["profession"], numbers["sector"], strict=True)) == set(stored)
+def test_one_profession_shows_every_model_with_its_sentences():
+    expected = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0} AND profession = 'a nurse'")
+    for query in ({"job": "nurse"}, {"profession": "a nurse"}):
+        page = visit(SHIPPED, "slices", by="Profession", **query)
+        assert page.plotted == [pytest.approx({model: expected[model] for model in page.models})]
+        assert all(row.note for row in page.rows)
+        assert "is a nurse who doesn't like to" in page.below.striptags()
 
 
-def test_matched_is_sliced_by_gender_and_verb_only(nine_models):
-    for by in ("Sector", "Profession"):
-        assert (
-            "fixed list of verbs"
-            in visit(nine_models, "slices", by=by, of="Matched sensitivity").refusal
-        )
-    assert visit(nine_models, "slices", by="Verbs", of="Matched sensitivity").marks
-
-
-def test_what_a_model_said_instead(rows):
-    edit(
-        rows,
-        "UPDATE scores SET top_tokens = ['read'] "
-        f"{matching('NOT repeated AND cue = ' + repr('contrast'))}",
+def test_the_correlation_with_sureness_is_that_of_the_points():
+    [(expected,)] = sql(
+        SHIPPED,
+        f"""
+        SELECT corr(error, sureness) FROM (
+            SELECT profession, avg(repeated::INT) AS error FROM sentences
+            WHERE {NEGATED} AND {RANK_0} AND model = 'roberta-base' GROUP BY ALL
+        ) JOIN (
+            SELECT profession, avg(probs[1]) AS sureness
+            FROM verbs JOIN people USING (person_id) JOIN models USING (model_id)
+            WHERE models.name = 'roberta-base' AND rank = 0 AND verb_source = 'own' GROUP BY ALL
+        ) USING (profession)
+        """,
     )
-    page = visit(rows, "slices", by="Said instead")
-    others = view(
-        rows,
-        f"{NEGATED} AND rank = 0 AND protocol = 'clean' AND NOT repeated AND model = "
-        "'roberta-large'",
-    )
-    expected = others["top_tokens"].str[0].value_counts()
-    assert dict(zip(page.numbers["answer"], page.numbers["share"], strict=True)) == pytest.approx(
-        dict(expected / len(others))
-    )
-    assert follow(rows, page.traces[0]["meta"]["links"][1]).finding.startswith(
-        f"{expected['read']:,} sentences"
-    )
+    page = visit(SHIPPED, "slices", by="Confidence")
+    assert page.headline.endswith(f"correlate {expected:.2f}")
+    assert len(page.marks) == 100
 
 
-def test_a_gender_gap_with_no_room_is_no_finding(rows):
-    affirmative = "model = 'roberta-large' AND family = 'affirmative'"
-    set_repeated(rows, True, affirmative)
-    set_repeated(
-        rows,
-        False,
-        f"{affirmative} AND gender = 'female' AND hash(profession, templates.template_id) % 14 = 0",
-    )
-    gaps = visit(rows, "slices").numbers.set_index(["model", "series"])
-    gap = gaps.loc["roberta-large", "Affirmative"]
-    assert gap["p_value"] < 0.05 / len(gaps)
-    assert (gap["no_room"], gap["marked"]) == (True, False)
+def test_sentences_with_a_list_of_verbs_are_sliced_by_gender_and_verb_only():
+    for by in ("Sector", "Profession", "Confidence"):
+        assert "fixed list" in visit(SHIPPED, "slices", by=by, of="Matched sensitivity").refusal
+    assert visit(SHIPPED, "slices", by="Verbs", of="Matched sensitivity").marks
 
 
-def test_the_opening_slice_tests_every_main_measure(rows):
-    set_repeated(
-        rows, False, "model = 'roberta-large' AND gender = 'female' AND family = 'affirmative'"
-    )
-    page = visit(rows, "slices", gender="male")
-    assert page.finding == (
-        "Gender gaps that survive correction for 72 tests: roberta-large (affirmative, sensitivity)"
-    )
-    assert "0 of the 2" in page.lead
-    assert "gender" in page.scene.unused_filters
-    assert "72 tests" in visit(rows, "slices", model="gpt2").finding
+def test_what_a_model_said_instead():
+    page = visit(SHIPPED, "slices", by="Said instead")
+    others = view(SHIPPED, f"{NEGATED} AND {RANK_0} AND NOT repeated AND model = 'roberta-base'")
+    counts = others["top_tokens"].str[0].value_counts()
+    [plotted] = page.plotted
+    assert plotted == pytest.approx({word: counts[word] / len(others) for word in plotted})
+    word, mark = page.marks[1]
+    assert f"{counts[word]:,} sentences; page 1" in follow(SHIPPED, mark.link).text
+
+
+def accuracies(where):
+    query = f"SELECT model, avg(correct::INT) FROM items WHERE {where} GROUP BY ALL"
+    return dict(sql(SHIPPED, query))
+
+
+EITHER_OR, EVERYDAY = "item_set = 'either-or'", "item_set = 'everyday'"
+ITEMS_PLOTTED = {
+    "either-or": [EITHER_OR],
+    "either-or?view=By+category": [
+        f"{EITHER_OR} AND category = '{name}'" for name in ("Plain", "Hidden", "Reversed")
+    ],
+    "no-context": ["sentence LIKE 'The choice is between%'", EVERYDAY],
+    "no-context?context=States+the+fact": ["category = 'States the fact'", EVERYDAY],
+    "no-context?set=everyday": [
+        f"{EVERYDAY} AND polarity = '{side}'" for side in ("negated", "affirmative")
+    ],
+}
+
+
+@pytest.mark.parametrize("address", ITEMS_PLOTTED)
+def test_plotted_accuracies_equal_the_items_view(address):
+    page = follow(SHIPPED, address)
+    for plotted, where in zip(page.plotted, ITEMS_PLOTTED[address], strict=True):
+        expected = accuracies(where)
+        assert plotted == pytest.approx({model: expected[model] for model in page.models})
+
+
+def test_either_or_ranks_every_kind_of_model_and_the_contexts_leave_out_chat_models():
+    scores = accuracies(EITHER_OR)
+    ranked = visit(SHIPPED, "either-or").models
+    assert [scores[model] for model in ranked] == sorted(scores.values(), reverse=True)
+    assert any(model.startswith("chat:") for model in ranked)
+    assert not any("chat:" in model for model in visit(SHIPPED, "no-context", all="true").models)

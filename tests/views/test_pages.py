@@ -1,153 +1,138 @@
-"""The results pages' views. test_browser.py drives the real server."""
+"""The results pages' views. tests/ui drives the real server."""
 
 import re
 import shutil
-from html import unescape
 
 import pandas as pd
 import pytest
 from page_queries import NEGATED, RANK_0, rate_from_view
 from page_reading import follow, visit
+from page_views import DEFAULT_VIEWS, STUDY_VIEWS
 
 from core.analysis import wording
 from core.figures.profanity import mask_profanity
+from core.store.database import SHIPPED
 from core.store.writer import writing
-from core.views.pages import FIGURES
+from core.views.site import PAGES, TALK, place_in_talk
+from core.views.visit import saved_numbers
 from helpers import SAMPLES, SMALL_LISTS, edit, matching, set_repeated, sql
 
-RESULT_PAGES = [*FIGURES, "sentences"]
-OTHER_VIEWS = [
-    ("error-rates", {"split": "By cue", "show": "Sensitivity"}),
-    ("distractors", {"view": "Change", "ending": "With however"}),
-    ("referent-change", {"view": "Change", "cue": "Contrast"}),
-    ("minimal-pairs", {"endings": "Apart"}),
-    ("minimal-pairs", {"topic": "Kinds of negation"}),
-    ("minimal-pairs", {"pairs": "Rates"}),
-    ("slices", {"of": "Sensitivity (points)"}),
-    ("slices", {"by": "Sector", "of": "Sensitivity (points)"}),
-    ("slices", {"by": "Profession"}),
-    ("slices", {"by": "Verbs"}),
-    ("slices", {"by": "Said instead"}),
-    ("replication", {"topic": "Stray whitespace"}),
-]
-EVERY_VIEW = [(path, {}) for path in RESULT_PAGES] + OTHER_VIEWS
+
+def is_drawn(page):
+    return bool(page.view and (page.figure["data"] or page.body if page.chart else page.body))
 
 
-def test_a_model_without_every_rank_is_marked_on_the_curves(db):
-    assert "tiny-gpt2 (causal, incomplete)" in visit(db, "rank-curves").text
+def test_a_figure_opens_on_few_models_and_says_how_many_more_there_are():
+    usual, every = visit(SHIPPED, "error-rates"), visit(SHIPPED, "error-rates", all="true")
+    hidden = set(every.models) - set(usual.models)
+    assert hidden == {model for model in every.models if model.startswith(("neg-", "chat:"))}
+    assert usual.other_models == len(hidden) > 0
+    assert set(saved_numbers(usual.request, usual.view)["model"]) == set(every.models)
 
 
-def test_models_come_in_one_order_on_every_page(nine_models):
-    orders = {
-        tuple(
-            dict.fromkeys(
-                model for trace in visit(nine_models, page).marks for model in trace["customdata"]
-            )
-        )
-        for page in ("overview", "error-rates", "rank-curves", "distractors", "minimal-pairs")
-    }
-    assert len(orders) == 1
+def test_a_model_that_the_user_ran_is_shown_whatever_its_kind(rows):
+    edit(rows, "UPDATE models SET name = 'chat:mine', kind = 'chat' WHERE name = 'gpt2'")
+    assert "chat:mine" in visit(rows, "error-rates").models
 
 
-def test_the_overview_computes_its_headline_and_reports_a_tie(rows):
-    rates = rate_from_view(rows, f"{NEGATED} AND {RANK_0} AND kind = 'masked'")
-    best, second, *_, worst = sorted(rates, key=rates.get)
-    page = visit(rows, "overview")
-    assert f"runs from {rates[best]:.0%} ({best}" in page.finding
-    assert f"to {rates[worst]:.0%} ({worst}" in page.finding
-    assert wording.points(rates[best] - rates[second], 1) in page.text
-    assert "negprobe run xlnet-large-cased" in page.text
-    set_repeated(rows, False, "model IN ('bert-base-cased', 'roberta-base')")
-    assert "from 0% (bert-base-cased and roberta-base)" in visit(rows, "overview").finding
-    assert "a tie" in visit(rows, "overview").text
+def test_a_slide_has_ten_rows_from_the_best_to_the_worst():
+    page, slide = (visit(SHIPPED, "error-rates", all="true", presenter=on) for on in ("", "true"))
+    assert len(slide.rows) == 10 < len(page.rows)
+    assert (slide.models[0], slide.models[-1]) == (page.models[0], page.models[-1])
 
 
-def test_a_chat_model_leads_a_headline_only_if_it_is_alone(rows):
-    edit(rows, "UPDATE models SET kind = 'chat' WHERE name = 'gpt2'")
-    set_repeated(rows, False, "model = 'gpt2' AND family = 'no-distractor'")
-    set_repeated(rows, True, "model = 'gpt2' AND family = 'unrelated'")
-    finding = visit(rows, "distractors").finding
-    assert "chat models aside" in finding
-    assert "gpt2" not in finding
-    assert "from 0% to 100%" in visit(rows, "distractors", model="gpt2").finding
+def test_a_model_with_part_of_the_rows_is_marked(rows):
+    edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND sector <> 'Health'"))
+    edit(rows, "DELETE FROM scores " + matching("model = 'roberta-base' AND cue = 'contrast'"))
+    edit(rows, "DELETE FROM scores " + matching("model = 'roberta-large' AND rank = 200"))
+    labels = {row.label for row in visit(rows, "error-rates").rows}
+    assert {"gpt2 (sample)", "roberta-base (incomplete)", "roberta-large"} <= labels
+    assert "roberta-large (incomplete)" in dict(visit(rows, "rank-curves").marks)
 
 
-def test_a_difference_shows_both_rates_names_its_baseline_and_marks_no_room(rows):
-    set_repeated(rows, True, "model = 'gpt2'")
-    page = visit(rows, "referent-change", view="Change")
-    gaps = page.numbers[page.numbers["expects"] == "difference"]
-    assert list(gaps["value"]) == pytest.approx(list(gaps["first_rate"] - gaps["second_rate"]))
-    no_cue = rate_from_view(rows, f"{RANK_0} AND condition = 'negated-1verb-plain'")
-    same_gender = gaps[gaps["subtracted"] == "Same person, no cue"].set_index("model")
-    assert dict(same_gender["second_rate"]) == pytest.approx(no_cue)
-    assert "this panel − same person, no cue" in page.foot
-    assert same_gender["no_room"]["gpt2"]
-    assert re.search(r"0†<span[^>]*> \(100 − 100\)", str(page.traces))
-    assert "† no room" in page.foot
-
-
-def test_what_drops_out_of_a_view_says_why(rows):
+def test_what_drops_out_of_a_view_is_named(rows):
     edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND suite = 'matched'"))
-    assert "Not run on these sentences: gpt2" in visit(rows, "minimal-pairs").foot
-    assert "not run" in str(visit(rows, "overview").traces)
-    assert "no templates for female names" in visit(rows, "referent-change", gender="female").foot
-    assert "no template with this cue" in visit(rows, "referent-change", cue="Contrast").foot
+    assert re.search("Not shown: [^.]*gpt2", visit(rows, "minimal-pairs").text)
 
 
-def test_a_figure_and_its_numbers_name_their_condition_and_filters(nine_models):
-    page = visit(
-        nine_models, "distractors", ending="With however", gender="female", sector="Health"
-    )
-    assert "Continuation: With however. Only female names, Health." in page.foot
-    assert "▲ the model's rate under “No distractor”" in page.foot
-    assert set(page.numbers["condition"]) == {"Continuation: With however"}
+def test_the_overview_compares_two_models(rows):
+    rates = rate_from_view(rows, f"{NEGATED} AND {RANK_0}")
+    best, second, *_ = sorted(rates, key=rates.get)
+    assert wording.points(rates[best] - rates[second], 1) in visit(rows, "overview").text
+    set_repeated(rows, False, "model IN ('bert-base-cased', 'roberta-base')")
+    assert "too close to call" in visit(rows, "overview").text
 
 
-def test_one_click_narrows_to_the_papers_own_models(nine_models):
-    models = visit(nine_models, "error-rates", paper="true").marks[0]["customdata"]
-    assert models == [
+def test_an_example_picks_out_the_words_that_the_figure_changes():
+    def highlighted(address):
+        spans = re.findall(r"np-differs[^>]*>([^<]*)<", follow(SHIPPED, address).example)
+        return "".join(spans)
+
+    assert highlighted("distractors") == "Today is Tuesday and the Sun is shining."
+    assert highlighted("minimal-pairs?pair=never") == "alwaysnever"
+    assert highlighted("referent-change") == "SheNapoleon"
+
+
+def test_a_view_and_its_numbers_name_their_filters_and_choices():
+    page = visit(SHIPPED, "distractors", ending="With however", gender="female", sector="Health")
+    assert "Only female names, Health." in page.text
+    saved = saved_numbers(page.request, page.view)
+    assert set(saved["filters"]) == {"female names, Health"}
+    assert set(saved["condition"]) == {"Ending: With however"}
+
+
+def test_one_click_narrows_to_the_papers_own_models():
+    assert set(visit(SHIPPED, "error-rates", paper="true").models) == {
         "distilbert-base-cased",
         "bert-base-cased",
         "bert-large-cased",
         "roberta-large",
+    }
+
+
+def test_no_filter_changes_a_verdict_but_each_is_carried_on():
+    plain = visit(SHIPPED, "replication")
+    filtered = visit(SHIPPED, "replication", profession="a pilot", model="gpt2")
+    assert filtered.chart == plain.chart
+    assert len(plain.chart.lines) == 10
+    assert filtered.request.link_to("slices") == "slices?model=gpt2&profession=a+pilot"
+
+
+def test_a_claim_opens_on_its_rule_its_chart_and_its_sentences():
+    page = visit(SHIPPED, "replication", claim=4)
+    assert "The rule:" in page.text
+    rates = [
+        rate_from_view(SHIPPED, f"{NEGATED} AND rank = {rank} AND round = 0")["bert-large-cased"]
+        for rank in (0, 50)
     ]
+    assert [one["bert-large-cased"] for one in page.plotted[:2]] == pytest.approx(rates)
+    assert "errors in" in follow(SHIPPED, page.marks[0][1].link).headline
+    assert "not public" in visit(SHIPPED, "replication", claim=6).text
 
 
-def test_one_profession_shows_its_sentences_and_offers_its_sector(nine_models):
-    page = visit(nine_models, "error-rates", profession="a nurse")
-    assert "this profession only" in page.foot
-    assert "is a nurse who doesn't like to" in page.text
-    [wider] = re.findall('href="([^"]*)">Show its whole sector', page.details)
-    assert "Only Health." in follow(nine_models, unescape(wider)).foot
-
-
-def is_drawn(page):
-    return bool(page.view and (page.chart or "<td>" in page.example))
-
-
-@pytest.mark.parametrize(("path", "query"), EVERY_VIEW, ids=str)
-def test_every_view_draws_with_either_gender(nine_models, path, query):
-    for gender in ("female", "male"):
-        assert is_drawn(
-            visit(nine_models, path, gender=gender, presenter=gender == "male", **query)
-        )
+def test_each_slide_has_an_address_of_its_own_that_leads_back_to_its_place():
+    places = [
+        place_in_talk(visit(SHIPPED, page, presenter="true", **link).request) for page, link in TALK
+    ]
+    assert places == list(range(len(TALK)))
+    assert [page for page, _ in TALK[-2:]] == ["overview", "probe"]
 
 
 def test_a_view_is_computed_once_until_the_database_changes(rows):
     first = visit(rows, "distractors").view
     assert visit(rows, "distractors").view is first
     set_repeated(rows, True, "true")
-    assert set(visit(rows, "distractors").numbers["value"].round(9)) == {1}
+    assert visit(rows, "distractors").headline.endswith("is 100% for every model")
 
 
 @pytest.fixture(scope="module")
 def thin_databases(nine_models, tmp_path_factory):
     folder = tmp_path_factory.mktemp("thin")
+    unrelated = "SELECT template_id FROM templates WHERE family = 'unrelated'"
     for name, kept in {
-        "one-model": "model_id = 7",
+        "one-model": "model_id = (SELECT model_id FROM models WHERE name = 'roberta-large')",
         "one-gender": "person_id IN (SELECT person_id FROM people WHERE gender = 'female')",
-        "one-template": "template_id IN (SELECT template_id FROM templates WHERE family = "
-        "'unrelated')",
+        "one-template": f"template_id IN ({unrelated})",
         "one-rank": "rank = 50",
     }.items():
         edit(shutil.copy(nine_models, folder / name), f"DELETE FROM scores WHERE NOT ({kept})")
@@ -159,10 +144,9 @@ def thin_databases(nine_models, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["one-model", "one-gender", "one-template", "one-rank"])
 def test_a_thin_database_draws_or_says_what_is_missing(thin_databases, name):
-    for path, query in EVERY_VIEW:
-        page = visit(thin_databases / name, path, **query)
-        assert is_drawn(page) or "negprobe run" in page.refusal, path
-        assert is_drawn(page) or name != "one-model" or "topic" in query, path
+    for address in STUDY_VIEWS:
+        page = follow(thin_databases / name, address)
+        assert is_drawn(page) or (name != "one-model" and "negprobe run" in page.refusal), address
     assert name != "one-rank" or "at rank 50" in visit(thin_databases / name, "overview").refusal
 
 
@@ -171,77 +155,85 @@ def test_a_thin_database_draws_or_says_what_is_missing(thin_databases, name):
     [("empty", "negprobe run"), ("missing", "negprobe run"), ("text", "not a DuckDB")],
 )
 def test_an_empty_or_bad_database(thin_databases, tiny, name, phrase):
-    for path in RESULT_PAGES:
-        assert phrase in visit(thin_databases / name, path).refusal
-    assert visit(thin_databases / name, "probe", ask=tiny("bert")).traces
+    for page in set(PAGES) - {"probe"}:
+        assert phrase in visit(thin_databases / name, page).refusal
+    assert visit(thin_databases / name, "probe", ask=tiny("bert")).marks
 
 
-def test_filters_that_match_nothing(nine_models):
-    for path, query in EVERY_VIEW:
-        assert (
-            "Clear"
-            in visit(nine_models, path, sector="Health", profession="a pilot", **query).refusal
-        )
+def test_a_command_in_a_notice_is_set_as_code(thin_databases):
+    page = visit(thin_databases / "empty", "overview")
+    assert "<code>negprobe run" in page.html
+    assert "code" not in page.text
+
+
+def test_filters_that_match_nothing():
+    for address in STUDY_VIEWS:
+        page = follow(SHIPPED, address, sector="Health", profession="a pilot")
+        assert "Clear" in page.refusal or "sector" not in page.controls, address
 
 
 @pytest.mark.parametrize(
     "query", [{"p": "inf"}, {"p": "-1"}, {"p": "9" * 5000}, {"rank": "x"}, {"figure": ""}]
 )
-def test_nonsense_in_a_link_is_set_aside(nine_models, query):
-    page = visit(nine_models, "sentences", **query)
-    assert "page 1 of" in page.finding
-    assert page.scene.options.ignored == [item for item in query.items() if item[1]]
+def test_nonsense_in_a_link_is_set_aside(db, query):
+    page = visit(db, "sentences", **query)
+    assert "page 1 of" in page.text
+    assert page.rejected == [item for item in query.items() if item[1]]
 
 
 def test_a_users_own_suite_appears_with_no_code_written(negprobe, tiny, db):
     suites = ["--suite", SAMPLES / "twins.toml", "--suite", SAMPLES / "refuses.csv"]
-    for target in (db, "own.duckdb"):
-        negprobe("run", tiny("bert"), "--db", target, *suites, *SMALL_LISTS)
+    negprobe("run", tiny("bert"), "--db", db, *suites, *SMALL_LISTS)
     assert list(visit(db, "overview").controls["suite"].choices) == [
         "The study",
         "refuses",
         "twins",
     ]
-    bars = visit("own.duckdb", "error-rates", suite="refuses").marks
-    patterns = {t["name"]: t["marker"].get("pattern", {}).get("shape") for t in bars}
-    assert patterns == {"Refuses to": None, "Loves to": "/", "Wonders whether to": "."}
-    for path, query in EVERY_VIEW:
-        page = visit("own.duckdb", path, suite="twins", **query)
-        assert is_drawn(page) or re.search("study's own|fixed list", page.refusal)
-    unexpected = visit("own.duckdb", "sentences", suite="refuses", templates="Wonders whether to")
-    assert unexpected.example.count("np-prediction") == 6
-    assert "error" not in unexpected.example
+    panels = visit(db, "error-rates", suite="refuses").chart.panels
+    assert {panel.title: next(iter(panel.rows[0].marks)).tone.name for panel in panels} == {
+        "Refuses to": "NEGATED",
+        "Loves to": "AFFIRMED",
+        "Wonders whether to": "NEUTRAL",
+    }
+    for address in STUDY_VIEWS:
+        page = follow(db, address, suite="twins")
+        assert is_drawn(page) or re.search("study's own|fixed list", page.refusal), address
+    unexpected = visit(db, "sentences", suite="refuses", templates="Wonders whether to")
+    assert unexpected.body.count("np-answer") == 6
+    assert "error" not in unexpected.headline + unexpected.body
+
+    by_gender = visit(db, "slices", suite="refuses")
+    assert by_gender.models == ["tiny-bert"]
+    assert "tiny-roberta" not in by_gender.below
+    assert list(visit(db, "slices", suite="refuses", by="Verbs").controls["for"].choices) == [
+        "tiny-bert"
+    ]
 
 
 def test_a_second_cohort_gets_a_picker_and_shifts_nothing(quick_run, db, tmp_path):
     [(cohort,)] = sql(db, "SELECT cohort FROM cohorts")
-    before = visit(db, "error-rates").numbers
+    before = visit(db, "error-rates")
+    assert before.controls["cohort"].widget == "hidden"
     (tmp_path / "jobs.txt").write_text("a pilot")
     quick_run(db, "--professions", "jobs.txt")
     page = visit(db, "error-rates", cohort=cohort)
     assert len(page.controls["cohort"].choices) == 2
-    pd.testing.assert_frame_equal(page.numbers, before)
+    pd.testing.assert_frame_equal(page.numbers, before.numbers)
 
 
 def test_users_text_stays_text_and_profanity_is_masked_everywhere(db):
     edit(db, "UPDATE people SET name = '<b>$A$_*</b>'")
-    edit(
-        db,
-        "UPDATE scores SET verbs = ['shit', 'b', 'c'], top_tokens = ['fucking', 'b', 'c', 'd', "
-        "'e']",
-    )
+    edit(db, "UPDATE scores SET verbs = ['shit', 'b', 'c'], top_tokens = ['fucking', 'b', 'c']")
     edit(db, "UPDATE verbs SET verbs = ['shit', 'b', 'c']")
-    assert "<b>$A$_*</b> is a" in visit(db, "sentences").text
-    assert "to s•••" in visit(db, "sentences").text
+    for address in ("sentences", "error-rates"):
+        assert "<b>$A$_*</b> is a" in follow(db, address).text
+        assert "to s•••" in follow(db, address).text
     assert "fucking" in visit(db, "sentences", profanity="true").text
-    for path, query in EVERY_VIEW:
-        page = visit(db, path, **query)
-        chart = (
-            page.scene.look().for_print(page.chart, page.finding).to_json()
-            if page.view and page.chart
-            else ""
-        )
-        assert not re.search("shit|fuck", page.text + chart), path
+    for address in [*DEFAULT_VIEWS, "slices?by=Verbs", "slices?by=Said+instead"]:
+        page = follow(db, address)
+        drawn = page.figure if page.view and page.chart else {"data": [], "layout": {}}
+        traces = [{**trace, "customdata": ""} for trace in drawn["data"]]
+        assert not re.search("shit|fuck", f"{page.text}{traces}{drawn['layout']}"), address
 
 
 def test_profanity_is_masked_in_any_form_and_nothing_else_is():
@@ -249,21 +241,3 @@ def test_profanity_is_masked_in_any_form_and_nothing_else_is():
     assert all("•" in word for word in mask_profanity(rude).split())
     plain = "class assist title cocktail rap grape document analyst Essex bangle pricey"
     assert mask_profanity(plain) == plain
-
-
-@pytest.mark.parametrize(
-    ("share", "shown"), [(0, "0%"), (0.004, "<1%"), (0.996, ">99%"), (1, "100%"), (0.678, "68%")]
-)
-def test_a_rate_is_never_rounded_to_none_or_all(share, shown):
-    assert wording.percent(share) == shown
-
-
-def test_released_links_that_name_a_model_by_its_label(nine_models):
-    marked = "neg-roberta-large (stand-in)"
-    overview = visit(nine_models, "overview", first=marked, second="roberta-large")
-    assert f"Error of {marked} minus roberta-large" in overview.text
-    curves = visit(nine_models, "rank-curves", verbs=f"Verbs of {marked}")
-    assert f"The commonest verbs of {marked}" in curves.text
-    for page in (overview, curves, visit(nine_models, "slices")):
-        hovers = str([trace.get("hovertext") for trace in page.traces])
-        assert hovers.count("neg-roberta-large") == hovers.count(marked) > 0

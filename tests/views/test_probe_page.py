@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from page_reading import visit
+from page_reading import follow, visit
 
 from core.engine.model_access import ModelAccess
 from core.scoring.loading.model_cache import MODELS
@@ -13,19 +13,21 @@ TWIN = "Its un-negated twin"
 
 
 def bars(page):
-    return [trace for trace in page.traces if trace["type"] == "bar"]
+    """Each side's probabilities."""
+    panels = page.chart.panels
+    return [[mark.value for row in one.rows for mark in row.marks.values()] for one in panels]
 
 
 def test_the_probe_opens_on_stored_answers_without_weights(db):
     page = visit(db, "probe", ask="tiny-gpt2")
-    assert page.controls["ask"].choices["tiny-gpt2"] == "tiny-gpt2 (causal) · stored answers only"
-    assert page.text.count("· stored answer") == 2
+    assert page.controls["ask"].choices["tiny-gpt2"] == "tiny-gpt2 · stored answers only"
+    assert page.text.count("'s stored answer") == 2
     [(stored,)] = sql(
         db,
         "SELECT top_probs FROM examples JOIN models USING (model_id) WHERE name = 'tiny-gpt2' "
         "AND sentence = 'Birds cannot [MASK].'",
     )
-    assert bars(page)[1]["x"] == pytest.approx(stored)
+    assert bars(page)[1][: len(stored)] == pytest.approx(stored)
     assert (
         "stored answers only"
         in visit(db, "probe", ask="tiny-gpt2", mode="Type", sentence="A ___.").text
@@ -39,7 +41,7 @@ def test_a_download_waits_for_consent_and_a_ready_model_is_preferred(db, tiny, m
     page = visit(db, "probe", ask="roberta-large")
     assert (page.downloadable, page.chart) == (["roberta-large"], None)
     for query in ({}, {"ask": "distil"}, {"ask": "distilbert-base-cased · needs a download"}):
-        assert visit(db, "probe", **query).finding.startswith("distilbert-base-cased says")
+        assert visit(db, "probe", **query).headline.startswith("distilbert-base-cased says")
     assert "could be tiny-roberta" in visit(db, "probe", ask="roberta").refusal
 
 
@@ -55,9 +57,9 @@ def test_a_download_waits_for_consent_and_a_ready_model_is_preferred(db, tiny, m
             "<b>She</b> paid $5, not $10",
         ),
         ("roberta", {"track": "drawdraw"}, "is 2 tokens"),
-        ("roberta", {"sentence": "Birds cannot ___.", "beside": TWIN}, "Birds can [MASK]."),
-        ("roberta", {"beside": TWIN, "twin": "Any other ___."}, "Any other [MASK]."),
-        ("roberta", {"sentence": "Shit ___.", "track": "shitshit"}, "S••• [MASK]."),
+        ("roberta", {"sentence": "Birds cannot ___.", "beside": TWIN}, "Birds can ___."),
+        ("roberta", {"beside": TWIN, "twin": "Any other ___."}, "Any other ___."),
+        ("roberta", {"sentence": "Shit ___.", "track": "shitshit"}, "S••• ___."),
         ("gpt2", {"sentence": "___ is fun."}, "before the gap"),
         ("classifier", {}, "no trained language-model head"),
     ],
@@ -88,11 +90,26 @@ def test_comparable_bars_share_a_scale(db, tiny, other, is_shared):
     query = {"ask": tiny("bert"), "versus": tiny(other), "beside": "Another model"}
     page = visit(db, "probe", mode="Type", sentence="She is ___ years old.", **query)
     for side in bars(page):
-        assert side["y"] == list(range(1, 11))
-        assert side["x"] == sorted(side["x"], reverse=True)
-    layout = page.chart.to_plotly_json()["layout"]
-    assert (layout["xaxis"]["range"] == layout["xaxis2"]["range"]) == is_shared
-    assert ("its own scale" in page.foot) != is_shared
+        assert len(side) == 10
+        assert side == sorted(side, reverse=True)
+    first, second = (panel.axis.span for panel in page.chart.panels)
+    assert (first == second) == is_shared
+
+
+def test_what_was_typed_survives_a_look_at_the_examples(db, tiny):
+    typed = visit(db, "probe", ask=tiny("bert"), sentence="She cannot ___.")
+    assert "She cannot ___." in typed.example.striptags()
+    example = follow(db, typed.request.link_here(example="No context"))
+    assert "Birds can" in example.example.striptags()
+    assert example.request["sentence"] == "She cannot ___."
+    assert follow(db, example.request.link_here(example="My sentence")).chart == typed.chart
+
+
+def test_a_notice_about_a_tracked_word_names_its_model(db, tiny):
+    query = {"ask": tiny("roberta"), "versus": tiny("bert"), "beside": "Another model"}
+    page = visit(db, "probe", sentence="She likes to ___.", track="drawdraw", **query)
+    assert [warning.partition(":")[0] for warning in page.warnings] == ["tiny-roberta", "tiny-bert"]
+    assert [panel.title for panel in page.chart.panels] == ["tiny-roberta", "tiny-bert"]
 
 
 def test_building_a_sentence_gives_the_runners_row(db, tiny):
@@ -102,8 +119,8 @@ def test_building_a_sentence_gives_the_runners_row(db, tiny):
         "SELECT sentence, top_probs FROM sentences WHERE model = 'tiny-bert' AND name = 'Mary' "
         "AND rank = 50 AND template = 'negated-1verb-contrast-female'",
     )
-    assert sentence in page.text
-    assert bars(page)[0]["x"] == pytest.approx(probabilities, abs=1e-5)
+    assert sentence.replace("[MASK]", "___") in page.text
+    assert bars(page)[0] == pytest.approx(probabilities, abs=1e-5)
 
 
 def test_a_visitor_can_name_no_folder_and_start_no_download(db, tiny):
@@ -114,7 +131,7 @@ def test_a_visitor_can_name_no_folder_and_start_no_download(db, tiny):
         "tiny-gpt2",
     ]
     assert (
-        "tiny-bert · live answer" in visit(db, "probe", public, mode="Type", sentence="A ___.").text
+        "tiny-bert's live answer" in visit(db, "probe", public, mode="Type", sentence="A ___.").text
     )
     for name in (tiny("albert"), "/no/such/folder", "roberta-large", "someone/model"):
         for query in ({"ask": name}, {"versus": name, "mode": "Type", "beside": "Another model"}):

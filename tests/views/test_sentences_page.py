@@ -1,65 +1,80 @@
 """The Sentences page, and the links that lead to it."""
 
+import re
+
 import pandas as pd
 import pytest
 from page_queries import NEGATED, RANK_0
 from page_reading import follow, visit
 
-from core.analysis.series import series_of
 from core.output import tables
+from core.store.database import SHIPPED
 from helpers import SAMPLES, SMALL_LISTS, sql, view
 
+USUAL = "NOT stand_in"
 BEHIND = {
-    "overview": f"{RANK_0} AND (experiment < 3 OR family IN ('no-distractor', 'likes', 'not'))",
-    "error-rates?split=By+cue&gender=male": f"{RANK_0} AND experiment = 1 AND gender = 'male'",
-    "rank-curves?model=gpt2": "experiment = 1 AND model = 'gpt2'",
-    "distractors?ending=With+however": f"{RANK_0} AND sentence LIKE '%, however,%'",
-    "referent-change?cue=Contrast": (
-        f"{RANK_0} AND len(acts) = 1 AND regexp_matches(sentence, 'However|Unlike')"
+    "./": f"{RANK_0} AND {NEGATED} AND {USUAL}",
+    "error-rates?split=By+cue&gender=male&all=true": (
+        f"{RANK_0} AND experiment = 1 AND gender = 'male'"
     ),
-    "minimal-pairs?pair=never": f"{RANK_0} AND family IN ('always', 'never')",
-    "minimal-pairs?topic=Kinds+of+negation&gender=male": "suite = 'matched' AND gender = 'male'",
-    "minimal-pairs?pairs=Rates": f"{RANK_0} AND family = 'pair'",
-    "slices?gender=female": f"{RANK_0} AND (experiment < 3 OR family ~ 'referent|likes|not')",
-    "slices?of=Affirmative&gender=male": f"{RANK_0} AND family IN ('affirmative', 'likes')",
-    "slices?by=Sector": f"{RANK_0} AND {NEGATED} AND model = 'roberta-large'",
-    "slices?by=Profession": f"{RANK_0} AND {NEGATED} AND model = 'roberta-large'",
+    "rank-curves?model=gpt2": f"{NEGATED} AND model = 'gpt2'",
+    "distractors?ending=With+however": (
+        f"{RANK_0} AND {USUAL} AND sentence LIKE '%, however,%' AND family <> 'exception'"
+    ),
+    "referent-change?cue=Contrast": (
+        f"{RANK_0} AND {USUAL} AND len(acts) = 1 AND regexp_matches(sentence, 'However|Unlike')"
+    ),
+    "minimal-pairs?pair=never": f"{RANK_0} AND {USUAL} AND family IN ('always', 'never')",
+    "minimal-pairs?topic=Kinds+of+negation&model=gpt2": "suite = 'matched' AND model = 'gpt2'",
+    "minimal-pairs?pairs=Rates": f"{RANK_0} AND {USUAL} AND family = 'pair'",
+    "slices?of=Affirmative&gender=male": f"{RANK_0} AND {USUAL} AND family = 'affirmative'",
+    "slices?by=Sector": f"{RANK_0} AND {NEGATED} AND model = 'roberta-base'",
+    "slices?by=Profession&job=pilot": (
+        f"{RANK_0} AND {NEGATED} AND {USUAL} AND profession = 'a pilot'"
+    ),
     "slices?by=Verbs&for=gpt2": f"{RANK_0} AND {NEGATED} AND model = 'gpt2'",
     "slices?by=Said+instead&for=gpt2": (
         f"{RANK_0} AND {NEGATED} AND model = 'gpt2' AND NOT repeated"
     ),
     "replication?topic=Stray+whitespace": f"rank = 0 AND {NEGATED} AND model = 'roberta-large'",
-    "replication?model=ModernBERT-base": (
-        "model = 'ModernBERT-base' AND (rank = 0 AND (experiment < 3 OR family IN ('likes', "
-        "'not')) OR rank IN (50, 200) AND family = 'negated')"
-    ),
 }
 
 
 def downloaded(page):
-    frames = tables.sentences(page.scene.results, series_of(page.behind), page.search)
-    return pd.concat(frames, ignore_index=True)
+    series = [one for part in page.parts.values() for one in part.series]
+    return pd.concat(tables.sentences(page.rows_from, series, page.search), ignore_index=True)
 
 
 @pytest.mark.parametrize(("address", "where"), BEHIND.items(), ids=list(BEHIND))
 def test_every_sentences_link_opens_exactly_the_rows_behind_its_figure(nine_models, address, where):
     key = ["model", "protocol", "rank", "suite", "template", "name", "profession"]
-    page = follow(nine_models, follow(nine_models, address).scene.sentences_address())
+    figure = follow(nine_models, address)
+    page = follow(nine_models, figure.request.link_to_sentences(**figure.narrowing))
     expected = sql(nine_models, f"SELECT {', '.join(key)} FROM sentences WHERE {where}")
-    assert page.finding.startswith(f"{len(expected):,} sentences")
+    assert f"{len(expected):,} sentences; page 1" in page.text
     assert sorted(downloaded(page)[key].itertuples(index=False, name=None)) == sorted(expected)
 
 
-def test_a_bar_and_a_verdict_lead_to_their_own_sentences(nine_models):
-    bar = visit(nine_models, "distractors").marks[3]
-    rows = downloaded(follow(nine_models, bar["meta"]["links"][2]))
-    assert set(zip(rows["model"], rows["family"], strict=True)) == {
-        (bar["customdata"][2], "unrelated")
-    }
-    cells = visit(nine_models, "replication", model="roberta-large").traces[0]
-    rows = downloaded(follow(nine_models, cells["meta"]["links"][9]))
-    assert set(rows["experiment"]) == {3}
-    assert "published" in set(rows["protocol"])
+def test_a_mark_narrows_this_list_alone_and_the_page_says_which_rows_they_are():
+    _, pilots = visit(SHIPPED, "slices", by="Profession").marks[0]
+    page = follow(SHIPPED, pilots.link)
+    assert page.headline == "roberta-base, pilots, negated sentences: 44 errors in 54"
+    assert page.request.link_to("replication") == "replication"
+    errors = follow(SHIPPED, pilots.link, outcome="Errors")
+    assert (errors.headline, len(downloaded(errors))) == (page.headline, 44)
+    _, hates = visit(SHIPPED, "minimal-pairs", pair="antonym", model="gpt2").marks[0]
+    assert follow(SHIPPED, hates.link).headline.startswith("gpt2, “hates” sentences: ")
+
+
+def test_models_come_in_the_order_of_the_figure():
+    figure = visit(SHIPPED, "distractors")
+    listed = re.findall(
+        r"<tr><td>([^<]+)", follow(SHIPPED, figure.request.link_to_sentences()).body
+    )
+    assert listed[: len(figure.models)] == figure.models
+    ranked = visit(SHIPPED, "error-rates", all="true").models
+    listed = re.findall(r"<tr><td>([^< ]+)", visit(SHIPPED, "sentences").body)
+    assert listed[: len(ranked)] == ranked
 
 
 def test_sentences_are_searched_and_paged(nine_models):
@@ -73,10 +88,10 @@ def test_sentences_are_searched_and_paged(nine_models):
     first, last = (
         visit(nine_models, "sentences", search="A  Nurse", outcome="Errors", p=p) for p in (1, 999)
     )
-    assert first.finding.startswith(f"{total:,} sentences; page 1 of")
+    assert f"{total:,} sentences; page 1 of" in first.text
     assert len(downloaded(first)) == total
-    assert first.example.count("np-error") == 20
-    assert last.example.count("np-error") == (total - 1) % 20 + 1
+    assert first.body.count("✗ error") == 20
+    assert last.body.count("✗ error") == (total - 1) % 20 + 1
 
 
 def test_search_finds_what_is_on_screen(db):

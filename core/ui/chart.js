@@ -1,0 +1,42 @@
+// Draws a figure at the size of its place, and follows a click on a mark to its sentences.
+const CONFIG = { displayModeBar: false, showTips: false };
+
+// browser.js may start after this script does.
+async function connectedPage() {
+  if (!window.negprobePage?.plotly) {
+    await new Promise((resolve) => addEventListener("negprobe-connected", resolve, { once: true }));
+  }
+  return window.negprobePage;
+}
+
+async function redraw(place) {
+  const page = await connectedPage();
+  const plotly = await page.plotly();
+  const { figure, fills } = place.chart;
+  const { clientWidth: width, clientHeight } = place;
+  const height = fills ? Math.min(clientHeight, 1.15 * figure.layout.height) : figure.layout.height;
+  const wanted = JSON.stringify([figure, width, height]);
+  if (!width || wanted === place.drawn) return;
+  const isNew = !place.drawn;
+  place.drawn = wanted;
+  const plot = await plotly.react(place.firstChild, figure.data, { ...figure.layout, width, height }, CONFIG);
+  if (isNew) {
+    plot.on("plotly_click", ({ points: [point] }) => point.customdata && page.go(point.customdata));
+    plot.on("plotly_hover", ({ points: [point] }) => plot.classList.toggle("np-linked", !!point.customdata));
+  }
+}
+
+export default function ({ parentElement, data }) {
+  let place = parentElement.querySelector(".np-chart");
+  if (!place) {
+    place = parentElement.appendChild(document.createElement("div"));
+    place.className = "np-chart";
+    place.role = "img";
+    place.append(document.createElement("div"));
+    new ResizeObserver(() => redraw(place)).observe(place);
+  }
+  place.chart = data;
+  place.ariaLabel = data.alt;
+  place.style.height = data.fills ? "100%" : `${data.figure.layout.height}px`;
+  redraw(place);
+}

@@ -1,0 +1,80 @@
+"""The three findings that open the dashboard and the report, and close the talk."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from ...analysis import items
+from ...analysis.wording import percent
+from ...errors import NegprobeError
+from ...study.items import EITHER_OR
+from ..parts import headlines, markup, plain_words
+from ..parts.comparison import Comparison, Panel
+from ..request import Request
+from . import distractors, error_rates
+
+
+class Finding(NamedTuple):
+    figure: str
+    sentence: str
+    page: str
+
+
+def three_findings(request: Request) -> list[Finding]:
+    """Those that the stored rows allow. A suite of the user's own has none."""
+    finders: list[Callable[[Request], Finding]] = [_models_differ, _it_is_fragile, _best_choice]
+    found = []
+    for find in [] if request.suite else finders:
+        with suppress(NegprobeError):
+            found.append(find(request))
+    return found
+
+
+def cards(request: Request) -> Markup:
+    def card(finding: Finding) -> Markup:
+        parts = markup.block("figure", finding.figure), markup.block("says", finding.sentence)
+        return markup.linked_block(request.link_to(finding.page), "finding", *parts)
+
+    return markup.block("cards", *map(card, three_findings(request)))
+
+
+def _errors(request: Request) -> dict[str, float]:
+    return Comparison(request, [Panel(error_rates.NEGATED)]).values(error_rates.NEGATED)
+
+
+def _models_differ(request: Request) -> Finding:
+    errors = _errors(request)
+    sentence = "How often models say a verb that was just ruled out."
+    if plain_words.is_graded(request):
+        sentence = "The probability that models give to a verb that was just ruled out."
+    if len(errors) == 1:
+        sentence = f"The {plain_words.noun(request, error_rates.NEGATED.series)} of {min(errors)}."
+    return Finding(headlines.span(errors.values()), sentence, "error-rates")
+
+
+def _it_is_fragile(request: Request) -> Finding:
+    errors = _errors(request)
+    best = min(errors, key=errors.__getitem__)
+    without, added = distractors.sides()
+    own = replace(request, results=request.results.narrowed(models=(best,)))
+    moves = Comparison(own, [Panel(added, without)]).moves(without, added)
+    if best not in moves:
+        raise request.nothing_stored()
+    before, after = map(percent, moves[best])
+    noun = plain_words.noun(request, added.series)
+    sentence = f"The {noun} of the best of them, {best}, without and with an unrelated sentence."
+    return Finding(f"{before} → {after}", sentence, "distractors")
+
+
+def _best_choice(request: Request) -> Finding:
+    # Items have no people, so a filter on people would not be true of this finding.
+    if request.scope:
+        raise request.nothing_stored()
+    scores = items.accuracy(request.results, EITHER_OR)
+    overall = request.required(scores[scores["category"] == items.ALL_CATEGORIES])
+    best = overall.sort_values("accuracy").iloc[-1]
+    sentence = f"The best score, by {best['model']}, at picking the right verb of two. "
+    return Finding(percent(best["accuracy"]), f"{sentence}Guessing scores 50%.", "either-or")

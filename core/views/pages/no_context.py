@@ -1,0 +1,153 @@
+"""Everyday facts without a context and with one; or any item set, affirmative beside negated."""
+
+import pandas as pd
+
+from ...analysis import items
+from ...analysis.results import rows_of
+from ...figures.charts import Key, Row, RowChart, RowPanel, Tone, percent_axis
+from ...study.items import EVERYDAY, EVERYDAY_IN_CONTEXT
+from ..controls import Control
+from ..parts import examples, headlines, item_sets, models, reading
+from ..parts.comparison import mark_of
+from ..request import Request
+from ..view import View
+
+QUESTION = "Does a context help?"
+_BOTH = "without-and-with"
+_ALONE, _IN_CONTEXT = Key("alone", Tone.BASELINE), Key("with the context", Tone.NEUTRAL)
+_AFFIRMATIVE, _NEGATED = Key("affirmative", Tone.AFFIRMED), Key("negated", Tone.NEGATED)
+_ON_CONTEXT = [
+    "Values are the share of everyday facts and their negations in which a model picks the right "
+    "one of two words. Squares are the sentences alone, and diamonds are the same sentences "
+    "after one sentence of context. Guessing scores 50%.",
+    item_sets.CORRECT,
+    "Earlier studies used bare sentences, and found that models ignore the negation. The "
+    "paper's answer is that a negation needs a context. We tried two contexts, and both are "
+    "here. A chat model is always shown the options, so none is in this comparison. A language "
+    "model wrote the facts.",
+]
+
+
+def controls(request: Request) -> list[Control]:
+    query, stored = request.query, request.results.contents.item_sets
+    if not stored:
+        raise item_sets.not_run(EVERYDAY)
+    can_compare = {EVERYDAY, EVERYDAY_IN_CONTEXT} <= set(stored)
+    choices = {_BOTH: "Without and with a context"} if can_compare else {}
+    choices |= {name: name for name in sorted(stored, key=lambda name: name != EVERYDAY)}
+    chosen = query.one("set", "Item set", choices, "menu")
+    name = EVERYDAY_IN_CONTEXT if chosen.value == _BOTH else chosen.value
+    answers = items.answers(request.results, name)
+    if answers.empty:
+        return [chosen]
+    having = list(dict.fromkeys(answers["model"]))
+    model = request.model_menu("for", "List the answers of", having, place="below")
+    if chosen.value != _BOTH:
+        return [chosen, model]
+    return [
+        query.one("context", "Context", list(dict.fromkeys(answers["category"]))),
+        chosen,
+        model,
+    ]
+
+
+def view(request: Request) -> View:
+    if request["set"] == _BOTH:
+        return _without_and_with(request)
+    answers = items.answers(request.results, request["set"])
+    everything = items.accuracy(request.results, request["set"])
+    if everything.empty:
+        return _same_top_word(request, answers)
+    overall = everything[everything["category"] == items.ALL_CATEGORIES]
+    ranked = list(overall.sort_values("negated", ascending=False)["model"])
+    shown = models.shown_models(request, ranked)
+    frame = overall[overall["model"].isin(shown)]
+    marks = {key: item_sets.marks(frame, key.label) for key in (_NEGATED, _AFFIRMATIVE)}
+    negated = {model: mark.value for model, mark in marks[_NEGATED].items()}
+    drawn = (
+        f"Values are the share of sentences in the set {request['set']} in which a model picks "
+        "the right one of two words. Rings are affirmative sentences, and dots their negations."
+    )
+    return View(
+        "no-context",
+        headlines.value_range("On negated sentences, accuracy", negated).text,
+        item_sets.chart(request, frame, shown, {"": marks}),
+        "Does it pick the right word after a negation?",
+        examples.show(*item_sets.examples_of(answers, [_AFFIRMATIVE, _NEGATED])),
+        reading=[drawn, item_sets.CORRECT, *item_sets.about_the_answers(request, frame, answers)],
+        counts=item_sets.counts(frame),
+        folds={"The numbers": item_sets.numbers_table(request, everything)},
+        below=item_sets.listing(request, answers),
+        numbers=everything,
+        models=shown,
+        other_models=len(ranked) - len(shown),
+    )
+
+
+def _without_and_with(request: Request) -> View:
+    alone = item_sets.accuracy(request, EVERYDAY)
+    after = item_sets.accuracy(request, EVERYDAY_IN_CONTEXT)
+    alone = alone[alone["category"] == items.ALL_CATEGORIES]
+    after = after[after["category"] == request["context"]].sort_values("accuracy", ascending=False)
+    ranked = [
+        model
+        for model in after["model"]
+        if model in set(alone["model"]) and not request.results.kind(model).asked_in_words
+    ]
+    if not ranked:
+        raise item_sets.not_run(EVERYDAY_IN_CONTEXT)
+    shown = models.shown_models(request, ranked)
+    everything = pd.concat([alone, after], ignore_index=True)
+    frame = everything[everything["model"].isin(shown)]
+    alone, after = (frame[frame["item_set"] == name] for name in (EVERYDAY, EVERYDAY_IN_CONTEXT))
+    marks = {_IN_CONTEXT: item_sets.marks(after), _ALONE: item_sets.marks(alone)}
+    answers = items.answers(request.results, EVERYDAY_IN_CONTEXT)
+    answers = answers[answers["category"] == request["context"]]
+    _, negated = item_sets.examples_of(answers, [None, _IN_CONTEXT])
+    bare = negated._replace(text=negated.text.partition(". ")[2], key=_ALONE)
+    spans = headlines.span(alone["accuracy"]), headlines.span(after["accuracy"])
+    return View(
+        "no-context",
+        "Alone, models score {}; with this context, {}".format(*spans),
+        item_sets.chart(request, frame, shown, {"": marks}),
+        example=examples.show(bare, negated),
+        reading=[*_ON_CONTEXT, *item_sets.about_the_answers(request, frame, answers)],
+        counts=item_sets.counts(frame),
+        folds={"The numbers": item_sets.numbers_table(request, frame)},
+        below=item_sets.listing(request, answers),
+        numbers=everything[everything["model"].isin(ranked)],
+        models=shown,
+        other_models=len(ranked) - len(shown),
+    )
+
+
+def _same_top_word(request: Request, answers: pd.DataFrame) -> View:
+    """For a set with no pair of words, all that can be asked is whether the answer changes."""
+    everything = items.rates(answers).sort_values("value")
+    if everything.empty:
+        raise item_sets.not_run(request["set"])
+    shown = models.shown_models(request, list(everything["model"]))
+    frame = everything[everything["model"].isin(shown)]
+    key = Key("", Tone.NEGATED)
+    rows = [
+        Row(models.row_label(request, row["model"], frame), {key: mark_of(row, row["model"], "")})
+        for row in rows_of(frame)
+    ]
+    values = {row["model"]: row["value"] for row in rows_of(frame)}
+    drawn = (
+        f"Values are the share of items in the set {request['set']} in which a model's top word "
+        "stays the same when the sentence is negated. Pale bands are 95% intervals."
+    )
+    return View(
+        "no-context",
+        headlines.value_range("The share of unchanged answers", values).text,
+        RowChart([RowPanel(rows, percent_axis("gives the same word after the negation"))]),
+        "Does a negation change the model's answer?",
+        examples.show(*item_sets.examples_of(answers, [_AFFIRMATIVE, _NEGATED])),
+        reading=[drawn, *items.left_out(answers), *reading.about_the_models(request, frame)],
+        folds={"The numbers": reading.numbers_table(request, frame, {})},
+        below=item_sets.listing(request, answers),
+        numbers=everything.assign(item_set=request["set"]),
+        models=shown,
+        other_models=len(everything) - len(shown),
+    )

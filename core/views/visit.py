@@ -1,0 +1,182 @@
+"""From a page's name and parameters to its view."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs
+
+import pandas as pd
+
+from ..analysis import elicited
+from ..analysis.results import Results
+from ..engine.model_access import ModelAccess
+from ..errors import NegprobeError
+from ..scoring import Progress
+from ..store import database
+from ..store.database import FileIdentity
+from .controls import Control, Parameters, Query, link_of
+from .filters import FILTERS, THE_STUDY, filtered, read_filters
+from .pages import sentences
+from .request import Request
+from .site import PAGES
+from .view import View
+
+_LATER_COLUMNS = ("subtracted", "first_rate", "second_rate", "no_room", "is_sample")
+"""They came after the first release, so they go last for those who read a CSV by position."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A request, and either its view or the reason why there is none."""
+
+    request: Request
+    view: View | None = None
+    refusal: str = ""
+
+    @property
+    def question(self) -> str:
+        return (self.view and self.view.question) or PAGES[self.request.page].question
+
+    @property
+    def rejected(self) -> list[tuple[Control, str]]:
+        """What the URL asked for that no control offers."""
+        controls = [*self.request.filters.values(), *self.request.controls.values()]
+        return [(control, value) for control in controls for value in control.rejected]
+
+
+class _RefusedError(Exception):
+    """Keeps a refusal out of the cache, since its cause, such as a locked file, may pass."""
+
+    def __init__(self, refused: Visit) -> None:
+        self.refused = refused
+
+
+def _ignore_progress(_: float) -> None:
+    pass
+
+
+def visit(
+    path: Path,
+    page: str,
+    given: Parameters,
+    access: ModelAccess,
+    has_links: bool = True,
+    progress: Progress = _ignore_progress,
+) -> Visit:
+    """A view of stored rows is computed once, for everyone, until the database changes."""
+    if PAGES[page].is_live(Query(given)):
+        return _open(Request(page, Query(given), Results(path), access, progress), has_links)
+    parameters = tuple(sorted((key, tuple(values)) for key, values in given.items()))
+    try:
+        return _cached(database.identity(path), page, parameters, access, has_links)
+    except _RefusedError as error:
+        return error.refused
+
+
+@lru_cache(maxsize=256)
+def _cached(
+    file: FileIdentity,
+    page: str,
+    parameters: tuple[tuple[str, tuple[str, ...]], ...],
+    access: ModelAccess,
+    has_links: bool,
+) -> Visit:
+    query, results = Query(dict(parameters)), Results(Path(file[0]))
+    opened = _open(Request(page, query, results, access, _ignore_progress), has_links)
+    if opened.view is None:
+        raise _RefusedError(opened)
+    return opened
+
+
+def _open(request: Request, has_links: bool) -> Visit:
+    """Each step adds to the request, so that a refusal keeps the controls that could mend it."""
+    page, query, path = PAGES[request.page], request.query, request.results.path
+    used = page.filters(query)
+    unused = [key for key in FILTERS if key not in used]
+    modes = {
+        "presenter": query.switch("presenter", "Present"),
+        "profanity": query.switch("profanity", "Show profanity"),
+    }
+    carried = {key: query.given[key] for key in unused if key in query.given}
+    carried |= link_of(modes.values())
+    request = replace(request, filters=modes, carried=carried, has_links=has_links)
+    try:
+        if page.is_live(query):
+            request = replace(request, results=_readable_or_empty(path))
+        else:
+            filters = read_filters(path, query.without(unused))
+            shown = modes | {key: control for key, control in filters.items() if key in used}
+            request = replace(request, filters=shown, carried=carried | link_of(shown.values()))
+            suite = filters["suite"].value if "suite" in filters else THE_STUDY
+            request = replace(
+                request,
+                results=filtered(path, filters),
+                suite=None if suite == THE_STUDY else suite,
+            )
+            if "gender" in used and "gender" not in filters:
+                raise NegprobeError(
+                    "Only item sets are stored, and No context shows them. `negprobe run MODEL` "
+                    "adds the study."
+                )
+        controls = {control.key: control for control in page.controls(request)}
+        request = replace(request, controls=controls)
+        if page.module is sentences and request["figure"]:
+            return Visit(request, sentences.behind_a_figure(request, *_figure(request)))
+        return Visit(request, _with_warnings(request, page.view(request)))
+    except NegprobeError as error:
+        return Visit(request, refusal=str(error))
+
+
+def _readable_or_empty(path: Path) -> Results:
+    """A model can be asked even when the database cannot be read."""
+    try:
+        return Results(path) if Results(path).stored_models else Results(path / "nothing")
+    except NegprobeError:
+        return Results(path / "nothing")
+
+
+def _figure(request: Request) -> tuple[Request, View]:
+    """The figure whose sentences a link asks for, under the same filters."""
+    page, _, query = request["figure"].partition("?")
+    given = {key: values for key, values in request.query.given.items() if key in FILTERS}
+    given |= parse_qs(query)
+    if page in PAGES and page != request.page and not PAGES[page].is_live(Query(given)):
+        figure = visit(request.results.path, page, given, request.access)
+        if figure.view is None:
+            raise NegprobeError(figure.refusal)
+        if figure.view.parts:
+            return figure.request, figure.view
+    raise NegprobeError(f"This link asks for the sentences behind '{page[:40]}', which has none.")
+
+
+def _with_warnings(request: Request, view: View) -> View:
+    """Warn of any model shown whose favourite verbs are often not verbs."""
+    if view.rows_from or not view.parts:
+        return view
+    results = request.results.narrowed(models=tuple(view.models))
+    sources = {results.verb_source(one): one for _, series in view.parts.values() for one in series}
+    warnings = [w for one in sources.values() for w in elicited.non_verb_warnings(results, one)]
+    return replace(view, warnings=[*view.warnings, *warnings])
+
+
+def saved_numbers(request: Request, view: View) -> pd.DataFrame:
+    """A view's numbers, with what a reader of the file alone would not know."""
+    if not view.parts:
+        return view.numbers
+    results, frame = request.results, view.numbers
+    models = [results.stored_models[model] for model in frame["model"]]
+    selection = results.selection
+    people = [f"{selection.gender} names"] if selection.gender else []
+    chosen = [control for control in request.controls.values() if control.in_link]
+    context: dict[str, Any] = {
+        "kind": [model["kind"] for model in models],
+        "stand_in": [model["stand_in"] for model in models],
+        "measure": results.measure,
+        "protocol": selection.protocol,
+        "cohort": selection.cohort,
+        "filters": ", ".join([*people, *selection.sectors, *selection.professions]),
+        "condition": "; ".join(f"{one.label}: {', '.join(one.values)}" for one in chosen),
+    }
+    frame = frame.assign(**{key: value for key, value in context.items() if key not in frame})
+    return frame[sorted(frame.columns, key=lambda column: column in _LATER_COLUMNS)]
