@@ -22,10 +22,6 @@ _MAIN_PAIR = twins(MATCHED, built_in_suite(MATCHED).outline.pairs[0], [])
 MATCHED_AFFIRMATIVE = replace(_MAIN_PAIR.first, label="Matched affirmative")
 MATCHED_NEGATED = replace(_MAIN_PAIR.second, label="Matched negated")
 MATCHED_SENSITIVITY = sensitivity("Matched sensitivity", MATCHED_AFFIRMATIVE, MATCHED_NEGATED)
-WHY_MATCHED_DIFFERS = (
-    "The paper's sentences differ in more than the negation, and each model picks its own verbs; "
-    "matched pairs differ in the negation alone, on one list of verbs."
-)
 
 
 def by_cue(series: Series, *cues: str) -> list[Series]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import NotRequired, TypedDict, Unpack, cast
+from typing import TypedDict, Unpack, cast
 
 import pandas as pd
 
@@ -54,11 +54,9 @@ class EstimateRow(TypedDict):
     no_room: bool
     is_sample: bool
     """It has every template but not every profession, as after `run --quick`."""
-    marked: NotRequired[bool]
-    """It survives a correction for multiple comparisons."""
 
 
-COLUMNS = [name for name in EstimateRow.__annotations__ if name != "marked"]
+COLUMNS = list(EstimateRow.__annotations__)
 
 
 class Changes(TypedDict, total=False):

@@ -168,19 +168,6 @@ def mean_over_people(values: Floats) -> tuple[Floats, Floats, Floats]:
     return mean, mean - half, mean + half
 
 
-def binomial_p_value(value: float, people: int, expected: float) -> float:
-    """Two-sided, for a mean over a few people against a known rate.
-
-    A person's mean lies in [0, 1], so it varies no more than a coin does: this is conservative.
-    """
-    from scipy import special
-
-    hits = value * people
-    at_least = special.betainc(hits, people - hits + 1, expected) if hits > 0 else 1
-    at_most = special.betainc(people - hits, hits + 1, 1 - expected) if hits < people else 1
-    return min(1.0, 2 * float(min(at_least, at_most)))
-
-
 def survives_holm(p_values: Sequence[float]) -> NDArray[np.bool_]:
     """Which tests stay significant at 5% after Holm's correction."""
     order = np.argsort(p_values)
