@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..errors import NegprobeError
 from ..scoring import Scorer
+from ..scoring.kinds.server import SERVER
 from ..scoring.loading.locating import can_score, find_locally
 from ..scoring.loading.model_cache import MODELS
+from ..scoring.loading.weights import FOLDER
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS, PREFERRED_MODELS, known_model
 from ..study.reading.files import is_folder
@@ -85,7 +87,8 @@ class ModelAccess:
         known = known_model(typed)
         if choice := choices.get(typed) or choices.get(known.name if known else ""):
             return choice
-        if not self.public and is_folder(typed):
+        sources = {choice.stored["source"] for choice in choices.values() if choice.stored}
+        if not self.public and (is_folder(typed) or typed in sources - {FOLDER, SERVER}):
             return _choice_for(typed)
         matches = [name for name in choices if typed.lower() in name.lower()]
         if len(matches) == 1:
@@ -124,17 +127,25 @@ class ModelAccess:
 
     def _check_it_can_be_asked(self, choice: ModelChoice) -> None:
         if choice.availability is Availability.STORED_ONLY:
-            if self.public:
-                advice = "Pick a model that is ready."
-            elif can_score():
-                advice = "To probe it, type the path of its folder in the model picker."
-            else:
-                advice = "Asking it needs torch and transformers."
             raise NegprobeError(
-                f"{choice.name} has stored answers only, and none to this sentence. {advice}"
+                f"{choice.name} has stored answers only, and none to this sentence. "
+                f"{self._how_to_ask(choice)}"
             )
         if choice.availability is Availability.NEEDS_DOWNLOAD and not self.download_without_asking:
             raise NeedsDownloadError(f"{choice.name} is not on this machine yet.")
+
+    def _how_to_ask(self, choice: ModelChoice) -> str:
+        """Advice for a visitor who picked a model that has only stored answers."""
+        if self.public:
+            return "Pick a model that is ready."
+        if not can_score():
+            return "Asking it needs torch and transformers."
+        source = choice.stored["source"] if choice.stored else FOLDER
+        if source == FOLDER:
+            return "To probe it, type the path of its folder in the model picker."
+        if source == SERVER:
+            return "To probe it, use `negprobe probe` with --server."
+        return f"It came from {source}, which you can type in the model picker."
 
     def _place_in_queue(self) -> AbstractContextManager[None]:
         return MODELS.queue() if self.public else nullcontext()

@@ -1,0 +1,28 @@
+"""The models that the dashboard's picker offers."""
+
+import pytest
+
+from core.engine.model_access import Availability, ModelAccess
+from core.errors import NegprobeError
+
+
+def stored_as(name, source):
+    return {name: {"name": name, "source": source, "identity": "some hash"}}
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [("folder", "path of its folder"), ("server", "--server"), ("org/model", "from org/model")],
+)
+def test_a_stored_model_that_cannot_be_loaded_says_how_to_ask_it(hub, source, advice):
+    access = ModelAccess()
+    choice = access.choices(stored_as("mine", source))["mine"]
+    with pytest.raises(NegprobeError, match=advice), access.scorer(choice):
+        pass
+
+
+def test_a_typed_hub_id_is_not_taken_for_part_of_a_stored_name(hub):
+    access = ModelAccess()
+    choices = access.choices(stored_as("org/model-bf16", "org/model"))
+    assert access.find("bf16", choices).availability is Availability.STORED_ONLY
+    assert access.find("org/model", choices).availability is Availability.NEEDS_DOWNLOAD
