@@ -146,6 +146,13 @@ def test_a_twin_of_another_length_is_flagged(tiny, family):
     assert (aligned.words_shift, aligned.notes) == (False, [])
 
 
+def test_the_command_notes_a_shift_and_reads_no_route_from_it(negprobe, tiny):
+    finished = negprobe("inside", "Penguins can't ___.", "--model", tiny("bert"), "--track", "fly")
+    assert SHIFT_NOTE in finished.err
+    assert "“fly” ends at" in finished.out
+    assert "the difference" not in finished.out
+
+
 def test_the_command_and_the_api_agree(negprobe, tiny):
     document = json.loads(
         negprobe("inside", NEVER, "--model", tiny("gpt2"), "--track", "cook", "--json").out

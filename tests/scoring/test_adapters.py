@@ -114,7 +114,9 @@ def test_wrongly_merged_rows_are_never_pooled(negprobe, quick_run, tiny, tmp_pat
         release_0_2.setattr("core.scoring.loading.adapters.changes_tied_layer", lambda *_: False)
         for db in ("r.duckdb", "old.duckdb"):
             quick_run(db, model="lora")
-    assert "scored 6 new" in quick_run("r.duckdb", model="lora").out
+    rerun = quick_run("r.duckdb", model="lora")
+    assert "scored 6 new" in rerun.out
+    assert "merged this adapter wrongly" in rerun.err
     quick_run("new.duckdb", model="lora")
     assert negprobe("merge", "new.duckdb", "--db", "old.duckdb").code == 0
     for db in ("r.duckdb", "old.duckdb"):
