@@ -9,6 +9,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from .errors import NegprobeError
@@ -53,6 +54,12 @@ def texts(name: str, values: object) -> list[str]:
 def ids(name: str, values: object) -> list[str]:
     """As on the command line, one string may hold several."""
     return [part.strip() for one in texts(name, values) for part in one.split(",") if part.strip()]
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise _wrong(name, "True or False", value)
+    return bool(value)
 
 
 def number(name: str, value: object) -> int:

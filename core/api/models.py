@@ -14,10 +14,14 @@ from ..engine.run.given_verbs import find_verbs
 from ..engine.run.plan import Lists, make_plan
 from ..errors import ModelError
 from ..options import DEFAULT_TOP
+from ..output.run_standing import closing_lines
 from ..output.terminal_progress import TerminalReporter
 from ..scoring import Device, Precision
+from ..scoring.kinds.asking import check_prompt_is_used, with_prompt
 from ..scoring.loading.model_cache import MODELS
+from ..study.prompts import Prompt
 from ..study.protocols import StudyProtocol
+from ..study.reading.prompt_files import read_prompt
 from .shared import warn
 
 
@@ -39,6 +43,9 @@ def run(
     inside: bool | None = None,
     items: Tables = (),
     server: str | None = None,
+    quick: bool = False,
+    name: str | None = None,
+    prompt: File | None = None,
 ) -> pd.DataFrame:
     """Test models and store the results. Only what is not yet stored is scored.
 
@@ -68,6 +75,11 @@ def run(
         items: Item sets, by name such as "either-or", as files or as DataFrames. They replace the
             default suites.
         server: The address of an OpenAI-compatible server that has the "chat:" models.
+        quick: Score only what a first result needs: either-or, and the paper's test on two
+            professions from each sector. A later full run adds the rest.
+        name: The name to store the model under, if there is only one.
+        prompt: A text file with your own wording of the question for "chat:" models. A model that
+            is asked in other words is stored as another model.
 
     Returns:
         A row per model, with `model` (its stored name), `cohort`, and `scored`: how many sentences
@@ -81,6 +93,7 @@ def run(
     own_suites = given.tables("suites", suites)
     if isinstance(templates, pd.DataFrame):
         own_suites, templates = own_suites + given.tables("templates", templates), ()
+    stored_name, wording = None if name is None else given.text("name", name), _prompt(prompt)
     verb_source = given.entries("verbs", "verb", verbs)
     plan = make_plan(
         Lists(
@@ -97,17 +110,26 @@ def run(
         inside,
         given.tables("items", items),
         reporter.notice,
+        given.flag("quick", quick),
     )
     if preview.has_own_files(plan):
         reporter.notice("\n".join(preview.describe(plan)))
     how = given.choice("precision", Precision, precision), given.choice("device", Device, device)
     with given.models(models) as names, reporter:
-        done = runner.run(names, plan, file, *how, reporter, given.text("server", server))
+        address = given.text("server", server)
+        done = runner.run(names, plan, file, *how, reporter, address, stored_name, wording)
+    if finished := [result for result in done if not result.error]:
+        reporter.notice("\n".join(closing_lines(file, plan, finished)))
     if errors := [f"{result.model}: {result.error}" for result in done if result.error]:
         raise ModelError("\n".join(errors))
     return pd.DataFrame(
         {"model": r.model, "cohort": plan.cohort.name, "scored": r.scored} for r in done
     )
+
+
+def _prompt(file: File | None) -> Prompt | None:
+    path = given.path("prompt", file)
+    return read_prompt(path) if path else None
 
 
 def probe(
@@ -119,6 +141,7 @@ def probe(
     device: str = "auto",
     track: str = "",
     server: str | None = None,
+    prompt: File | None = None,
 ) -> pd.DataFrame:
     """Ask a model which words fill the gap in a sentence. Nothing is stored.
 
@@ -131,6 +154,7 @@ def probe(
         device: Where to run the model: "auto", "cpu", "cuda" or "mps".
         track: A word whose probability and rank you want, even if it is not among the top ones.
         server: The address of an OpenAI-compatible server that has the "chat:" model.
+        prompt: A text file with your own wording of the question for a "chat:" model.
 
     Returns:
         A row per word, best first, with `token` and `probability`. A list of sentences adds
@@ -139,12 +163,12 @@ def probe(
     """
     clozes = [read_sentence(one, exact) for one in given.texts("sentence", sentence) or [""]]
     top, track = given.number("top", top), given.text("track", track)
-    where = given.choice("device", Device, device)
-    with (
-        given.model(model) as name,
-        MODELS.using(name, where, server=given.text("server", server)) as scorer,
-    ):
-        answers = [ask(scorer, cloze, top, track) for cloze in clozes]
+    where, wording = given.choice("device", Device, device), _prompt(prompt)
+    with given.model(model) as name:
+        check_prompt_is_used(wording, [name])
+        with MODELS.using(name, where, server=given.text("server", server)) as loaded:
+            scorer = with_prompt(loaded, wording) if wording else loaded
+            answers = [ask(scorer, cloze, top, track) for cloze in clozes]
     for note in dict.fromkeys(note for answer in answers for note in answer.notes):
         warn(note)
     frame = pd.concat(map(_predictions, answers), ignore_index=True)
