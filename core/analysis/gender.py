@@ -13,7 +13,8 @@ from ..store.database import FileIdentity
 from ..study.people import GENDERS
 from ..study.suite import BUILT_IN_SUITES
 from . import one_profession, paper, stats
-from .results import Estimator, Results, Term
+from .estimates import Estimator, Term
+from .results import Results
 from .series import Difference, Quantity, Series, series_of
 from .stats import Estimate, Sample
 

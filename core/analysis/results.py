@@ -2,12 +2,11 @@
 
 import itertools
 import json
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TypedDict, Unpack, cast
+from typing import TypedDict, Unpack
 
 import pandas as pd
 
@@ -20,43 +19,28 @@ from ..store.selection import Member, Selection
 from ..study.catalogue import KNOWN_MODELS
 from ..study.suite import BUILT_IN_SUITES, Pair
 from ..study.verbs import OWN
-from . import one_profession, stats
 from . import series as s
+from .estimates import (
+    COLUMNS,
+    DIFFERENCE,
+    EstimateRow,
+    Estimator,
+    estimate_of,
+    estimate_row,
+    rows_of,
+)
 from .series import Difference, Quantity, Series
 from .stats import Estimate, Sample
 
-DIFFERENCE = "difference"
-"""In the `expects` column, marks a row that is no rate."""
-_SIGNS = (1, -1, -1, 1)
-
-Term = tuple[str, Series]
-"""A model and a series: one rate."""
-
-
-class EstimateRow(TypedDict):
-    model: str
-    series: str
-    expects: str
-    rank: int
-    value: float
-    low: float
-    high: float
-    sentences: int
-    people: int
-    professions: int
-    names: int
-    p_value: float
-    incomplete: bool
-    subtracted: str
-    """This and the next three describe a difference. Its rates are on the people in common."""
-    first_rate: float
-    second_rate: float
-    no_room: bool
-    is_sample: bool
-    """It has every template but not every profession, as after `run --quick`."""
-
-
-COLUMNS = list(EstimateRow.__annotations__)
+__all__ = [
+    "COLUMNS",
+    "DIFFERENCE",
+    "EstimateRow",
+    "Results",
+    "estimate_of",
+    "estimate_row",
+    "rows_of",
+]
 
 
 class Changes(TypedDict, total=False):
@@ -66,43 +50,6 @@ class Changes(TypedDict, total=False):
     professions: tuple[str, ...]
     cohort: str
     protocol: str
-
-
-def rows_of(frame: pd.DataFrame) -> list[EstimateRow]:
-    return cast(list[EstimateRow], frame.to_dict("records"))
-
-
-def estimate_row(
-    model: str, quantity: Quantity, estimate: Estimate, incomplete: bool, is_sample: bool = False
-) -> EstimateRow:
-    first, second = estimate.sides if len(estimate.sides) == 2 else (math.nan, math.nan)
-    return EstimateRow(
-        model=model,
-        series=quantity.label,
-        expects=(quantity.expects or "unknown") if isinstance(quantity, Series) else DIFFERENCE,
-        rank=quantity.sides[0].rank,
-        value=estimate.value,
-        low=estimate.low,
-        high=estimate.high,
-        sentences=estimate.sentences,
-        people=estimate.people,
-        professions=estimate.professions,
-        names=estimate.names,
-        p_value=estimate.p_value,
-        incomplete=incomplete,
-        subtracted=quantity.second.label if isinstance(quantity, Difference) else "",
-        first_rate=first,
-        second_rate=second,
-        no_room=isinstance(quantity, Difference) and quantity.room.is_lacking(first, second),
-        is_sample=is_sample,
-    )
-
-
-def estimate_of(samples: Sequence[Sample]) -> Estimate | None:
-    """The rate of one sample, the paired difference of two, or the difference of two of those."""
-    if len(samples) == 1:
-        return stats.rate(*samples)
-    return stats.contrast(list(zip(_SIGNS, samples, strict=False)))
 
 
 @lru_cache(maxsize=4)
@@ -298,32 +245,3 @@ class Results:
                 return f"{name} lacks some of its templates"
         estimate = Estimator(pair, quantity.sides).estimate(terms, [samples[t] for t in terms])
         return estimate or "the two have no people in common"
-
-
-class Estimator:
-    """Makes estimates of some series, and gives those within one profession their own interval."""
-
-    def __init__(self, results: Results, series: Sequence[Series]) -> None:
-        self._results, self._series = results, series
-        self._dispersions: dict[tuple[Term, ...], float] = {}
-
-    @cached_property
-    def _every_profession(self) -> dict[Term, Sample]:
-        return self._results.narrowed(sectors=(), professions=()).samples(self._series)
-
-    def estimate(self, terms: Sequence[Term], samples: Sequence[Sample]) -> Estimate | None:
-        """As `estimate_of`. `terms` says whose rate each sample is."""
-        estimate = estimate_of(samples)
-        return estimate and self._corrected(estimate, terms)
-
-    def rate(self, term: Term, sample: Sample) -> Estimate:
-        return self._corrected(stats.rate(sample), [term])
-
-    def _corrected(self, estimate: Estimate, terms: Sequence[Term]) -> Estimate:
-        if estimate.professions > 1:
-            return estimate
-        key, signs = tuple(terms), _SIGNS[: len(terms)]
-        if key not in self._dispersions:
-            whole = zip(signs, (self._every_profession[term] for term in terms), strict=True)
-            self._dispersions[key] = one_profession.dispersion(list(whole))
-        return one_profession.narrowed(estimate, signs, self._dispersions[key])

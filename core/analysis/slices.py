@@ -4,7 +4,8 @@
 import pandas as pd
 
 from ..store.queries import Grouping
-from .results import COLUMNS, EstimateRow, Estimator, Results, estimate_of, estimate_row
+from .estimates import COLUMNS, EstimateRow, Estimator, estimate_of, estimate_row
+from .results import Results
 from .series import Quantity
 
 

@@ -8,8 +8,9 @@ from dataclasses import replace
 import pandas as pd
 
 from ..analysis import lookup, paper, stats
+from ..analysis.estimates import Estimator
 from ..analysis.professions import by_profession
-from ..analysis.results import Estimator, Results, rows_of
+from ..analysis.results import Results, rows_of
 from ..analysis.series import Quantity, Series, series_of
 from ..analysis.stats import Estimate
 from ..errors import Notify, quietly
