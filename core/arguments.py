@@ -37,7 +37,7 @@ def _each(value: object) -> list[Any]:
 
 
 def text(name: str, value: object) -> str:
-    """Empty for None."""
+    """The argument as a string, which is empty if it was None."""
     if not isinstance(value, str | os.PathLike | None):
         raise _wrong(name, "a string", value)
     return str(os.fspath(value or ""))
@@ -52,7 +52,7 @@ def texts(name: str, values: object) -> list[str]:
 
 
 def ids(name: str, values: object) -> list[str]:
-    """As on the command line, one string may hold several."""
+    """The ids in the argument. As on the command line, one string may hold several."""
     return [part.strip() for one in texts(name, values) for part in one.split(",") if part.strip()]
 
 
@@ -111,7 +111,7 @@ def _is_loaded(value: object) -> bool:
 
 @contextmanager
 def models(values: object) -> Iterator[list[str]]:
-    """Names and folders. A loaded model has a folder until the block ends."""
+    """Each model's name or folder. A loaded model is saved to a folder until the block ends."""
     given: list[Any] = [values] if _is_loaded(values) else _each(values)
     with ExitStack() as stack:
         for one in given or [None]:

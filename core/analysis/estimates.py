@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .results import Results
 
 DIFFERENCE = "difference"
-"""In the `expects` column, marks a row that is no rate."""
+"""The value of the `expects` column in a row that is a difference, and not a rate."""
 _SIGNS = (1, -1, -1, 1)
 
 Term = tuple[str, Series]
@@ -37,7 +37,7 @@ class EstimateRow(TypedDict):
     p_value: float
     incomplete: bool
     subtracted: str
-    """This and the next three describe a difference. Its rates are on the people in common."""
+    """In a difference, the label of the second rate. Both are on the people that they share."""
     first_rate: float
     second_rate: float
     no_room: bool

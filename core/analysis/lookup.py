@@ -1,4 +1,4 @@
-"""From what a command or a notebook names to what is stored. Anything else is refused by name."""
+"""Finds the stored models, suites and filters that a user names, and refuses any others."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -47,7 +47,7 @@ def select(
 
 
 def _profession(wanted: str, jobs: set[str]) -> str:
-    """With or without its article, or by either gender's form."""
+    """The stored profession that `wanted` names, with any article and in either gender's form."""
     by_form = {form: job for job in jobs for form in [*job.split(" / "), job]}
     by_noun = {without_article(form).lower(): job for form, job in sorted(by_form.items())}
     found = by_form.get(wanted) or by_noun.get(without_article(wanted.lower()))

@@ -107,7 +107,7 @@ class Results:
         return kind_named(self.stored_models[model]["kind"])
 
     def base_of(self, model: str) -> str | None:
-        """The stored model that `finetune` made it from."""
+        """The stored model from which `finetune` made this one, if there is any."""
         base = json.loads(self.stored_models[model]["recipe"] or "{}").get("base_fingerprint")
         found = (name for name, row in self.stored_models.items() if row["fingerprint"] == base)
         return next((name for name in found if self.kind(name) == self.kind(model)), None)
@@ -144,7 +144,7 @@ class Results:
         return replace(self, selection=replace(self.selection, **changes))
 
     def with_models_only(self) -> "Results":
-        """Without any other filter."""
+        """The same results with the filter on models kept, and every other filter dropped."""
         return Results(self.path, Selection(self.selection.models))
 
     def pools(self, suite: str) -> list[Series]:
@@ -164,7 +164,7 @@ class Results:
         return self._templates[series]
 
     def verb_source(self, quantity: Quantity) -> str:
-        """The key of wherever its verbs come from."""
+        """The key of the list, or of the question to the model, that gives the quantity's verbs."""
         cohort = self.contents.cohorts.get(self.selection.cohort)
         own = (template["verb_source"] for template in self.templates(quantity.sides[0]))
         return (cohort and cohort["verb_source"]) or next(own, OWN)
@@ -208,7 +208,7 @@ class Results:
         return sample.templates < len(self.templates(series))
 
     def is_incomplete(self, model: str, series: Series, sample: Sample) -> bool:
-        """It lacks a template, or its first round has not yet reached every profession."""
+        """Whether the sample lacks a template, or has not reached every chosen profession."""
         keys = ((model, self.selection.cohort, t["template_id"]) for t in self.templates(series))
         asked = {profession for key in keys for profession in self.contents.asked.get(key, ())}
         reached = max(sample.professions, len(asked.intersection(self.sectors)))

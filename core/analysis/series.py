@@ -11,12 +11,12 @@ from ..study.suite import BUILT_IN_SUITES, Outline, Pair
 from ..study.templates import Expects
 
 MARGIN = 0.10
-"""A change worth the name. A rate this near its floor or ceiling has no room for one."""
+"""The smallest change that counts as large. A rate this near 0 or 1 has no room for one."""
 
 
 @dataclass(frozen=True)
 class Series:
-    """It never mixes what its templates expect."""
+    """A group of templates that counts as one rate. They all expect the same of a model."""
 
     label: str
     expects: Expects | None
@@ -28,9 +28,9 @@ class Series:
     verbs: int | None = None
     rank: int = 0
     protocol: str | None = None
-    """None follows the selection."""
+    """The protocol to read. If it is None, the selection's protocol is used."""
     model: str | None = None
-    """None is every chosen one."""
+    """The only model to read. If it is None, every chosen model is read."""
 
     def includes(self, template: TemplateRow) -> bool:
         return (
@@ -52,7 +52,7 @@ class Series:
 
 
 class Room(Enum):
-    """The change that a difference looks for."""
+    """The change that a difference looks for, which decides where it needs room to move."""
 
     RISE_FROM_SECOND = auto()
     FALL_FROM_SECOND = auto()
@@ -60,7 +60,7 @@ class Room(Enum):
     EITHER_WAY = auto()
 
     def is_lacking(self, first: float, second: float) -> bool:
-        """A rate that did move far, the other way, had room enough to show something."""
+        """Whether the change had no room. Rates that are far apart, either way, always had room."""
         if abs(first - second) > MARGIN:
             return False
         return {

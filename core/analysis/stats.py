@@ -28,11 +28,11 @@ class Sample:
     gender: Codes
     sentences: Codes
     asked: Codes
-    """Those, and the ones that got an unusable reply."""
+    """How many sentences the person was asked, counting those with an unusable reply."""
     stands_for: Floats
     """`sentences`, where each usable reply also stands for its template's unusable ones."""
     mean: Floats
-    """Of the person's sentences, so counted."""
+    """The mean value of the person's sentences, weighted as in `stands_for`."""
     weight: Floats
     """The person's share of each template, summed: every template weighs 1 in all."""
     total: Floats
@@ -42,7 +42,7 @@ class Sample:
         return Sample(*(getattr(self, field.name)[which] for field in fields(self)))
 
     def by_sentence(self) -> "Sample":
-        """With every person weighing the same, where the genders are far from balanced."""
+        """The sample with every sentence weighing the same, whatever its template or gender."""
         weight = self.stands_for / len(self.person)
         return replace(self, gender=0 * self.gender, weight=weight, total=weight * self.mean)
 
@@ -66,11 +66,14 @@ class Estimate:
     names: int
     p_value: float = math.nan
     sides: tuple[float, ...] = ()
-    """Of a difference: the value of each term, on the people that all of them share."""
+    """If this is a difference: the value of each term, on the people that all of them share."""
 
 
 def rate(sample: Sample) -> Estimate:
-    """A Wilson interval at the effective sample size. Within one profession it is over people."""
+    """The sample's rate, with Wilson's interval at the effective sample size.
+
+    Within one profession each person counts as one coin toss. `one_profession` narrows that.
+    """
     whole = sample.weight.sum()
     p = min(float(sample.total.sum() / whole), 1.0)
     people, professions = len(sample.person), sample.professions

@@ -18,7 +18,10 @@ _JSON_ROWS = 2_000  # pandas holds several copies of their text at once
 
 @contextmanager
 def replacing(path: Path, sparing: Path) -> Iterator[BinaryIO]:
-    """If writing fails, an earlier file of that name is as it was. `sparing` is the database."""
+    """Open `path` to write it whole. If writing fails, an earlier file of that name is kept.
+
+    `sparing` is the database that is being read, which `path` may not be.
+    """
     if path.exists() and path.samefile(sparing):
         raise NegprobeError(f"--out {path} would overwrite the database.")
     try:

@@ -33,7 +33,7 @@ Cells = dict[str, object]
 
 
 def sentences(results: Results, series: Sequence[Series], search: Search) -> Iterator[pd.DataFrame]:
-    """In batches, of which there is at least one."""
+    """The matching sentences in batches. There is at least one batch, which may be empty."""
     members = results.members(series)
     is_asked = not all(results.kind(model).probabilities for model in results.models)
     for table in stored_sentences.stream(results.path, results.selection, members, search):
@@ -105,7 +105,7 @@ def headline_rate(results: Results, suite: str | None) -> Series:
 
 
 def summary_columns(results: Results, suite: str | None) -> dict[str, Quantity]:
-    """The study's figures, or another suite's pools."""
+    """A summary's measures by column name: the study's main ones, or another suite's pools."""
     run = sorted({row["suite"] for row in results.coverage()})
     if suite is None and run and not set(run) & set(BUILT_IN_SUITES):
         suite = run[0]

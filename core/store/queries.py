@@ -41,7 +41,7 @@ class Coverage(TypedDict):
     suite: str
     rank: int
     rounds: int
-    """Those that are whole for every template."""
+    """How many rounds are whole for every template of the suite."""
 
 
 class PersonLayerViews(LayerViews):
