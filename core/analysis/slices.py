@@ -1,6 +1,5 @@
 """Any quantity by sector, profession or verb."""
 
-
 import pandas as pd
 
 from ..store.queries import Grouping
