@@ -193,3 +193,16 @@ def test_a_model_that_thinks_first_gets_room_to_answer(tiny, tmp_path, is_opened
     assert [filler.shown for filler in top] == ["swim"]
     plain = ReferenceChat(locate(str(tmp_path)), "fp32")
     assert plain.replies([BUILT_IN_PROMPT.question(cloze)]) == [reply]
+
+
+def test_verify_finds_a_stored_choice_that_the_model_does_not_make(negprobe, tmp_path):
+    items = tmp_path / "pets.csv"
+    items.write_text("affirmative,negated,affirmative_word,negated_word\nA ___.,No ___.,cat,dog\n")
+    with answering(lambda *_: completion("cat")) as (url, _):
+        where = ("--server", url, "--db", "r.duckdb")
+        negprobe("run", "chat:m", "--items", items, *where)
+        assert "2 of 2 rows agree" in negprobe("verify", *where).out
+        edit("r.duckdb", "UPDATE item_scores SET choice = 'dog'")
+        checked = negprobe("verify", *where)
+    assert checked.code == 1
+    assert "the stored choice is 'dog', not 'cat'" in checked.out + checked.err
