@@ -1,5 +1,7 @@
 """Accuracy on item sets, with intervals that treat groups of items as the sampled units."""
 
+from functools import lru_cache
+from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
@@ -7,14 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..store import items
+from ..store import database, items
 from ..study.items import EVERYDAY_IN_CONTEXT
 from ..text import counted
 from . import stats
 from .results import COLUMNS, Results, estimate_row
 from .series import Series
 
-ALL_CATEGORIES = "all"
+ALL_CATEGORIES = items.ALL_CATEGORIES
 AFFIRMATIVE = Series("Correct, affirmative", "repeat")
 NEGATED = Series("Correct, negated", "repeat")
 SAME_TOP = Series("Same top word in both", "avoid")
@@ -66,20 +68,7 @@ def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
     Without `item_sets` it covers every stored set. A model with no graded item has no row.
     """
     sets = item_sets or tuple(results.contents.item_sets)
-    sizes = items.sentence_counts(results.path)
-    rows = []
-    every_item = _by_item(answers(results, *sets))
-    for _, by_item in every_item.groupby(["model", "item_set"], sort=False):
-        model, item_set = by_item["model"].iloc[0], by_item["item_set"].iloc[0]
-        size = {category: n for (name, category), n in sizes.items() if name == item_set}
-        parts = {ALL_CATEGORIES: (by_item, sum(size.values()))}
-        for category, own in by_item.groupby("category", sort=False):
-            parts.setdefault(str(category), (own, size[str(category)]))
-        for category, (own, expected) in parts.items():
-            graded = own[own["is_graded"]]
-            if len(graded):
-                incomplete = bool(own["answered"].sum() < expected)
-                rows.append(_accuracy_row(model, item_set, category, graded, incomplete))
+    rows = _accuracy_rows(database.identity(results.path), tuple(results.models), sets)
     return pd.DataFrame(rows, columns=ACCURACY_COLUMNS)
 
 
@@ -87,17 +76,17 @@ def rates(rows: pd.DataFrame) -> pd.DataFrame:
     """From one set's `answers`: the share correct on each side, and with the same top word."""
     found = []
     for model, by_item in _by_item(rows).groupby("model", sort=False):
-        graded = by_item[by_item["is_graded"]]
+        graded = by_item.dropna(subset=["affirmative", "negated"])
         outcomes = {
-            AFFIRMATIVE: (graded, "affirmative"),
-            NEGATED: (graded, "negated"),
-            SAME_TOP: (by_item.dropna(subset="same_top"), "same_top"),
+            AFFIRMATIVE: graded.groupby("unit")["affirmative"],
+            NEGATED: graded.groupby("unit")["negated"],
+            SAME_TOP: by_item.dropna(subset="same_top").groupby("unit")["same_top"],
         }
         incomplete = len(by_item) < rows["item"].nunique()
         found += [
-            estimate_row(str(model), series, share_over_units(own[column], own["unit"]), incomplete)
-            for series, (own, column) in outcomes.items()
-            if len(own)
+            estimate_row(str(model), series, share_over_groups(own.sum(), own.size()), incomplete)
+            for series, own in outcomes.items()
+            if own.ngroups
         ]
     return pd.DataFrame(found, columns=COLUMNS)
 
@@ -133,69 +122,66 @@ def _by_item(sentences: pd.DataFrame) -> pd.DataFrame:
             affirmative=correct.where(~is_negated),
             negated=correct.where(is_negated),
             top=top.to_numpy(),
-            unusable=sentences["choice_reply"].notna() & sentences["choice"].isna(),
-            unequal=(sentences["true_tokens"] != sentences["false_tokens"]).fillna(False),
         )
         .groupby(["model", "item_set", "item"], sort=False, as_index=False)
         .agg(
-            category=("category", "first"),
             unit=("unit", "first"),
             affirmative=("affirmative", "first"),
             negated=("negated", "first"),
             tops=("top", "count"),
             different_tops=("top", "nunique"),
-            unusable=("unusable", "mean"),
-            unequal=("unequal", "any"),
-            answered=("polarity", "size"),
         )
     )
-    return by_item.assign(
-        is_graded=by_item["affirmative"].notna() & by_item["negated"].notna(),
-        same_top=(by_item["different_tops"] == 1).astype(float).where(by_item["tops"] == 2),
-    )
+    same_top = (by_item["different_tops"] == 1).astype(float)
+    return by_item.assign(same_top=same_top.where(by_item["tops"] == 2))
 
 
-def _accuracy_row(
-    model: str, item_set: str, category: str, graded: pd.DataFrame, incomplete: bool
-) -> AccuracyRow:
-    units, sides = graded["unit"].to_numpy(), graded[["affirmative", "negated"]].to_numpy()
-    both = share_over_units(sides.ravel(), units.repeat(2))
-    affirmative, negated = (share_over_units(side, units) for side in sides.T)
+@lru_cache(maxsize=32)
+def _accuracy_rows(
+    file: database.FileIdentity, models: tuple[str, ...], item_sets: tuple[str, ...]
+) -> list[AccuracyRow]:
+    return list(map(_accuracy_row, items.tallies(Path(file[0]), models, item_sets)))
+
+
+def _accuracy_row(tally: items.Tally) -> AccuracyRow:
+    sizes, *hits = np.array(tally["groups"]).T
+    both = share_over_groups(hits[0] + hits[1], 2 * sizes)
+    affirmative, negated = (share_over_groups(side, sizes) for side in hits)
     return AccuracyRow(
-        model=model,
-        item_set=item_set,
-        category=category,
+        model=tally["model"],
+        item_set=tally["item_set"],
+        category=tally["category"],
         accuracy=both.value,
         low=both.low,
         high=both.high,
         affirmative=affirmative.value,
         negated=negated.value,
-        items=len(graded),
-        unusable=float(graded["unusable"].mean()),
+        items=affirmative.sentences,
+        unusable=tally["unusable"] / both.sentences,
         affirmative_low=affirmative.low,
         affirmative_high=affirmative.high,
         negated_low=negated.low,
         negated_high=negated.high,
-        groups=len(np.unique(units)),
-        unequal_length=int(graded["unequal"].sum()),
-        incomplete=incomplete,
+        groups=len(sizes),
+        unequal_length=tally["unequal_length"],
+        incomplete=tally["incomplete"],
     )
 
 
-def share_over_units(outcomes: ArrayLike, units: ArrayLike) -> stats.Estimate:
-    """The mean of outcomes that are 0 or 1, with Wilson's interval at the effective sample size.
+def share_over_groups(hits: ArrayLike, sizes: ArrayLike) -> stats.Estimate:
+    """The share of hits, from each group's hits and size, with Wilson's interval.
 
-    That size comes from the variance between units, and is never more than the outcomes.
+    The effective sample size comes from the variance between groups, and is at most the total.
     """
-    _, codes, sizes = np.unique(np.asarray(units), return_inverse=True, return_counts=True)
-    hits = np.bincount(codes, np.asarray(outcomes, dtype=float))
-    count, sampled, value = len(codes), len(sizes), float(hits.sum() / len(codes))
-    if sampled in (1, count):  # one unit counts as one toss, and units of one are independent
+    hits, sizes = np.asarray(hits, dtype=float), np.asarray(sizes, dtype=float)
+    count, sampled = int(sizes.sum()), len(sizes)
+    value = float(hits.sum() / count)
+    if sampled in (1, count):  # a lone group counts as one toss, and groups of one are independent
         size = float(sampled)
     else:
         residuals = (hits - value * sizes) / count
         variance = sampled / (sampled - 1) * float((residuals**2).sum())
-        # The two small terms keep the interval open when all units agree, as in `stats.rate`.
+        # The two small terms keep the interval open when all groups agree, as in `stats.rate`.
         size = min(count, (value * (1 - value) + 0.5 / sampled) / (variance + 0.5 / sampled**2))
         # This is the same as taking Student's critical value in place of the normal one.
         level = 1 - stats.ALPHA / 2

@@ -114,10 +114,9 @@ def test_copies_of_an_item_in_one_group_do_not_narrow_the_interval(tmp_path):
 @pytest.mark.parametrize(("groups", "spread"), [(30, 2), (30, 200), (8, 5)])
 def test_intervals_cover_the_truth(groups, spread):
     random, truth, covered = np.random.default_rng(0), 0.7, []
-    units = np.repeat(np.arange(groups), 16)
     for _ in range(300):
         chances = random.beta(truth * spread, (1 - truth) * spread, groups)
-        found = items.share_over_units(random.binomial(1, chances[units]), units)
+        found = items.share_over_groups(random.binomial(16, chances), [16] * groups)
         covered.append(found.low <= truth <= found.high)
     assert np.mean(covered) >= 0.93
 
