@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from core.analysis import lookup
+from core.analysis import items, lookup
 from core.analysis.wording import points
 from core.output import tables
 from core.scoring.loading import locating
@@ -66,17 +66,28 @@ def test_python_snippets(empty_folder, monkeypatch, capsys):
 
 
 def test_the_sql_gives_the_headline_rates():
-    [query] = blocks(ROOT / "docs/database.md", "sql")
+    query, _ = blocks(ROOT / "docs/database.md", "sql")
     summary = tables.summary(lookup.select(SHIPPED))
     assert dict(sql(SHIPPED, query)) == pytest.approx(
         dict(zip(summary["model"], summary["negated"] * 100, strict=True)), abs=0.051
     )
 
 
-def test_the_documented_columns_are_the_views():
+def test_the_sql_gives_the_accuracies():
+    _, query = blocks(ROOT / "docs/database.md", "sql")
+    table = items.accuracy(lookup.select(SHIPPED), "either-or").query("category == 'all'")
+    assert len(table) > 1
+    assert dict(sql(SHIPPED, query)) == pytest.approx(
+        dict(zip(table["model"], table["accuracy"] * 100, strict=True)), abs=0.051
+    )
+
+
+@pytest.mark.parametrize("view", ["sentences", "items"])
+def test_the_documented_columns_are_the_views(view):
     page = (ROOT / "docs/database.md").read_text(encoding="utf-8")
-    documented = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.M)))
-    assert sorted(documented) == sorted(row[0] for row in sql(SHIPPED, "DESCRIBE sentences"))
+    section = page.partition(f"## The `{view}` view")[2].partition("\n## ")[0]
+    documented = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", section, re.M)))
+    assert sorted(documented) == sorted(row[0] for row in sql(SHIPPED, f"DESCRIBE {view}"))
 
 
 def test_the_readmes_table_is_the_shipped_results():
