@@ -20,23 +20,58 @@ def figure(
     options: Mapping[str, Texts] | None = None,
     out: File | None = None,
     width: str | None = None,
+    suite: str | None = None,
+    title: bool = False,
     **filters: Unpack[Filters],
 ) -> go.Figure:
-    """A page's figure. `options` are its URL's parameters; `out` also saves it."""
+    """Draw the chart of a dashboard page, and perhaps save it.
+
+    Args:
+        name: The page's path, such as "error-rates". "overview" is the first page.
+        db: The database to read. By default it is ./results.duckdb, or else the shipped results.
+        options: The page's own choices, as the parameters of its URL would give them.
+        out: A .pdf, .svg, .png or .html file to save it in. All but HTML need Chrome or Chromium.
+        width: "column" for 7.7 cm of a paper, or "page" for 16 cm. The default is "column" for an
+            image file, and otherwise "page".
+        suite: Draw this suite of your own, in place of the paper's study.
+        title: Whether to put the headline above the chart.
+        **filters: `models`, `sectors` and `professions` each take one name or a list. `gender` is
+            "female" or "male". `cohort` names the lists of people that a run used. `protocol` is
+            "clean" or "published"; the default is "clean".
+
+    Returns:
+        The Plotly figure. Its `layout.meta["caption"]` is a caption to use with it.
+    """
+    settings = dict(given.settings("options", options))
+    if suite_name := given.text("suite", suite):
+        settings["suite"] = [suite_name]
     return figure_files.make(
         select(db, filters),
         given.text("name", name),
-        given.settings("options", options),
+        settings,
         given.path("out", out),
         given.choice("width", Width, width) if width else None,
         warn,
+        title,
     )
 
 
 def report(
     out: File, db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
 ) -> Path:
-    """Write the findings, figures and method as one HTML file, and give its path."""
+    """Write the findings, the figures and the method as one HTML file that opens offline.
+
+    Args:
+        out: The file to write.
+        db: The database to read. By default it is ./results.duckdb, or else the shipped results.
+        suite: Report on this suite of your own, in place of the paper's study.
+        **filters: `models`, `sectors` and `professions` each take one name or a list. `gender` is
+            "female" or "male". `cohort` names the lists of people that a run used. `protocol` is
+            "clean" or "published"; the default is "clean".
+
+    Returns:
+        The path of the file.
+    """
     path = given.path("out", out) or Path()
     report_file.write(select(db, filters), given.text("suite", suite), path)
     return path
