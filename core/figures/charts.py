@@ -63,8 +63,8 @@ class Axis:
     title: str
     ticks: Mapping[float, str]
     span: tuple[float, float] = (0, 1)
-    reference: tuple[float, str] | None = None
-    """A labelled line across the chart, such as chance."""
+    reference: float | None = None
+    """Where to draw a dashed line across the chart, as at chance."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 import textwrap
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from .profanity import mask_profanity
 Json = dict[str, Any]
 INK, GREY, PAPER = Tone.NEUTRAL.value, Tone.BASELINE.value, "#FFFFFF"
 GRID = "rgba(128, 132, 149, 0.28)"
+_LONGEST_WORD = 14
 LINE_HEIGHT = 1.3
 """In ems. Plotly fixes it."""
 
@@ -32,7 +34,10 @@ class Canvas:
         return len(text) * self.font * (0.58 if self.is_print else 0.51)
 
     def wrap(self, text: str, width: float) -> list[str]:
-        return textwrap.wrap(text, max(4, round(width / self.text_width("x")))) or [""]
+        """Lines of about `width`. Only a very long word is ever broken."""
+        letters = max(4, round(width / self.text_width("x")))
+        is_long = max(map(len, re.split("[ -]", text))) > _LONGEST_WORD
+        return textwrap.wrap(text, letters, break_long_words=is_long) or [""]
 
     def markup(self, *lines: str) -> str:
         """Lines of plain text, escaped so that Plotly shows them as they are."""
@@ -119,7 +124,7 @@ def tile(
     wrapped = [canvas.wrap(title, title_room / 1.06) for title in titles]
     title_height = line * max(map(len, wrapped)) + 0.3 * font if any(titles) else 0
     x_lines = canvas.wrap(x_title, canvas.width)
-    around = title_height + margins.above + 1.8 * font
+    around = title_height + margins.above + 1.6 * font
     footer = line * len(x_lines) + 0.1 * font
     if canvas.height:
         panel_height = min(1.6 * panel_height, canvas.height - header - around - footer)
@@ -153,6 +158,19 @@ def scale(axis: Axis, pixels: float, before: float, after: float) -> Json:
         "showgrid": True,
         "gridcolor": GRID,
     }
+
+
+def x_scale(axis: Axis, canvas: Canvas, pixels: float, before: float, after: float) -> Json:
+    """As `scale`, but a tick's label is left out if it would touch the one before it."""
+    drawn = scale(axis, pixels, before, after)
+    (low, high), free_from = drawn["range"], -math.inf
+    for at, (value, text) in enumerate(axis.ticks.items()):
+        middle, half = pixels * (value - low) / (high - low), canvas.text_width(text) * 0.6
+        if middle - half > free_from:
+            free_from = middle + half + 0.2 * canvas.font
+        else:
+            drawn["ticktext"][at] = ""
+    return drawn
 
 
 def marker(key: Key, size: float) -> Json:

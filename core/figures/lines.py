@@ -15,6 +15,7 @@ from .layout import (
     scale,
     spread_apart,
     tile,
+    x_scale,
 )
 
 _MOST_FOR_LABELS = 0.46
@@ -47,8 +48,7 @@ def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
 
     for at, lines in enumerate(chart.panels.values()):
         box = sheet.boxes[at]
-        x = scale(chart.x, box.width, 0.6 * font, 0.6 * font) | {"showgrid": False}
-        x["ticktext"] = _ticks_that_fit(chart, canvas, box.width)
+        x = x_scale(chart.x, canvas, box.width, 0.6 * font, 0.6 * font) | {"showgrid": False}
         y = scale(chart.y, box.height, 0.8 * font, 0.8 * font)
         sheet.set_axes(at, x, y | {"side": "right" if chart.labels_at_start else "left"})
         for line in sorted(lines, key=lambda line: line.stands_out):
@@ -56,18 +56,6 @@ def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
         if chart.is_joined:
             _label(sheet, at, lines, y["range"], chart.labels_at_start, room)
     return sheet
-
-
-def _ticks_that_fit(chart: LineChart, canvas: Canvas, width: float) -> list[str]:
-    low, high = chart.x.span
-    texts, free_from = [], -width
-    for value, text in chart.x.ticks.items():
-        middle, half = width * (value - low) / (high - low or 1), canvas.text_width(text) / 2
-        fits = middle - half > free_from
-        texts.append(text if fits else "")
-        if fits:
-            free_from = middle + half + 0.4 * canvas.font
-    return texts
 
 
 def _line(sheet: Sheet, at: int, line: Line, is_joined: bool) -> None:

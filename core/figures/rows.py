@@ -12,9 +12,9 @@ from .layout import (
     Sheet,
     marker,
     pale,
-    scale,
     spread_apart,
     tile,
+    x_scale,
 )
 
 _MOST_FOR_LABELS = 0.48
@@ -35,8 +35,7 @@ def draw_rows(chart: RowChart, canvas: Canvas) -> Sheet:
     row_height = font * max(usual_height, LINE_HEIGHT * most_lines)
     key_width = sum(canvas.text_width(f"{key.label}    ") for key in keys)
     key_lines = len(keys) if key_width > canvas.width else 1
-    has_header = keys or chart.rows_title or first.axis.reference
-    header = font * (LINE_HEIGHT * key_lines + 0.2) if has_header else 0.2 * font
+    header = font * (LINE_HEIGHT * key_lines + 0.2) if keys or chart.rows_title else 0.2 * font
     sheet = tile(
         canvas,
         [panel.title for panel in chart.panels],
@@ -57,9 +56,6 @@ def draw_rows(chart: RowChart, canvas: Canvas) -> Sheet:
     else:
         places = dict.fromkeys(keys, (canvas.width + label_room) / 2)
     _name_the_keys(sheet, places, header, is_stacked=key_lines > 1)
-    if first.axis.reference and not keys:
-        value, words = first.axis.reference
-        sheet.write(canvas.markup(words), pixel_of(value), header, xanchor="center")
     if chart.rows_title:
         sheet.write(canvas.markup(chart.rows_title), 0, header, font={"color": GREY})
     return sheet
@@ -105,9 +101,7 @@ def _panel(sheet: Sheet, at: int, chart: RowChart, label_room: float) -> list[fl
     longest = max((len(mark.text) for row in rows for mark in row.marks.values()), default=0)
     padding = font * (1 + 0.6 * longest) if has_values else 0.7 * font
     is_left_free = chart.as_bars or not has_pairs
-    x = scale(panel.axis, box.width, 0.9 * font if is_left_free else padding, padding)
-    if box.width < 11 * font:
-        x["ticktext"] = _end_ticks(x["ticktext"], box.width < 7 * font)
+    x = x_scale(panel.axis, canvas, box.width, 0.9 * font if is_left_free else padding, padding)
     labels = ["<br>".join(_label_lines(row, canvas, label_room)) for row in rows]
     y = {
         "range": [max(len(one.rows) for one in chart.panels) - 0.5, -0.5],
@@ -119,18 +113,12 @@ def _panel(sheet: Sheet, at: int, chart: RowChart, label_room: float) -> list[fl
 
     if panel.axis.reference:
         line = {"color": GREY, "width": font / 8, "dash": "dash"}
-        sheet.add(at, x=[panel.axis.reference[0]] * 2, y=y["range"], mode="lines", line=line)
+        sheet.add(at, x=[panel.axis.reference] * 2, y=y["range"], mode="lines", line=line)
     _join_the_dots(sheet, at, rows)
     for key in reversed(dict.fromkeys(key for row in rows for key in row.marks)):
         _marks(sheet, at, rows, key, chart.as_bars, has_values)
     _targets(sheet, at, panel, x["range"])
     return list(x["range"])
-
-
-def _end_ticks(texts: list[str], is_tight: bool) -> list[str]:
-    """A narrow panel labels only its first and last ticks, and a tight one only the last."""
-    kept = texts[-1:] if is_tight else [*texts[:1], *texts[-1:]]
-    return [text if text in kept else "" for text in texts]
 
 
 def _join_the_dots(sheet: Sheet, at: int, rows: Sequence[Row]) -> None:
@@ -158,7 +146,7 @@ def _marks(
         sheet.add(at, type="bar", orientation="h", base=lows, x=lengths, y=[*intervals], **band)
 
     places = {"x": [mark.value for mark in marks.values()], "y": list(marks)}
-    look = marker(key, 0.85 * sheet.canvas.font)
+    look = marker(key, min(0.85 * sheet.canvas.font, sheet.boxes[at].width / 9))
     if as_bars:
         sheet.add(
             at, type="bar", orientation="h", width=0.5, marker=_fill(key.tone.value), **places

@@ -47,7 +47,7 @@ def _errors(request: Request) -> dict[str, float]:
 
 def _models_differ(request: Request) -> Finding:
     errors = _errors(request)
-    sentence = "How often models say a verb that was just ruled out."
+    sentence = "How often a model says the ruled-out verb anyway, from best to worst."
     if plain_words.is_graded(request):
         sentence = "The probability that models give to a verb that was just ruled out."
     if len(errors) == 1:
@@ -65,7 +65,7 @@ def _it_is_fragile(request: Request) -> Finding:
         raise request.nothing_stored()
     before, after = map(percent, moves[best])
     noun = plain_words.noun(request, added.series)
-    sentence = f"The {noun} of the best of them, {best}, without and with an unrelated sentence."
+    sentence = f"What one unrelated sentence does to the {noun} of the best, {best}."
     return Finding(f"{before} → {after}", sentence, "distractors")
 
 
@@ -76,5 +76,5 @@ def _best_choice(request: Request) -> Finding:
     scores = items.accuracy(request.results, EITHER_OR)
     overall = request.required(scores[scores["category"] == items.ALL_CATEGORIES])
     best = overall.sort_values("accuracy").iloc[-1]
-    sentence = f"The best score, by {best['model']}, at picking the right verb of two. "
+    sentence = f"The top score at picking the right verb of two, by {best['model']}. "
     return Finding(percent(best["accuracy"]), f"{sentence}Guessing scores 50%.", "either-or")

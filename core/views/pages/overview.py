@@ -58,7 +58,7 @@ def view(request: Request) -> View:
     ranking = replace(ranking, chart_is_for_print=True, folds={})
     if request["show"] == "Findings":
         body = markup.block("summary", findings.cards(request))
-        return replace(ranking, question=TITLE, headline="What we found", body=body)
+        return replace(ranking, question=TITLE, headline="What we found", body=body, other_models=0)
     the_test = _the_test(request, series, rates.models)
     if request.is_slide:
         return replace(ranking, headline=TITLE, example=the_test, other_models=0)

@@ -94,9 +94,12 @@ def _line(example: Example, own: Collection[int], key: Key | None = None, start:
     key = key or example.key
     highlight = f"differs on-{key.tone.name.lower()}" if key else "differs"
     words = [markup.join("… ")] if start else []
-    for at, piece in list(enumerate(_PIECES.findall(example.text)))[start:]:
+    pieces = _PIECES.findall(example.text)
+    for at, piece in enumerate(pieces[start:], start):
         styles = [highlight] if at in own else []
-        if _NEGATION.fullmatch(piece):
+        if pieces[at - 1 : at + 1] == [".", " "]:
+            styles.append("between-sentences")
+        elif _NEGATION.fullmatch(piece):
             styles.append("negated bold")
         elif piece in example.bold:
             styles.append("bold")

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from ...analysis import items, wording
 from ...analysis.items import AccuracyRow
 from ...errors import NegprobeError
-from ...figures.charts import Axis, Key, Mark, Row, RowChart, RowPanel, percent_axis
+from ...figures.charts import Axis, Key, Mark, Row, RowChart, RowPanel
 from ...text import MASK, counted
 from ..request import Request
 from . import markup, models, reading
@@ -69,8 +69,8 @@ def chart(
     """A row for each model, with a line at chance."""
     each = [one for panel in panels.values() for one in panel.values()]
     least = min(mark.interval[0] for one in each for mark in one.values() if mark.interval)
-    ticks = percent_axis(title, lowest=next(x for x in (0.4, 0.25, 0) if x <= least))
-    axis = Axis(title, ticks.ticks, ticks.span, (0.5, "guessing"))
+    lowest = next(share for share in (0.4, 0.25, 0) if share <= least)
+    axis = Axis(title, {0.5: "50% = guessing", 1: "100%"}, (lowest, 1), reference=0.5)
     labels = {model: models.row_label(request, model, frame) for model in shown}
 
     def row(model: str, panel: Marks) -> Row:
