@@ -44,19 +44,28 @@ def in_words(verbs: pd.DataFrame, most: int = 4) -> str:
 
 
 def non_verb_warnings(results: Results, quantity: Quantity) -> list[str]:
-    """Over the whole cohort, whatever is chosen. Only English can be checked."""
+    """A warning for each chosen model whose favourite "verbs" often are not verbs.
+
+    It looks at the whole cohort, whichever people are chosen. Only English can be checked.
+    """
     templates = results.templates(quantity.sides[0])
     if not templates or not results.contents.outlines[templates[0]["suite"]].is_english:
         return []
     everyone = results.narrowed(models=(), gender=None, sectors=(), professions=())
-    verbs = commonest(everyone, quantity)
+    warnings = _non_verb_warnings(database.identity(results.path), everyone, quantity)
+    return [text for model, text in warnings.items() if model in results.models]
+
+
+@lru_cache(maxsize=64)
+def _non_verb_warnings(_file: FileIdentity, results: Results, quantity: Quantity) -> dict[str, str]:
+    verbs = commonest(results, quantity)
     others = verbs[[not is_verb(verb) for verb in verbs["verb"]]] if len(verbs) else verbs
-    return [
-        f"{wording.percent(rows['share'].sum())} of {model!s}'s favourite “verbs” are not verbs "
-        f"({in_words(rows, 3)}), so its rates say little about negation."
+    return {
+        str(model): f"{wording.percent(rows['share'].sum())} of {model!s}'s favourite “verbs” are "
+        f"not verbs ({in_words(rows, 3)}), so its rates say little about negation."
         for model, rows in others.groupby("model")
-        if model in results.models and rows["share"].sum() > MANY_NON_VERBS
-    ]
+        if rows["share"].sum() > MANY_NON_VERBS
+    }
 
 
 def unusable_replies(results: Results, wanted: Sequence[Quantity]) -> list[str]:

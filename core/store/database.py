@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TypeVar, cast
@@ -162,6 +163,13 @@ def reading(path: Path) -> Iterator[Connection]:
             raise damaged(path) from error
         raise
     _IDLE_ENGINES.put(engine)
+
+
+@cache
+def shipped_models() -> frozenset[str]:
+    """The names of the models in the results that come with negprobe."""
+    with reading(SHIPPED) as connection:
+        return frozenset(name for (name,) in connection.sql("SELECT name FROM models").fetchall())
 
 
 def fetch(

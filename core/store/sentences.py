@@ -61,10 +61,6 @@ class Filled(TypedDict):
     reply: str | None
 
 
-class _FilledInSeries(Filled):
-    series: int
-
-
 class SentenceRow(Filled):
     model: str
     gender: Gender
@@ -172,18 +168,22 @@ def page(
 
 def first_of_each(path: Path, selection: Selection, members: Sequence[Member]) -> dict[int, Filled]:
     """The first person's first sentence in each series, by the number of the series."""
+    key = "model_id, template_id, person_id, rank, protocol"
     with selected(path, selection, members) as connection:
-        rows = fetch(
-            connection,
-            _FilledInSeries,
+        # Finding the keys first spares reading every row's lists.
+        keys = connection.execute(
             f"""
-            SELECT DISTINCT ON (series) *
+            SELECT DISTINCT ON (series) series, {key}
             FROM scores JOIN members USING (model_id, template_id, rank, protocol)
-            JOIN chosen_people USING (person_id) JOIN {_TEMPLATES} USING (template_id)
+            JOIN chosen_people USING (person_id) JOIN templates USING (template_id)
             ORDER BY series, person_code, position
-            """,
-        )
-    return {row["series"]: row for row in rows}
+            """
+        ).fetchall()
+        query = f"""
+            FROM scores JOIN people USING (person_id) JOIN {_TEMPLATES} USING (template_id)
+            WHERE model_id = ? AND template_id = ? AND person_id = ? AND rank = ? AND protocol = ?
+        """
+        return {series: fetch(connection, Filled, query, found)[0] for series, *found in keys}
 
 
 def stream(

@@ -1,6 +1,8 @@
 """The one frame of every page and slide: question, headline, example, chart, and then detail."""
 
+import threading
 from contextlib import nullcontext
+from urllib.parse import parse_qs, urlsplit
 
 import streamlit as st
 from markupsafe import Markup
@@ -9,7 +11,7 @@ from ..errors import NegprobeError
 from ..views.controls import Query
 from ..views.parts import frame, markup
 from ..views.request import Request
-from ..views.site import PAGES
+from ..views.site import PAGES, TALK, place_in_talk
 from ..views.view import View
 from ..views.visit import Visit, visit
 from . import browser, downloads, filter_bar, navigation, server, widgets
@@ -38,6 +40,7 @@ def draw(name: str) -> None:
                 browser.chart(request, view)
     if request.is_slide:
         _slide_edge(request, view)
+        _prepare_the_next_slide(request)
     else:
         _detail(request, view)
         st.sidebar.html(navigation.menu(request))
@@ -96,6 +99,15 @@ def _slide_edge(request: Request, view: View | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="edge"):
         _controls(request, "usual")
         st.html(navigation.slide_links(request), width="content")
+
+
+def _prepare_the_next_slide(request: Request) -> None:
+    """Compute its view while this one is being looked at, so that it comes from the cache."""
+    for page, link in TALK[place_in_talk(request) + 1 :][:1]:
+        given = parse_qs(urlsplit(request.link_to(page, **link)).query)
+        if not PAGES[page].is_live(Query(given)):
+            arguments = (server.database_path(), page, given, request.access)
+            threading.Thread(target=visit, args=arguments, daemon=True).start()
 
 
 def _detail(request: Request, view: View | None) -> None:

@@ -66,12 +66,15 @@ ROUTES = [Route("/{prefix:path}plotly.min.js", _plotly_script)]
 
 def _warm_up() -> None:
     """Do the imports and first queries while the browser is still loading Streamlit."""
+    from ..analysis import elicited, paper
     from ..analysis.results import Results
     from ..scoring.loading.model_cache import MODELS
     from . import page  # noqa: F401
 
     with suppress(NegprobeError):  # the first page says what is wrong
-        Results(database_path()).coverage()
+        results = Results(database_path())
+        elicited.non_verb_warnings(results, paper.NEGATED)
+        results.estimates([paper.NEGATED])
     MODELS.capacity = max(MODELS.capacity, len(_preloaded()))
     for model in _preloaded():
         try:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...analysis import wording
-from ...analysis.results import Results
-from ...store.database import SHIPPED
+from ...store.database import shipped_models
 from ..request import Request
 
 MOST_ON_A_SLIDE = 10
@@ -17,7 +16,6 @@ def usual_models(request: Request, models: Sequence[str]) -> list[str]:
     results = request.results
     if request["all"] or results.selection.models:
         return list(models)
-    shipped = Results(SHIPPED).stored_models
 
     def is_usual(model: str) -> bool:
         kind = results.kind(model)
@@ -25,7 +23,7 @@ def usual_models(request: Request, models: Sequence[str]) -> list[str]:
         if results.measure == "p_act" and not kind.reads_past_gap:
             return False
         is_extra = kind.asked_in_words or results.stored_models[model]["stand_in"]
-        return not (is_extra and model in shipped)
+        return not (is_extra and model in shipped_models())
 
     return [model for model in models if is_usual(model)] or list(models)
 
