@@ -148,6 +148,7 @@ def test_looking_inside_an_unmerged_adapter_ends_at_its_answer(tiny, tmp_path):
 def test_an_added_token(negprobe, quick_run, tiny, tmp_path, kind, padding, settings):
     base, tokenizer = load_base(tiny, kind)
     assert tokenizer.add_tokens(["zzyzx"]) == 1
+    torch.manual_seed(0)
     base.resize_token_embeddings(len(tokenizer), padding, mean_resizing=False)
     tokenizer.save_pretrained("lora")
     assert_pefts_answer("lora", save_lora(base, "lora", **settings), tokenizer, kind)

@@ -108,7 +108,10 @@ def _resize_for_added_tokens(base: Any, tensors: dict[str, torch.Tensor]) -> Non
     for key in ("weight", "base_layer.weight", "token_adapter.base_layer.weight"):
         saved = tensors.get(f"base_model.model.{layer}.{key}")
         if saved is not None and len(saved) != len(embeddings.weight):
-            base.resize_token_embeddings(len(saved), mean_resizing=False)
+            # New rows start random, and the adapter may not hold those of an untied output layer.
+            with torch.random.fork_rng(devices=[]):
+                torch.manual_seed(0)
+                base.resize_token_embeddings(len(saved), mean_resizing=False)
 
 
 def _is_for_the_bare_model(base: Any, key: str) -> bool:
