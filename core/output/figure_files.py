@@ -1,5 +1,6 @@
 """A page's figure, away from the dashboard."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,8 +26,10 @@ if TYPE_CHECKING:
 
 _PIXELS = {Width.COLUMN: 460, Width.PAGE: 956}
 _CENTIMETRES = {Width.COLUMN: 7.7, Width.PAGE: 16}
-_FONT = 15
-"""In pixels. At either width that prints as 7.1 points."""
+_FONT = 16
+"""In pixels. At either width that prints as over 7 points, even inside a PDF's margins."""
+_PDF_MARGINS_CM = 0.508
+"""Kaleido shrinks a figure to fit between margins of a tenth of an inch."""
 _TALLEST_CM = 22
 """What a page of a paper holds, with room for a caption."""
 _PIXELS_PER_CM = 96 / 2.54
@@ -124,11 +127,22 @@ def has_chrome() -> bool:
     return bool(Chromium.find_browser(skip_local=False))
 
 
+def _clear_of_the_pdf_margins(figure: Json, width: Width) -> Json:
+    """Add room below a figure that is wider than tall, whose foot the margins would cut off."""
+    layout = figure["layout"]
+    shrinking = _PDF_MARGINS_CM / _CENTIMETRES[width]
+    room = math.ceil(max(0, layout["width"] - layout["height"]) * shrinking / (1 - shrinking)) + 2
+    taller = {"height": layout["height"] + room, "margin": layout["margin"] | {"b": room}}
+    return figure | {"layout": layout | taller}
+
+
 def image(figure: Json, format: str, width: Width) -> bytes:
     """A PDF has its printed size, so it needs no scaling in a paper."""
     import kaleido
     from kaleido.errors import ChromeNotFoundError
 
+    if format == "pdf":
+        figure = _clear_of_the_pdf_margins(figure, width)
     scales = {"png": _PNG_SCALE, "pdf": _CENTIMETRES[width] * _PIXELS_PER_CM / _PIXELS[width]}
     options = {"format": format, "scale": scales.get(format, 1)}
     options |= {side: figure["layout"][side] for side in ("width", "height")}
