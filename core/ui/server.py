@@ -26,6 +26,7 @@ from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
 if TYPE_CHECKING:
     from ..engine.model_access import ModelAccess
 
+_IMPORTING = threading.Lock()
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
 
@@ -64,12 +65,18 @@ def _plotly_script(_: Request) -> FileResponse:
 ROUTES = [Route("/{prefix:path}plotly.min.js", _plotly_script)]
 
 
+def import_the_pages() -> None:
+    """One thread at a time, since two that enter a package by different modules can break it."""
+    with _IMPORTING:
+        from . import page  # noqa: F401
+
+
 def _warm_up() -> None:
     """Do the imports and first queries while the browser is still loading Streamlit."""
+    import_the_pages()
     from ..analysis import elicited, paper
     from ..analysis.results import Results
     from ..scoring.loading.model_cache import MODELS
-    from . import page  # noqa: F401
 
     with suppress(NegprobeError):  # the first page says what is wrong
         results = Results(database_path())

@@ -4,11 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
+from . import server
+
 _SCRIPTS = Path(__file__).resolve().parents[2] / "pages"
 
 
 def run() -> None:
     # Imported here, so that the server can answer the browser while the views are still loading.
+    server.import_the_pages()
     from ..views.site import PAGES
 
     pages = [
