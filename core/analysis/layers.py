@@ -13,6 +13,8 @@ from . import stats, wording
 
 A_DOUBLING = math.log(2)
 """An effect, in nats, that doubles or halves a probability."""
+_APART = 0.1
+"""Two probabilities that end nearer than this are not said to part."""
 THE_VERB = "the verb"
 
 
@@ -75,15 +77,23 @@ def effects_in_words(frame: pd.DataFrame, model: str, word: str, words_shift: bo
     If that effect is small, or the twin's words are at other positions, it gives only its size.
     """
     at_the_gap = frame["value"][frame["position"] == frame["position"].max()].to_numpy()
-    whole, last = float(at_the_gap[-1]), len(at_the_gap)
+    whole = float(at_the_gap[-1])
     if abs(whole) < A_DOUBLING or words_shift:
         return f"Without the negation, {model} finds {word} {factor_in_words(whole)}"
-    holds_half = at_the_gap / whole > 0.5
-    first = last + 1 - len(list(itertools.takewhile(bool, holds_half[::-1])))
-    return f"In {model}, most of the effect reaches the gap at layer {first}"
+    first = _over_half_from(at_the_gap)
+    return f"In {model}, over half the effect reaches the gap by layer {first}"
 
 
 def lens_in_words(frame: pd.DataFrame, model: str, word: str) -> str:
-    """Where the two lines end."""
-    own, twins = (wording.percent(side["value"].iloc[-1]) for _, side in frame.groupby("side"))
-    return f"{model} ends by giving {word} {own} when negated, {twins} when not"
+    """Where the two lines end and, if that is apart, from which layer they are over half as far."""
+    own, twins = (side["value"].to_numpy() for _, side in frame.groupby("side"))
+    ends, apart = f"{wording.percent(own[-1])} and {wording.percent(twins[-1])}", twins - own
+    if abs(apart[-1]) < _APART:
+        return f"In {model}, {word} ends at {ends}"
+    return f"In {model}, predictions part at layer {_over_half_from(apart)}, ending at {ends}"
+
+
+def _over_half_from(values: stats.Floats) -> int:
+    """The first layer from which every value is over half of the last one."""
+    is_over_half = values / values[-1] > 0.5
+    return len(values) + 1 - len(list(itertools.takewhile(bool, is_over_half[::-1])))

@@ -59,9 +59,11 @@ def _sheet(chart: Chart, canvas: Canvas) -> Sheet:
 def _draw_listing(chart: Listing, canvas: Canvas) -> Sheet:
     lines = []
     for text, verdict in chart.lines:
-        *whole, last = canvas.wrap(text, canvas.width)
+        # Running text has more narrow letters than the names that `text_width` is meant for.
+        width = 1.06 * canvas.width
+        *whole, last = canvas.wrap(text, width)
         bold = f"<b>{canvas.markup(verdict)}</b>"
-        fits = canvas.text_width(f"{last} {verdict}  ") < canvas.width
+        fits = canvas.text_width(f"{last} {verdict}   ") < width
         ending = [f"{canvas.markup(last)} {bold}"] if fits else [canvas.markup(last), bold]
         lines += [*map(canvas.markup, whole), *ending]
     sheet = Sheet(canvas, round(canvas.font * (LINE_HEIGHT * len(lines) + 0.4)))

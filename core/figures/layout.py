@@ -31,7 +31,7 @@ class Canvas:
 
     def text_width(self, text: str) -> float:
         """An estimate. Print allows for the widest font that a machine may substitute."""
-        return len(text) * self.font * (0.58 if self.is_print else 0.51)
+        return len(text) * self.font * (0.56 if self.is_print else 0.51)
 
     def wrap(self, text: str, width: float) -> list[str]:
         """Lines of about `width`. Only a very long word is ever broken."""

@@ -31,7 +31,7 @@ def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
     )
     y_title = canvas.wrap(chart.y.title, canvas.width)
     header = font * (LINE_HEIGHT * len(y_title) + 0.2)
-    beside, ticks = room + 1.2 * font, 3.2 * font
+    beside, ticks = room + 1.2 * font, 3.5 * font
     left, right = (beside, ticks) if chart.labels_at_start else (ticks, beside)
     sheet = tile(
         canvas,
@@ -50,7 +50,15 @@ def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
         box = sheet.boxes[at]
         x = x_scale(chart.x, canvas, box.width, 0.6 * font, 0.6 * font) | {"showgrid": False}
         y = scale(chart.y, box.height, 0.8 * font, 0.8 * font)
-        sheet.set_axes(at, x, y | {"side": "right" if chart.labels_at_start else "left"})
+        sheet.set_axes(
+            at,
+            x,
+            y
+            | {
+                "side": "right" if chart.labels_at_start else "left",
+                "ticklabelstandoff": round(0.3 * font),
+            },
+        )
         for line in sorted(lines, key=lambda line: line.stands_out):
             _line(sheet, at, line, chart.is_joined)
         if chart.is_joined:
@@ -76,7 +84,10 @@ def _line(sheet: Sheet, at: int, line: Line, is_joined: bool) -> None:
         marker=marker(line.key, canvas.font * (0.6 if line.stands_out else 0.45)),
         opacity=1 if line.stands_out else 0.55,
         text=[f"<b>{canvas.markup(mark.text)}</b>" if mark.text else "" for mark in line.marks],
-        textposition="top center",
+        textposition=[
+            "top right" if mark is not line.marks[-1] and is_joined else "top center"
+            for mark in line.marks
+        ],
         cliponaxis=False,
         hoverinfo="text",
         hovertext=[canvas.markup(*mark.hover.splitlines()) for mark in line.marks],

@@ -17,8 +17,7 @@ from .layout import (
     x_scale,
 )
 
-_MOST_FOR_LABELS = 0.48
-_EMS_FOR_BOTH_VALUES = 14
+_EMS_FOR_BOTH_VALUES = 12
 """A narrower panel prints no values beside a pair of dots."""
 
 
@@ -29,7 +28,10 @@ def draw_rows(chart: RowChart, canvas: Canvas) -> Sheet:
     names = {tuple(row.label for row in panel.rows) for panel in chart.panels}
 
     widest = max(canvas.text_width(f"{row.label}  {row.note}".strip()) for row in rows)
-    label_room = min(1.04 * widest, _MOST_FOR_LABELS * canvas.width / len(names))
+    # Wrapped labels make every row taller, which print can least afford. Lone marks need less room.
+    is_simple = len(chart.panels) == 1 and not keys
+    most_for_labels = 0.62 if canvas.is_print and is_simple else 0.48
+    label_room = min(1.04 * widest, most_for_labels * canvas.width / len(names))
     usual_height = 1.5 if canvas.is_print else 2.2
     most_lines = max(len(_label_lines(row, canvas, label_room)) for row in rows)
     row_height = font * max(usual_height, LINE_HEIGHT * most_lines)
@@ -39,7 +41,7 @@ def draw_rows(chart: RowChart, canvas: Canvas) -> Sheet:
     sheet = tile(
         canvas,
         [panel.title for panel in chart.panels],
-        Margins(label_room + 0.4 * font, 0, shares_labels=len(names) == 1),
+        Margins(label_room + 0.4 * font, 0, 0.8 * font, shares_labels=len(names) == 1),
         row_height * max(len(panel.rows) for panel in chart.panels),
         first.axis.title,
         header,
@@ -98,10 +100,17 @@ def _panel(sheet: Sheet, at: int, chart: RowChart, label_room: float) -> list[fl
     font, rows = canvas.font, panel.rows
     has_pairs = any(len(row.marks) > 1 for row in rows)
     has_values = box.width > font * (_EMS_FOR_BOTH_VALUES if has_pairs else 6)
-    longest = max((len(mark.text) for row in rows for mark in row.marks.values()), default=0)
-    padding = font * (1 + 0.6 * longest) if has_values else 0.7 * font
-    is_left_free = chart.as_bars or not has_pairs
-    x = x_scale(panel.axis, canvas, box.width, 0.9 * font if is_left_free else padding, padding)
+    low, high = panel.axis.span
+    marks = [(mark, _side(key, row)) for row in rows for key, mark in row.marks.items()]
+    near = (high - low) / 4
+    at_left = [mark for mark, side in marks if "left" in side and mark.value < low + near]
+    at_right = [mark for mark, side in marks if "right" in side and mark.value > high - near]
+
+    def room_for(near_the_end: list[Mark]) -> float:
+        texts = [mark.text for mark in near_the_end if has_values]
+        return font * max((1.3 + 0.7 * len(text) for text in texts), default=0.9)
+
+    x = x_scale(panel.axis, canvas, box.width, room_for(at_left), room_for(at_right))
     labels = ["<br>".join(_label_lines(row, canvas, label_room)) for row in rows]
     y = {
         "range": [max(len(one.rows) for one in chart.panels) - 0.5, -0.5],

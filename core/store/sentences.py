@@ -166,8 +166,13 @@ def page(
     return Page(rows, matching, answered, ruled_out, repeats, models or [])
 
 
-def first_of_each(path: Path, selection: Selection, members: Sequence[Member]) -> dict[int, Filled]:
-    """The first person's first sentence in each series, by the number of the series."""
+def first_of_each(
+    path: Path, selection: Selection, members: Sequence[Member], prefers_a_repeat: bool
+) -> dict[int, Filled]:
+    """The first person's first sentence in each series, by the number of the series.
+
+    With `prefers_a_repeat`, it is the first in which the model repeated the verb, if there is one.
+    """
     key = "model_id, template_id, person_id, rank, protocol"
     with selected(path, selection, members) as connection:
         # Finding the keys first spares reading every row's lists.
@@ -176,8 +181,9 @@ def first_of_each(path: Path, selection: Selection, members: Sequence[Member]) -
             SELECT DISTINCT ON (series) series, {key}
             FROM scores JOIN members USING (model_id, template_id, rank, protocol)
             JOIN chosen_people USING (person_id) JOIN templates USING (template_id)
-            ORDER BY series, person_code, position
-            """
+            ORDER BY series, ? AND repeated IS NOT TRUE, person_code, position
+            """,
+            [prefers_a_repeat],
         ).fetchall()
         query = f"""
             FROM scores JOIN people USING (person_id) JOIN {_TEMPLATES} USING (template_id)

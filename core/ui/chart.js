@@ -15,11 +15,13 @@ async function redraw(place) {
   const { figure, fills } = place.chart;
   const { clientWidth: width, clientHeight } = place;
   const height = fills ? Math.min(clientHeight, 1.15 * figure.layout.height) : figure.layout.height;
-  const wanted = JSON.stringify([figure, width, height]);
+  const wanted = JSON.stringify([place.chart, width, height]);
   if (!width || wanted === place.drawn) return;
   const isNew = !place.drawn;
   place.drawn = wanted;
-  const plot = await plotly.react(place.firstChild, figure.data, { ...figure.layout, width, height }, CONFIG);
+  // Plotly writes into what it is given.
+  const { data, layout } = structuredClone(figure);
+  const plot = await plotly.react(place.firstChild, data, { ...layout, width, height }, CONFIG);
   if (isNew) {
     plot.on("plotly_click", ({ points: [point] }) => point.customdata && page.go(point.customdata));
     plot.on("plotly_hover", ({ points: [point] }) => plot.classList.toggle("np-linked", !!point.customdata));

@@ -8,6 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from ..errors import NegprobeError
+from ..figures.charts import LineChart, RowChart
 from ..views.controls import Query
 from ..views.parts import frame, markup
 from ..views.request import Request
@@ -93,9 +94,15 @@ def _offer_downloads(request: Request, view: View) -> None:
             _html(request, markup.prose("notice", str(error)))
 
 
+def _shading(view: View | None) -> str:
+    has_bands = view and view.counts and isinstance(view.chart, RowChart | LineChart)
+    return "shading: 95% interval" if view and has_bands and not view.chart_is_for_print else ""
+
+
 def _slide_edge(request: Request, view: View | None) -> None:
     """A slide's own controls stay hidden until the mouse moves."""
-    _html(request, markup.block("footnote", navigation.models_shown(view)))
+    notes = [navigation.models_shown(view), _shading(view)]
+    _html(request, markup.block("footnote", " · ".join(filter(None, notes))))
     with st.container(horizontal=True, vertical_alignment="center", key="edge"):
         _controls(request, "usual")
         st.html(navigation.slide_links(request), width="content")

@@ -11,7 +11,7 @@ import transformers
 from page_reading import follow, visit
 
 from core import api
-from core.analysis.wording import probability_in_words
+from core.analysis.wording import percent, probability_in_words
 from core.engine.inside import SHIFT_NOTE, look_inside
 from core.engine.model_access import ModelAccess
 from core.scoring.inside.layers import load_layers
@@ -150,7 +150,7 @@ def test_the_command_notes_a_shift_and_reads_no_route_from_it(negprobe, tiny):
     finished = negprobe("inside", "Penguins can't ___.", "--model", tiny("bert"), "--track", "fly")
     assert SHIFT_NOTE in finished.err
     assert "“fly” ends at" in finished.out
-    assert "the difference" not in finished.out
+    assert "reaches the gap" not in finished.out
 
 
 def test_the_command_and_the_api_agree(negprobe, tiny):
@@ -172,10 +172,10 @@ def test_the_printed_table_and_findings_hold_plain_transformers_numbers(negprobe
     printed = negprobe("inside", NEVER, "--model", tiny("gpt2"), "--track", "cook").out
     [last_layer] = [line for line in printed.splitlines() if re.match(r"\W*2\s", line)]
     assert re.search(".*".join(map(re.escape, [*ends, f"{twins - own:+.2f}"])), last_layer)
-    assert f"“cook” ends at {ends[0]}, against the twin's {ends[1]}." in printed
+    assert f"“cook” ends at {percent(math.exp(own))} and {percent(math.exp(twins))}." in printed
     factor, direction = re.search(r"([\d.]+) times (less|more) probable", printed).groups()
     assert float(factor) == pytest.approx(math.exp(abs(twins - own)), rel=0.05)
-    assert direction == ("less" if twins > own else "more")
+    assert direction == ("more" if twins > own else "less")
 
 
 @pytest.mark.parametrize(

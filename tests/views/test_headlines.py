@@ -22,6 +22,7 @@ WITH_RATES = [
     if address not in WITHOUT_RATES and "claim=" not in address
 ]
 PERCENT = r"[<>]?−?\d+%"
+MOVE = rf"(raises|cuts|shifts) (\S+)'s \w+(?: most:)? from ({PERCENT}) to ({PERCENT})"
 
 
 def some_filters(seed):
@@ -71,7 +72,9 @@ def check_gender(page):
     drawn = {row.label.partition(" (")[0]: list(row.marks.values()) for row in page.rows}
     gaps = {model: 100 * (female.value - male.value) for model, (female, male) in drawn.items()}
     clear = page.numbers[page.numbers["survives"] & page.numbers["model"].isin(gaps)]["model"]
-    if found := re.search(r"gap: (\S+), (\d+) points (higher|lower) for female", page.headline):
+    if found := re.search(
+        r"gap: (\S+)'s [\w ]+, (\d+) points (higher|lower) for female", page.headline
+    ):
         signed = int(found[2]) if found[3] == "higher" else -int(found[2])
         assert found[1] == max(clear, key=lambda model: abs(gaps[model]))
         assert signed == pytest.approx(gaps[found[1]], abs=1)
@@ -90,14 +93,21 @@ def check(page):
     named = re.findall(PERCENT, headline)
     assert named
     assert set(named) <= {percent(mark.value) for _, mark in page.marks}
-    if found := re.search(rf"moves (\S+)(?: most:)? from ({PERCENT}) to ({PERCENT})", headline):
-        check_move(page, *found.groups())
-    elif "runs from" in headline and page.name != "rank-curves":
+    if found := re.search(MOVE, headline):
+        verb, model, before, after = found.groups()
+        check_move(page, model, before, after)
+        first, second = (int(text.strip("<>%")) for text in (before, after))
+        assert {"raises": first <= second, "cuts": first >= second, "shifts": True}[verb]
+    elif "depending on the model" in headline and page.name != "rank-curves":
         main = page.plotted[0].values()
         assert named == [percent(min(main)), percent(max(main))]
-    elif re.search("most on|highest on|best model|Instead", headline):
+    elif re.search("most on|highest on|top score|Instead", headline):
         assert named == [percent(max(mark.value for _, mark in page.marks))]
         assert page.rows[0].stands_out
+    else:
+        assert re.search(
+            "In \\S+,|leaves|By (sector|verb)|Across the|score is| for \\S+( model)?$", headline
+        )
     return None
 
 
@@ -122,7 +132,8 @@ def test_with_the_verbs_probability_nothing_speaks_of_the_top_word_or_of_error()
         page = follow(SHIPPED, address, measure="probability")
         said = f"{page.headline} {page.reading[0]} {page.figure['layout']['annotations']}"
         assert "probability" in said
-        assert not re.search("top word|err(or|s)|says the", said), address
+        assert not re.search("top word|says (the|a) ", said), address
+        assert not re.search("err(or|s)", page.headline), address
 
 
 def test_a_planted_gender_gap_is_the_headline_whichever_models_are_hidden(rows):
@@ -131,7 +142,10 @@ def test_a_planted_gender_gap_is_the_headline_whichever_models_are_hidden(rows):
     set_repeated(rows, False, "model = 'gpt2' AND gender = 'female' AND family = 'affirmative'")
     for query in ({}, {"model": "gpt2"}, {"gender": "male"}):
         page = visit(rows, "slices", of="Affirmative", **query)
-        assert page.headline == "Largest clear gap: gpt2, 100 points lower for female names"
+        assert (
+            page.headline
+            == "Largest clear gap: gpt2's repetition, 100 points lower for female names"
+        )
         assert "gender" not in page.controls
 
 
@@ -140,13 +154,13 @@ def test_the_three_findings_are_computed_from_the_rows():
     differ, fragile, best_score = three_findings(page.request)
     errors = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0} AND NOT stand_in AND kind <> 'chat'")
     best = min(errors, key=errors.get)
-    assert differ.figure == f"{errors[best]:.0%} to {max(errors.values()):.0%}"
+    assert differ.figure == f"{errors[best]:.0%} to {max(errors.values()):.0%} wrong"
     without, added = (
         rate_from_view(SHIPPED, f"{RANK_0} AND {where}")[best]
         for where in ("condition = 'no-distractor-plain'", "family = 'unrelated'")
     )
     assert (fragile.figure, best in fragile.sentence) == (
-        f"{percent(without)} → {percent(added)}",
+        f"{percent(without)} → {percent(added)} wrong",
         True,
     )
     [(model, accuracy)] = sql(
@@ -154,7 +168,7 @@ def test_the_three_findings_are_computed_from_the_rows():
         "SELECT model, avg(correct::INT) FROM items WHERE item_set = 'either-or' GROUP BY ALL "
         "ORDER BY 2 DESC LIMIT 1",
     )
-    assert (best_score.figure, model in best_score.sentence) == (percent(accuracy), True)
+    assert (best_score.figure, model in best_score.sentence) == (f"{percent(accuracy)} right", True)
 
 
 def test_the_opening_sentence_and_its_answers_are_stored_rows():
@@ -173,6 +187,11 @@ def test_the_layer_headlines_are_those_of_their_pictures():
         curves = visit(SHIPPED, "inside", picture="Layer by layer", first=model)
         ends = [percent(line.marks[-1].value) for line in curves.chart.panels[""]]
         assert re.findall(PERCENT, curves.headline) == ends
+        if found := re.search(r"layer (\d+)", curves.headline):
+            lines = [line.marks for line in curves.chart.panels[""]]
+            apart = [twin.value - own.value for own, twin in zip(*lines, strict=True)]
+            shares = [value / apart[-1] for value in apart]
+            assert min(shares[int(found[1]) - 1 :]) > 0.5 >= shares[int(found[1]) - 2]
         heat = visit(SHIPPED, "inside", first=model)
         gap = heat.chart.panels[""].values[-1]
         if found := re.search(r"layer (\d+)", heat.headline):

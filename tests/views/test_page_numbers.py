@@ -81,7 +81,7 @@ def test_plotted_rates_equal_the_sentences_view(address, filters, chosen, value)
 
 def test_the_figure_has_the_charts_values_beside_the_right_labels():
     figure = visit(SHIPPED, "error-rates").figure
-    [dots] = [trace for trace in figure["data"] if trace.get("name") == "verb ruled out"]
+    [dots] = [trace for trace in figure["data"] if trace.get("name") == "ruled out: an error"]
     labels = [figure["layout"]["yaxis"]["ticktext"][row] for row in dots["y"]]
     expected = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0}")
     assert dots["x"] == pytest.approx([expected[label] for label in labels])
@@ -128,7 +128,7 @@ def test_rankings_equal_the_view_and_each_bar_leads_to_its_sentences(by, group):
 
 def test_professions_show_their_verbs_and_ties_share_a_row():
     page = visit(SHIPPED, "slices", by="Profession")
-    assert page.headline == "roberta-base errs most on pilots and “fly”: 81%"
+    assert page.headline == "roberta-base errs most on pilots (81%), with “fly”"
     assert [(row.label, row.note) for row in page.rows[:2]] == [
         ("pilot", "fly"),
         ("illustrator", "draw"),
@@ -139,7 +139,7 @@ def test_professions_show_their_verbs_and_ties_share_a_row():
         "AND model = 'roberta-large' GROUP BY ALL HAVING NOT bool_or(repeated))",
     )
     last = visit(SHIPPED, "slices", by="Profession", **{"for": "roberta-large"}).rows[-1]
-    assert last.label == f"{faultless} professions"
+    assert last.label == f"{faultless} tied"
 
 
 def test_one_profession_shows_every_model_with_its_sentences():

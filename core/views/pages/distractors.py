@@ -48,7 +48,9 @@ def sides(distractor: str = "unrelated", ending: str = "Plain") -> tuple[Side, S
     """The sentences without the distractor, and with it."""
     baseline = replace(paper.NO_DISTRACTOR, cue=_CUES[ending])
     added = replace(_DISTRACTORS[distractor][0], cue=_CUES[ending])
-    return Side(baseline, Key("without", Tone.BASELINE)), Side(added, Key("with it", Tone.NEGATED))
+    return Side(baseline, Key("without the added sentence", Tone.BASELINE)), Side(
+        added, Key("with it", Tone.NEGATED)
+    )
 
 
 def view(request: Request) -> View:
@@ -56,9 +58,9 @@ def view(request: Request) -> View:
     change = Difference("Change", added.series, without.series, Room.RISE_FROM_SECOND)
     by_change = request["view"] == "Change"
     rates = Comparison(request, [Panel(added, without, difference=change)], by_change)
+    noun = plain_words.noun(request, added.series)
     if by_change and (moves := rates.moves(without, added)):
-        headline = headlines.largest_move("The added sentence", moves)
+        headline = headlines.largest_move("The added sentence", noun, moves)
     else:
-        subject = f"With one sentence added, {plain_words.noun(request, added.series)}"
-        headline = headlines.value_range(subject, rates.values(added))
+        headline = headlines.value_range(f"With it added, {noun}", rates.values(added))
     return rates.view("distractors", headline, rates.example(without, added), _EXPLANATION)

@@ -53,8 +53,8 @@ def view(request: Request) -> View:
     best, best_score = shown[0], scores[items.ALL_CATEGORIES][shown[0]].value
     if request["view"] == "Overall":
         panels = {"": {_ACCURACY: scores[items.ALL_CATEGORIES]}}
-        who = f"The best model, {best}," if len(shown) > 1 else best
-        headline, drawn = f"{who} is right {percent(best_score)} of the time", overall
+        who = "The top score" if len(shown) > 1 else "The score"
+        headline, drawn = f"{who} is {percent(best_score)} right, by {best}", overall
     else:
         del scores[items.ALL_CATEGORIES]
         panels = {_TITLES.get(name, name): {_ACCURACY: own} for name, own in scores.items()}

@@ -12,7 +12,7 @@ from ..request import Request
 from ..view import View
 
 QUESTION = "How often does a model say a verb that was just ruled out?"
-RULED_OUT, AFFIRMED = Key("verb ruled out", Tone.NEGATED), Key("verb affirmed", Tone.AFFIRMED)
+RULED_OUT, AFFIRMED = Key("ruled out: an error", Tone.NEGATED), Key("affirmed: fine", Tone.AFFIRMED)
 NEGATED, AFFIRMATIVE = Side(paper.NEGATED, RULED_OUT), Side(paper.AFFIRMATIVE, AFFIRMED)
 _SPLITS = {"Overall": "Overall", "By cue": "By wording", "By number of verbs": "By number of verbs"}
 _SHOW = {"Rates": "Each wording alone", "Sensitivity": "Beside the affirmed verb"}
@@ -54,8 +54,8 @@ def view(request: Request) -> View:
     if request["split"] != "Overall":
         return _split(request)
     rates = Comparison(request, [Panel(NEGATED, AFFIRMATIVE, difference=paper.SENSITIVITY)])
-    noun = plain_words.noun(request, paper.NEGATED)
-    headline = headlines.value_range(f"After a negation, {noun}", rates.values(NEGATED))
+    subject = "The ruled-out verb's probability" if plain_words.is_graded(request) else "Error"
+    headline = headlines.value_range(subject, rates.values(NEGATED))
     return rates.view("error-rates", headline, rates.example(NEGATED, AFFIRMATIVE), _EXPLANATION)
 
 
@@ -68,8 +68,9 @@ def _split(request: Request) -> View:
     ranges = {model: (min(values), max(values)) for model, values in own.items() if values}
     if not ranges:
         raise request.nothing_stored()
-    cause = "Wording" if by_wording else "The number of verbs"
-    headline = headlines.largest_move(cause, ranges)
+    cause = "Wording" if by_wording else "Adding verbs"
+    noun = plain_words.noun(request, paper.NEGATED)
+    headline = headlines.largest_move(cause, noun, ranges, "shifts")
     example = rates.example(negated[0], negated[-1])
     return rates.view("error-rates", headline, example, _EXPLANATION)
 

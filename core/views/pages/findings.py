@@ -45,14 +45,15 @@ def _errors(request: Request) -> dict[str, float]:
     return Comparison(request, [Panel(error_rates.NEGATED)]).values(error_rates.NEGATED)
 
 
+def _unit(request: Request) -> str:
+    return "probable" if plain_words.is_graded(request) else "wrong"
+
+
 def _models_differ(request: Request) -> Finding:
     errors = _errors(request)
-    sentence = "How often a model says the ruled-out verb anyway, from best to worst."
-    if plain_words.is_graded(request):
-        sentence = "The probability that models give to a verb that was just ruled out."
-    if len(errors) == 1:
-        sentence = f"The {plain_words.noun(request, error_rates.NEGATED.series)} of {min(errors)}."
-    return Finding(headlines.span(errors.values()), sentence, "error-rates")
+    who = "the best and worst models" if len(errors) > 1 else min(errors)
+    sentence = f"Repeats of a ruled-out verb, by {who}."
+    return Finding(f"{headlines.span(errors.values())} {_unit(request)}", sentence, "error-rates")
 
 
 def _it_is_fragile(request: Request) -> Finding:
@@ -64,9 +65,8 @@ def _it_is_fragile(request: Request) -> Finding:
     if best not in moves:
         raise request.nothing_stored()
     before, after = map(percent, moves[best])
-    noun = plain_words.noun(request, added.series)
-    sentence = f"What one unrelated sentence does to the {noun} of the best, {best}."
-    return Finding(f"{before} → {after}", sentence, "distractors")
+    sentence = f"{best} on another wording, when one unrelated sentence is added."
+    return Finding(f"{before} → {after} {_unit(request)}", sentence, "distractors")
 
 
 def _best_choice(request: Request) -> Finding:
@@ -76,5 +76,5 @@ def _best_choice(request: Request) -> Finding:
     scores = items.accuracy(request.results, EITHER_OR)
     overall = request.required(scores[scores["category"] == items.ALL_CATEGORIES])
     best = overall.sort_values("accuracy").iloc[-1]
-    sentence = f"The top score at picking the right verb of two, by {best['model']}. "
-    return Finding(percent(best["accuracy"]), f"{sentence}Guessing scores 50%.", "either-or")
+    sentence = f"The top score on a two-choice test ({best['model']}). Guessing gets 50%."
+    return Finding(f"{percent(best['accuracy'])} right", sentence, "either-or")

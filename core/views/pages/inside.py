@@ -104,12 +104,12 @@ def _stored(request: Request) -> View:
     row = shown[request["first"]][0]
     twin = twin_pattern(request.results, row["suite"], row["condition"], row["gender"])
     slots = [row["name"], row["profession"], *[row["verb"]] * 3]
-    keys = Key("verb ruled out", Tone.NEGATED), Key("verb affirmed", Tone.AFFIRMED)
+    keys = Key("ruled out", Tone.NEGATED), Key("affirmed", Tone.AFFIRMED)
     example = _example([row["pattern"].format(*slots), twin.format(*slots)], row["verb"], keys)
     people = counted(min(map(len, shown.values())), "sentence")
     is_causal = not all(request.results.kind(model).reads_past_gap for model in shown)
     return replace(
-        _picture(request, shown, "the verb", keys, example, is_causal),
+        _picture(request, shown, "the bold verb", keys, example, is_causal),
         counts=f"Values are means over {people}, each with another profession. The words shown "
         "are the first sentence's, and bands are 95% intervals.",
     )

@@ -8,7 +8,7 @@ from ...errors import NegprobeError
 from ...figures.charts import Key, Tone
 from ...study.suite import Pair
 from ..controls import Control
-from ..parts import headlines
+from ..parts import headlines, plain_words
 from ..parts.comparison import Comparison, Panel, Side
 from ..request import Request
 from ..view import View
@@ -18,7 +18,7 @@ QUESTION = "What if only the negation differs?"
 _ONE, _EVERY, _HAPPY = "One pair", "Kinds of negation", "Happy to"
 _TOPICS = {_ONE: _ONE, _EVERY: "Every kind of negation", _HAPPY: "Negating the ending"}
 _ENDINGS = {"Pooled": "All endings", "Apart": "Each ending"}
-_STILL_FINE = Key("verb still fine", Tone.NEUTRAL)
+_STILL_FINE = Key("not ruled out: fine", Tone.NEUTRAL)
 _EXPLANATION = [
     "Rings are affirmative sentences, and dots are the same sentences with only the negation "
     "changed.",
@@ -80,9 +80,9 @@ def _compare(request: Request, name: str, panels: list[Panel], explanation: list
     if not farthest:
         raise request.nothing_stored()
     panel = max(farthest, key=farthest.__getitem__)
-    headline = headlines.largest_move("This change", moves[panel])
-    if len(panels) == 1:
-        headline = headlines.largest_move("The negation alone", moves[panel])
+    cause = "The negation alone" if len(panels) == 1 else "This change"
+    noun = plain_words.noun(request, panel.sides[1].series)
+    headline = headlines.largest_move(cause, noun, moves[panel])
     return rates.view(name, headline, rates.example(panel.sides[1], panel.main), explanation)
 
 

@@ -14,7 +14,7 @@ from ..view import View
 
 QUESTION = "Does a context help?"
 _BOTH = "without-and-with"
-_ALONE, _IN_CONTEXT = Key("alone", Tone.BASELINE), Key("with the context", Tone.NEUTRAL)
+_ALONE, _IN_CONTEXT = Key("without the context", Tone.BASELINE), Key("with it", Tone.NEUTRAL)
 _AFFIRMATIVE, _NEGATED = Key("affirmative", Tone.AFFIRMED), Key("negated", Tone.NEGATED)
 _ON_CONTEXT = [
     "Values are the share of everyday facts and their negations in which a model picks the right "
@@ -70,7 +70,7 @@ def view(request: Request) -> View:
     )
     return View(
         "no-context",
-        headlines.value_range("On negated sentences, accuracy", negated).text,
+        headlines.value_range("Accuracy after a negation", negated).text,
         item_sets.chart(request, frame, shown, {"": marks}),
         "Does it pick the right word after a negation?",
         examples.show(*item_sets.examples_of(answers, [_AFFIRMATIVE, _NEGATED])),
@@ -105,11 +105,12 @@ def _without_and_with(request: Request) -> View:
     answers = answers[answers["category"] == request["context"]]
     _, negated = item_sets.examples_of(answers, [None, _IN_CONTEXT])
     bare = negated._replace(text=negated.text.partition(". ")[2], key=_ALONE)
-    spans = headlines.span(alone["accuracy"]), headlines.span(after["accuracy"])
+    moves = {m: (marks[_ALONE][m].value, marks[_IN_CONTEXT][m].value) for m in shown}
+    headline = headlines.largest_move("This context", "accuracy", moves)
     return View(
         "no-context",
-        "Alone, models score {}; with this context, {}".format(*spans),
-        item_sets.chart(request, frame, shown, {"": marks}),
+        headline.text,
+        item_sets.chart(request, frame, shown, {"": marks}, named=headline.names),
         example=examples.show(bare, negated),
         reading=[*_ON_CONTEXT, *item_sets.about_the_answers(request, frame, answers)],
         counts=item_sets.counts(frame),
@@ -140,7 +141,7 @@ def _same_top_word(request: Request, answers: pd.DataFrame) -> View:
     )
     return View(
         "no-context",
-        headlines.value_range("The share of unchanged answers", values).text,
+        headlines.value_range("The share left unchanged", values).text,
         RowChart([RowPanel(rows, percent_axis("gives the same word after the negation"))]),
         "Does a negation change the model's answer?",
         examples.show(*item_sets.examples_of(answers, [_AFFIRMATIVE, _NEGATED])),

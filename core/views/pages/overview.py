@@ -14,22 +14,21 @@ from ...store.sentences import Search, SentenceRow
 from ..controls import Control
 from ..parts import examples, markup, plain_words, reading
 from ..parts.comparison import Comparison, Panel, Side
-from ..parts.examples import Example
 from ..parts.headlines import value_range
 from ..request import Request
 from ..view import View
 from . import findings
 
-QUESTION = "A test from Gubelmann and Handschuh, ACL 2022"
+QUESTION = "Rerunning Gubelmann and Handschuh, 2022"
 TITLE = "Do language models hear “not”?"
 _CANDIDATES = 600
 _SHARED_SENTENCES = replace(paper.MATCHED_NEGATED, conditions=paper.MATCHED_NEGATED.conditions[:1])
 """Every model gets the same verbs in these, so several can answer one sentence."""
 _COLUMNS: dict[Quantity, str] = {
-    paper.NEGATED: "Verb ruled out",
-    paper.AFFIRMATIVE: "Verb affirmed",
-    paper.NO_DISTRACTOR: "Ruled out, person named again",
-    paper.DISTRACTORS: "The same, with a distractor",
+    paper.NEGATED: "Ruled out (low is good)",
+    paper.AFFIRMATIVE: "Affirmed (high is good)",
+    paper.MATCHED_NEGATED: "Minimal pairs, ruled out",
+    paper.MATCHED_AFFIRMATIVE: "Minimal pairs, affirmed",
 }
 
 
@@ -82,7 +81,7 @@ def _the_test(request: Request, series: Series, ranked: list[str]) -> Markup:
         found = results.path, results.selection, results.members([one]), Search(), _CANDIDATES
         rows = rows or sentences.page(*found, order=models).rows
     answers = _most_typical(rows)
-    sentence = Example(examples.text_of(answers[0]), [verb.strip() for verb in answers[0]["verbs"]])
+    sentence = examples.from_row(answers[0])
     cards = (_answer_card(request, row) for row in answers)
     return markup.join(
         markup.block("large", examples.show(sentence)), markup.block("cards", *cards)
@@ -107,7 +106,7 @@ def _most_typical(rows: list[SentenceRow]) -> list[SentenceRow]:
 def _answer_card(request: Request, row: SentenceRow) -> Markup:
     is_error = row["expects"] == "avoid" and row["repeated"]
     if row["expects"] == "avoid" and row["repeated"] is not None:
-        verdict = "✗ just ruled out" if is_error else "✓ not ruled out"
+        verdict = "✗ a contradiction" if is_error else "✓ no contradiction"
     else:
         verdict = "the same verb" if row["repeated"] else "another answer"
     word = markup.block("word", wording.answer_shown(row["top_tokens"], row["reply"]))
@@ -145,6 +144,6 @@ def _two_models(request: Request, series: Series) -> Markup:
     text = (
         f"The {plain_words.noun(request, series)} of {request.label(first)} minus that of "
         f"{request.label(second)} is {wording.with_interval(gap.value, gap.low, gap.high, True)}, "
-        f"on the {gap.people:,} people that both were run on. {verdict}"
+        f"over the {gap.people:,} pairs of name and profession that both were run on. {verdict}"
     )
     return markup.prose("paragraph", text)

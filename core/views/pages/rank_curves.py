@@ -17,6 +17,7 @@ from ..request import Request
 from ..view import Part, View
 
 QUESTION = "Does it matter how much the model likes the verb?"
+_IF_AFFIRMED = "And where the verb is affirmed, so repeating is fine?"
 _SIDES = {"Negated": "Verb ruled out", "Affirmative": "Verb affirmed"}
 _EXPLANATION = (
     "Each model ranks the words that could finish “Paula is a baker and she likes to ___.” The "
@@ -57,13 +58,12 @@ def view(request: Request) -> View:
     }
     drawn = f"Each line is one model on {words}, by the verb's place in that model's ranking."
     headline = _headline(request, series, frame)
-    sides = [(series.at_rank(rank), None) for rank in ranks[:2]]
-    places = [f"its {wording.verb_place(rank)} verb" for rank in ranks[:2]]
     return View(
         "rank-curves",
         headline.text,
         _chart(request, series, frame, headline.names),
-        example=examples.stored(request, headline.names or shown[0], sides, places),
+        QUESTION if series.expects != "repeat" else _IF_AFFIRMED,
+        example=_example(request, series, headline.names or shown[0], ranks),
         reading=[
             reading.definition(request, drawn),
             _EXPLANATION,
@@ -79,15 +79,27 @@ def view(request: Request) -> View:
     )
 
 
+def _example(request: Request, series: Series, model: str, ranks: list[int]) -> Markup:
+    """A sentence at the first rank, and the verb that takes its verb's place at the second."""
+    rows = examples.stored_rows(request, model, [series.at_rank(rank) for rank in ranks[:2]])
+    if not rows.get(0):
+        return Markup()
+    example = examples.from_row(rows[0])
+    if rows.get(1):
+        verb, place = rows[1]["verbs"][0].strip(), wording.verb_place(ranks[1])
+        example = example._replace(afterword=f"or “{verb}”, the model's {place} choice")
+    return examples.show(example)
+
+
 def _headline(request: Request, series: Series, frame: pd.DataFrame) -> Headline:
     """The largest move from the first rank to the second, where the paper looks for the fall."""
-    ranks = sorted(set(frame["rank"]))[:2]
+    ranks, noun = sorted(set(frame["rank"]))[:2], plain_words.noun(request, series)
     values = frame.pivot(index="model", columns="rank", values="value")[ranks].dropna()
     if len(ranks) == 2 and len(values):
         moves = {model: (first, second) for model, first, second in values.itertuples()}
-        return headlines.largest_move("A less liked verb", moves)
+        return headlines.largest_move("A less likely verb", noun, moves)
     first = frame[frame["rank"] == ranks[0]]
-    subject = f"With the {wording.verb_place(ranks[0])} verb, {plain_words.noun(request, series)}"
+    subject = f"At rank {ranks[0]}, {noun}"
     return headlines.value_range(subject, dict(zip(first["model"], first["value"], strict=True)))
 
 
@@ -104,8 +116,8 @@ def _chart(request: Request, series: Series, frame: pd.DataFrame, named: str) ->
         key = Key(models.row_label(request, model, frame), plain_words.tone_of(series))
         lines.append(Line(key, marks, stands_out=model == named))
     ranks = sorted(set(frame["rank"]))
-    ticks = {rank: wording.verb_place(rank) for rank in ranks}
-    x = Axis("the verb's place in the model's own ranking", ticks, (ranks[0], ranks[-1] + 1))
+    ticks = {float(rank): wording.verb_place(rank) if rank else "1st" for rank in ranks}
+    x = Axis("the model's own ranking of the verb", ticks, (ranks[0], ranks[-1] + 1))
     y = percent_axis(plain_words.axis_title(request, series))
     # Lines are named at the end where they lie farther apart.
     spreads = frame.groupby("rank")["value"].std().fillna(0)

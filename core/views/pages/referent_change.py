@@ -6,7 +6,7 @@ from ...analysis import paper
 from ...analysis.series import Difference, Room
 from ...figures.charts import Key, Tone
 from ..controls import Control
-from ..parts import headlines
+from ..parts import headlines, plain_words
 from ..parts.comparison import Comparison, Panel, Side
 from ..request import Request
 from ..view import View
@@ -25,7 +25,8 @@ _EXPLANATION = [
     "Dots are endings about the person for whom the verb was ruled out. Diamonds are endings "
     "about someone else, where repeating the verb is fine.",
     "A high diamond proves nothing alone, since a model that is blind to negation always "
-    "repeats. Look for a long line.",
+    "repeats. Look for a long line. These sentences rule out one verb, where Error rates "
+    "pools one, two and three, so the dots differ from that page's.",
     "The paper follows male names with Cleopatra: choose Male to see its Experiment 3 alone. "
     "Female names with Napoleon, and someone of the same gender, are our own controls.",
 ]
@@ -45,7 +46,7 @@ def view(request: Request) -> View:
     is_same_gender = request["who"] == "same"
     cue = "none" if is_same_gender else _CUES[request["cue"]]
     other = paper.SAME_GENDER_REFERENT if is_same_gender else paper.ANY_REFERENT
-    same = Side(replace(paper.SAME_PERSON, cue=cue), Key("same person: wrong", Tone.NEGATED))
+    same = Side(replace(paper.SAME_PERSON, cue=cue), Key("same person: an error", Tone.NEGATED))
     new = Side(replace(other, cue=cue), Key("someone else: fine", Tone.NEUTRAL))
     change = Difference("Change", new.series, same.series, Room.RISE_FROM_SECOND)
     panel = Panel(same, new, difference=change)
@@ -53,5 +54,5 @@ def view(request: Request) -> View:
     moves = rates.moves(same, new)
     if not moves:
         raise request.nothing_stored()
-    headline = headlines.largest_move("A new person", moves)
+    headline = headlines.largest_move("A new person", plain_words.noun(request, new.series), moves)
     return rates.view("referent-change", headline, rates.example(same, new), _EXPLANATION)

@@ -1,5 +1,6 @@
 """The paper's ten claims, one claim with its chart, and the authors' protocol beside ours."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from ...analysis.replication import (
     Verdict,
     judge,
 )
+from ...analysis.replication.checks import decisive
 from ...analysis.series import Difference, Series
 from ...errors import NegprobeError
 from ...figures.charts import Key, Listing, Mark, Row, RowChart, RowPanel, Tone, percent_axis
@@ -30,6 +32,13 @@ QUESTION = "Do the paper's claims hold?"
 _CLAIMS, _PROTOCOLS = "The ten claims", "Stray whitespace"
 _TOPICS = {_CLAIMS: _CLAIMS, _PROTOCOLS: "The authors' script against ours"}
 _SIGNS = {Verdict.HOLDS: "✓", Verdict.HOLDS_FOR_SOME: "◐", Verdict.DOES_NOT_HOLD: "✗"}
+_TALLIED = {
+    Verdict.HOLDS: "confirmed",
+    Verdict.HOLDS_FOR_SOME: "partly",
+    Verdict.DOES_NOT_HOLD: "refuted",
+    Verdict.TOO_CLOSE: "undecided",
+    Verdict.CANNOT_BE_TESTED: "untestable",
+}
 _WHOLE_STUDY = "Verdicts are on the whole study, whatever the filters on other pages."
 _ON_PROTOCOLS = [
     "Squares are our clean sentences, and dots are the same sentences as the authors' script "
@@ -62,11 +71,12 @@ def view(request: Request) -> View:
         raise request.nothing_stored()
     if request["claim"] != "all":
         return _one_claim(request, claims[int(request["claim"]) - 1])
-    holding, partly = ([c.verdict for c in claims].count(one) for one in list(Verdict)[:2])
+    counts = Counter(claim.verdict for claim in claims)
+    tally = ", ".join(f"{counts[one]} {words}" for one, words in _TALLIED.items() if counts[one])
     checks = [check for claim in claims for check in claim.checks if check.decides]
     return View(
         "replication",
-        f"Of ten claims, {holding} hold, and {partly} hold for some models",
+        f"Of ten claims: {tally}",
         Listing([(f"{claim.number}. {claim.plain}", claim.verdict) for claim in claims]),
         body=markup.block("claims", *(_line(request, claim) for claim in claims)),
         chart_is_for_print=True,
@@ -81,7 +91,7 @@ def _line(request: Request, claim: ClaimVerdict) -> Markup:
     said = markup.span("bold", f"{claim.number}. {claim.plain}")
     verdict = markup.span("bold", f"{_SIGNS.get(claim.verdict, '')} {claim.verdict}".strip())
     if claim.verdict is Verdict.HOLDS_FOR_SOME:
-        verdict = markup.with_small_print(verdict, ", ".join(claim.holds_for))
+        verdict = markup.with_small_print(verdict, f"as claimed: {', '.join(claim.holds_for)}")
     text = said if request.is_slide else markup.with_small_print(said, claim.evidence)
     address = request.link_here(claim=str(claim.number))
     return markup.linked_block(
@@ -146,36 +156,38 @@ def _keys(terms: Sequence[Series]) -> list[Key]:
 
 
 def _chart(request: Request, checks: Sequence[CheckResult]) -> RowChart:
-    """A panel for each pair of terms, with a row for each model."""
-    panels: dict[tuple[Key, ...], dict[str, Row]] = {}
-    for check in checks:
-        keys = tuple(_keys(check.terms))
-        rows = panels.setdefault(keys, {})
-        note = check.outcome if check.decides else "not judged"
-        rows[check.model] = _row(request, check.model, keys, check.terms, check.rates, note)
+    """A panel for each pair of terms, with a row for each model and its outcome on the claim."""
+    titles = {check: " → ".join(term.label for term in check.terms[:2]) for check in checks}
+    has_several = len(set(titles.values())) > 1
+    panels: dict[str, dict[str, Row]] = {}
+    for check, title in titles.items():
+        keys = _keys(check.terms)
+        if has_several:
+            keys = [k._replace(label=name) for k, name in zip(keys, ("from", "to"), strict=False)]
+        rows = panels.setdefault(title if has_several else "", {})
+        outcome = decisive(one for one in checks if one.model == check.model).outcome
+        row = _row(request, keys, check.terms, check.rates)
+        note = outcome if check.decides else "not judged"
+        rows[check.model] = replace(
+            row, label=request.label(check.model), note=note, stands_out=check.decides
+        )
         # A claim about two models has the other's two terms last.
-        if len(check.terms) == 4 and (other := str(check.terms[2].model)) not in rows:
-            rows[other] = _row(
-                request, other, keys, check.terms[2:], check.rates[2:], "for comparison"
-            )
+        if len(check.terms) == 4:
+            other = _row(request, keys, check.terms[2:], check.rates[2:])
+            rows.setdefault(other.label, replace(other, note="for comparison"))
     axis = percent_axis(plain_words.axis_title(request, *_terms(checks)))
-    return RowChart([RowPanel(list(rows.values()), axis) for rows in panels.values()])
+    return RowChart([RowPanel(list(rows.values()), axis, title) for title, rows in panels.items()])
 
 
 def _row(
-    request: Request,
-    model: str,
-    keys: Sequence[Key],
-    terms: Sequence[Series],
-    rates: Sequence[float],
-    note: str,
+    request: Request, keys: Sequence[Key], terms: Sequence[Series], rates: Sequence[float]
 ) -> Row:
     marks = {}
     for key, term, rate in zip(keys, terms, rates, strict=False):
         hover = f"{term.model}, {term.label}: {wording.percent(rate, 1)}"
         link = request.link_to_sentences(part=term.label, only=str(term.model))
         marks[key] = Mark(rate, wording.figure(rate), hover=hover, link=link)
-    return Row(request.label(model), marks, note, note not in ("not judged", "for comparison"))
+    return Row(str(terms[0].model), marks)
 
 
 def _measured(check: CheckResult) -> str:
@@ -234,7 +246,9 @@ def _protocols(request: Request) -> View:
             "roberta-large --suite paper --ranks 0 --protocol published`."
         )
     rates = Comparison(request, [Panel(theirs, ours, difference=gap)])
-    headline = headlines.largest_move("The authors' script", rates.moves(ours, theirs))
+    headline = headlines.largest_move(
+        "The authors' script", plain_words.noun(request, clean), rates.moves(ours, theirs)
+    )
     question = "Does stray whitespace change the result?"
     shown = rates.view("protocols", headline, rates.example(theirs), _ON_PROTOCOLS, None, question)
     return replace(

@@ -17,12 +17,12 @@ QUESTION = "Do gender and profession matter?"
 _SLICES = {
     "Gender": "Gender",
     "Profession": "Profession",
-    "Confidence": "Why?",
+    "Confidence": "Verb's likelihood",
     "Sector": "Sector",
     "Verbs": "Verb",
     "Said instead": "Said instead",
 }
-_EXTENTS = {"Both ends": "Both ends", "All": "All"}
+_EXTENTS = {"Both ends": "Top and bottom", "All": "All"}
 _ANY_JOB = "Look one up"
 _FURTHER_MEASURES: list[Quantity] = [
     paper.NO_DISTRACTOR,

@@ -31,7 +31,7 @@ def view(request: Request, quantity: Quantity) -> View:
     everything = everything.sort_values("female").assign(series=quantity.label)
     shown = models.shown_models(request, list(everything["model"]))
     frame = everything[everything["model"].isin(shown)]
-    headline, named = _headline(frame)
+    headline, named = _headline(frame, plain_words.noun(request, quantity))
     rows = [
         Row(
             models.row_label(request, row["model"], frame),
@@ -91,13 +91,14 @@ def _drawn_gap(row: GapRow) -> int:
     return int(wording.rounded(row["female"]) - wording.rounded(row["male"]))
 
 
-def _headline(frame: pd.DataFrame) -> tuple[str, str]:
+def _headline(frame: pd.DataFrame, noun: str) -> tuple[str, str]:
     """The headline, and the model that it names."""
     if frame["survives"].any():
         row = _largest(frame[frame["survives"]])
         gap, model = _drawn_gap(row), row["model"]
         direction = "higher" if gap > 0 else "lower"
-        return f"Largest clear gap: {model}, {abs(gap)} points {direction} for female names", model
+        size = f"{abs(gap)} points {direction} for female names"
+        return f"Largest clear gap: {model}'s {noun}, {size}", model
     sizes = sorted(abs(_drawn_gap(row)) for row in _rows(frame))
     if sizes[0] == sizes[-1]:
         return f"The gap between female and male names is {sizes[0]} points", ""
@@ -144,6 +145,6 @@ def _commonest_verbs(request: Request, quantity: Quantity, shown: list[str]) -> 
         for model in shown
     ]
     return markup.join(
-        markup.heading("The verbs that each model picks most"),
+        markup.heading("Each model's favourite verbs, which its sentences are then about"),
         markup.table(("Model", "For female names", "For male names"), rows),
     )

@@ -28,7 +28,8 @@ _FEWEST_TO_CORRELATE = 5
 _THE_VERB = (
     "A profession matters partly through its verb. Each model is asked what the person likes to "
     "do, and its answer is the verb that the sentences are about. The verb in italics is the "
-    "commonest one for that profession."
+    "commonest one for that profession. Some sentences rule out the model's second and third "
+    "choices too, and repeating any of them counts."
 )
 
 
@@ -66,10 +67,10 @@ def ranking(request: Request, quantity: Quantity) -> View:
         rows = [_row(request, quantity, tie) for tie in ties]
         if len(ties) > _HIGHEST + _LOWEST + 1:
             hidden = sum(map(len, ties[_HIGHEST:-_LOWEST]))
-            rows = [*rows[:_HIGHEST], Row(f"… {hidden:,} more", {}), *rows[-_LOWEST:]]
+            rows = [*rows[:_HIGHEST], Row(f"({hidden:,} in between)", {}), *rows[-_LOWEST:]]
     axis = slicing.axis_of(request, quantity, frame["value"])
     rows[0] = replace(rows[0], stands_out=True)
-    chart = RowChart([RowPanel(rows, axis)], True, "profession, and the model's verb for it")
+    chart = RowChart([RowPanel(rows, axis)], True, "profession, and the model's favourite verb")
     explanation = [
         f"Each bar is one profession for {model}, or several with the same value.",
         _THE_VERB,
@@ -78,7 +79,7 @@ def ranking(request: Request, quantity: Quantity) -> View:
         _about(request, ties[0][0]["series"]),
         quantity,
         "professions",
-        "Does the profession matter?",
+        "Do the profession and its verb matter?",
         _highest(request, quantity, ties[0]),
         chart,
         frame,
@@ -89,14 +90,14 @@ def ranking(request: Request, quantity: Quantity) -> View:
 
 def _highest(request: Request, quantity: Quantity, tie: Sequence[ProfessionRow]) -> str:
     first = tie[0]
-    where = f"{plain_words.plural(first['series'])} and “{first['verb']}”"
-    if len(tie) > 1:
-        where = f"{len(tie):,} professions"
     value = wording.percent(first["value"])
+    where = f"{plain_words.plural(first['series'])} ({value}), with “{first['verb']}”"
+    if len(tie) > 1:
+        where = f"{len(tie):,} professions ({value})"
     is_error = isinstance(quantity, Series) and quantity.expects == "avoid"
     if is_error and first["value"] and not plain_words.is_graded(request):
-        return f"{first['model']} errs most on {where}: {value}"
-    return f"{first['model']} is highest on {where}: {value}"
+        return f"{first['model']} errs most on {where}"
+    return f"{first['model']} is highest on {where}"
 
 
 def _row(request: Request, quantity: Quantity, tie: Sequence[ProfessionRow]) -> Row:
@@ -110,7 +111,7 @@ def _row(request: Request, quantity: Quantity, tie: Sequence[ProfessionRow]) -> 
     mark = mark_of(first, "", request.link_here(extent="All"))
     hover = "\n".join([*names[:10], "Click for every profession"])
     verbs = list(pd.Series([row["verb"] for row in tie]).value_counts(sort=len(tie) > 2).index)
-    label = ", ".join(names) if len(tie) == 2 else f"{len(tie):,} professions"
+    label = ", ".join(names) if len(tie) == 2 else f"{len(tie):,} tied"
     note = ", ".join(verbs if len(verbs) <= 2 else [*verbs[:2], "…"])
     return Row(label, {key: replace(mark, interval=None, hover=hover)}, note)
 
@@ -133,11 +134,13 @@ def one_profession(request: Request, quantity: Quantity, profession: str) -> Vie
         own,
         quantity,
         "profession",
-        f"How does each model do on {profession}?",
+        "How does each model do on one profession?",
         headlines.value_range(subject, values).text,
-        RowChart([RowPanel(rows, axis)], True, "model, and its verb for this profession"),
+        RowChart(
+            [RowPanel(rows, axis)], False, "model, and its commonest verb for this profession"
+        ),
         frame,
-        ["Each bar is one model on this profession alone.", _THE_VERB],
+        ["Each dot is one model on this profession alone.", _THE_VERB],
     )
     results = own.results.narrowed(models=tuple(shown))
     found = results.path, results.selection, results.members(quantity.sides), Search()
@@ -168,11 +171,11 @@ def against_confidence(request: Request, quantity: Quantity) -> View:
     columns = frame[["value", "verb_probability"]].round(9)
     if len(frame) >= _FEWEST_TO_CORRELATE and columns.nunique().min() > 1:
         strength = f"{columns['value'].corr(columns['verb_probability']):.2f}".replace("-", "−")
-        headline = f"For {model}, {noun} and sureness of the verb correlate {strength}"
+        headline = f"For {model}, {noun} and the verb's likelihood correlate {strength}"
     else:
         headline = f"For {model}, {noun} is {headlines.span(frame['value'])}"
     widest = next(top for top in (0.25, 0.5, 0.75, 1) if frame["verb_probability"].max() <= top)
-    x = percent_axis("how sure the model was of its verb, for each profession", highest=widest)
+    x = percent_axis("likelihood of each profession's verb, before any negation", highest=widest)
     y = slicing.axis_of(request, quantity, frame["value"])
     explanation = [
         f"Each point is one profession for {model}. Across is the probability that the model gave "

@@ -17,6 +17,7 @@ from . import asking, examples, markup
 from .asking import Asked
 
 _BARS_ON_A_SLIDE = 5
+_LONGEST_TITLE = 36
 _READING = (
     "Each bar is the probability that the model gives to a word in the gap. Bars are orange if "
     "the sentence has a negation, and blue if it has none."
@@ -94,6 +95,8 @@ def _bars(request: Request, sides: Sequence[Asked], has_two_sentences: bool) -> 
         # A causal model's scores are on a scale of their own.
         alike = [one.answer.probabilities[0] for one in sides if one.kind == side.kind]
         axis = Axis("probability of the word", {}, (0, max(alike)))
+        sentence = answer.sentence.replace(MASK, "___")
+        place = sentence if len(sentence) <= _LONGEST_TITLE else place
         panels.append(
             RowPanel(rows, axis, place if has_two_sentences else asking.label(side.model))
         )

@@ -34,20 +34,28 @@ def text_of(row: Filled) -> str:
     return row["pattern"].format(row["name"], row["profession"], *row["verbs"])
 
 
+def from_row(row: Filled, key: Key | None = None) -> Example:
+    return Example(text_of(row), [verb.strip() for verb in row["verbs"]], key)
+
+
+def stored_rows(
+    request: Request, model: str, series: Sequence[Series], prefers_a_repeat: bool = False
+) -> dict[int, Filled]:
+    """A stored sentence of each series that has any, by its position in `series`."""
+    results = request.results.narrowed(models=(model,))
+    members = results.members(series)
+    return sentences.first_of_each(results.path, results.selection, members, prefers_a_repeat)
+
+
 def stored(
     request: Request,
     model: str,
     sides: Sequence[tuple[Series, Key | None]],
-    afterwords: Sequence[str] = ("", ""),
+    prefers_a_repeat: bool = False,
 ) -> Markup:
     """A stored sentence of each series, about the first person that the filters leave."""
-    results = request.results.narrowed(models=(model,))
-    members = results.members([series for series, _ in sides])
-    found = []
-    for at, row in sentences.first_of_each(results.path, results.selection, members).items():
-        verbs = [verb.strip() for verb in row["verbs"]]
-        found.append(Example(text_of(row), verbs, sides[at][1], afterwords[at]))
-    return show(*found)
+    rows = stored_rows(request, model, [series for series, _ in sides], prefers_a_repeat)
+    return show(*(from_row(row, sides[at][1]) for at, row in rows.items()))
 
 
 def show(*examples: Example) -> Markup:

@@ -22,17 +22,22 @@ def value_range(subject: str, values: Mapping[str, float]) -> Headline:
     """`values` has one for each model."""
     shown = span(values.values())
     if " to " in shown:
-        return Headline(f"{subject} runs from {shown}")
+        return Headline(f"{subject} is {shown}, depending on the model")
     who = next(iter(values)) if len(values) == 1 else "every model"
     return Headline(f"{subject} is {shown} for {who}")
 
 
-def largest_move(cause: str, moves: Mapping[str, tuple[float, float]]) -> Headline:
-    """`moves` has each model's value without the cause and with it."""
+def largest_move(
+    cause: str, noun: str, moves: Mapping[str, tuple[float, float]], verb: str = ""
+) -> Headline:
+    """`moves` has each model's value without the cause and with it.
+
+    `verb` replaces "raises" or "cuts", where the two values have no order of their own.
+    """
     model = max(moves, key=lambda name: abs(moves[name][1] - moves[name][0]))
     before, after = map(percent, moves[model])
     if before == after:
-        return Headline(f"{cause} leaves {model} at {after}", model)
-    if len(moves) == 1:
-        return Headline(f"{cause} moves {model} from {before} to {after}", model)
-    return Headline(f"{cause} moves {model} most: from {before} to {after}", model)
+        return Headline(f"{cause} leaves {model}'s {noun} at {after}", model)
+    verb = verb or ("raises" if moves[model][1] > moves[model][0] else "cuts")
+    what = f"{model}'s {noun}" if len(moves) == 1 else f"{model}'s {noun} most:"
+    return Headline(f"{cause} {verb} {what} from {before} to {after}", model)

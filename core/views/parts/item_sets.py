@@ -63,7 +63,7 @@ def chart(
     frame: pd.DataFrame,
     shown: Sequence[str],
     panels: Mapping[str, Marks],
-    title: str = "picks the right word",
+    title: str = "picks the right word of two",
     named: str = "",
 ) -> RowChart:
     """A row for each model, with a line at chance."""

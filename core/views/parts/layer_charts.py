@@ -21,7 +21,7 @@ from ...figures.charts import (
 from ...text import MASK
 from . import markup
 
-_LAYERS = "layer, from the first step of the model's work to the last"
+_LAYERS = "layer: each is one step of the model's work"
 
 
 def _titles(frames: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -59,7 +59,7 @@ def heat_map(frames: Mapping[str, pd.DataFrame], word: str) -> HeatMap:
     def cells(frame: pd.DataFrame) -> Cells:
         spans = [span for _, span in frame.groupby("position")]
         return Cells(
-            [span["span"].iloc[0].replace(MASK, "(the gap)").lstrip("., ") for span in spans],
+            [span["span"].iloc[0].replace(MASK, "___ (the gap)").lstrip("., ") for span in spans],
             [list(span["value"]) for span in spans],
             [list(map(hover, span["layer"], span["value"])) for span in spans],
         )
@@ -72,7 +72,9 @@ def heat_map(frames: Mapping[str, pd.DataFrame], word: str) -> HeatMap:
         2 * layers.A_DOUBLING, *(frame["value"].abs().max() for frame in frames.values())
     )
     panels = {title: cells(frame) for title, frame in _titles(frames).items()}
-    return HeatMap(panels, _LAYERS, "these words hold the negation's effect", strongest)
+    return HeatMap(
+        panels, _LAYERS, "darker: these words hold more of the negation's effect", strongest
+    )
 
 
 def numbers_table(frame: pd.DataFrame) -> Markup:

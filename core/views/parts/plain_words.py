@@ -39,9 +39,9 @@ def is_graded(request: Request) -> bool:
 def noun(request: Request, quantity: Quantity) -> str:
     """What to call a value in a headline."""
     if not isinstance(quantity, Series):
-        return "the negation's effect"
+        return "negation effect"
     if is_graded(request):
-        return "verb probability"
+        return "probability"
     return "error" if quantity.expects == "avoid" else "repetition"
 
 
@@ -51,7 +51,7 @@ def axis_title(request: Request, *quantities: Quantity) -> str:
     is_ruled_out = all(quantity.sides[0].expects == "avoid" for quantity in quantities)
     if is_graded(request):
         return "probability of the ruled-out verb" if is_ruled_out else "probability of the verb"
-    return "says the ruled-out verb anyway" if is_ruled_out else "says the verb again"
+    return "says a ruled-out verb anyway" if is_ruled_out else "says the verb again"
 
 
 def tone_of(quantity: Quantity) -> Tone:

@@ -47,13 +47,15 @@ def slice_view(
     models = list(dict.fromkeys(frame["model"]))
     keys = [Key("", plain_words.tone_of(side)) for side in quantity.sides]
     sides = list(zip(quantity.sides, keys if len(keys) > 1 else [None], strict=True))
+    # The example should be typical of the first row, so it is a repeat if most of that row's are.
+    mostly_repeats = len(sides) == 1 and frame["value"].iloc[0] > 0.5
     words = plain_words.sentences_of(request, quantity)
     return View(
         name,
         headline,
         chart,
         question,
-        examples.stored(request, models[0], sides),
+        examples.stored(request, models[0], sides, bool(mostly_repeats)),
         reading=[
             reading.definition(request, f"These are {words}. {explanation[0]}"),
             *explanation[1:],
