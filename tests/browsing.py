@@ -9,6 +9,11 @@ from benchmarks.browser import settle
 
 expect.set_options(timeout=60_000)
 
+FOLDS = {
+    **dict.fromkeys(["all", "paper", "model"], "models"),
+    **dict.fromkeys(["sector", "profession"], "professions"),
+    **dict.fromkeys(["measure", "cohort", "protocol", "profanity"], "more"),
+}
 CHART = ".js-plotly-plot .main-svg"
 LABEL_FAULTS = """
 () => {
@@ -22,7 +27,6 @@ LABEL_FAULTS = """
     if (box.left < frame.left - 1 || box.right > frame.right + 1 ||
         box.top < frame.top - slack || box.bottom > frame.bottom + slack)
       faults.push(`clipped: ${text.textContent}`);
-    if (/rotate\\(-?[1-9]/.test(text.getAttribute("transform") ?? "")) continue;
     for (const [other, name] of upright)
       if (box.left < other.right - 1 && other.left < box.right - 1 &&
           box.top < other.bottom - slack && other.top < box.bottom - slack)
@@ -34,27 +38,72 @@ LABEL_FAULTS = """
 """
 
 
-def go(page, address):
-    page.goto(address)
-    page.wait_for_function("window.negprobePage?.data")
+# Every piece of text that a reader can see in the window, with the size of its type.
+VISIBLE_TEXT = """
+() => {
+  const found = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const isSeen = (element, box) =>
+    element.checkVisibility({visibilityProperty: true, opacityProperty: true}) &&
+    box.width > 1 && box.bottom > 0 && box.top < innerHeight &&
+    box.right > 0 && box.left < innerWidth;
+  const add = (element, text) => found.push([text, parseFloat(getComputedStyle(element).fontSize)]);
+  while (walker.nextNode()) {
+    const {parentElement, textContent} = walker.currentNode, range = document.createRange();
+    range.selectNodeContents(walker.currentNode);
+    if (parentElement.closest("[data-testid=stIconMaterial], #js-plotly-tester")) continue;
+    if (textContent === "Skip to main content") continue;  // shown only to a keyboard
+    if (textContent.trim() && isSeen(parentElement, range.getBoundingClientRect()))
+      add(parentElement, textContent);
+  }
+  for (const input of document.querySelectorAll("input[type=text], input[role=combobox]"))
+    if (isSeen(input, input.getBoundingClientRect())) add(input, input.value || input.placeholder);
+  return found;
+}
+"""
+
+
+def count_text(page):
+    """The words and the numbers in the window, and the smallest type among them."""
+    found = page.evaluate(VISIBLE_TEXT)
+    pieces = [piece for text, _ in found for piece in text.split()]
+    numbers = [p for p in pieces if re.search(r"\d", p) and not re.search("[a-zA-Z]{2}", p)]
+    words = [p for p in pieces if re.search("[a-zA-Z]", p) and p not in numbers]
+    return len(words), len(numbers), min(size for _, size in found)
+
+
+def drawn(page):
+    """Wait until the view is laid out for this window, and its chart, if it has one, is drawn."""
     settle(page)
-    assert page.locator("[data-testid=stException]").count() == 0
-
-
-def after(page, action):
-    """Do something that changes the view, and wait until the new one is drawn."""
-    drawn = page.evaluate("negprobePage.data.given.join() + negprobePage.data.page.name")
-    action()
     page.wait_for_function(
-        "old => negprobePage.data.given.join() + negprobePage.data.page.name != old", arg=drawn
+        """() => {
+          const size = [innerWidth, innerHeight].map(pixels => pixels - pixels % 20);
+          if (String(size) !== String(negprobePage.data.size)) return false;
+          const place = document.querySelector(".np-chart");
+          if (!document.querySelector(".st-key-chart")) return true;
+          return place?.drawn?.includes(JSON.stringify(place.chart))
+            && place.firstChild._fullLayout?.width === place.clientWidth;
+        }"""
     )
     settle(page)
     assert page.locator("[data-testid=stException]").count() == 0
 
 
+def go(page, address):
+    page.goto(address)
+    page.wait_for_function("window.negprobePage?.data")
+    drawn(page)
+
+
+def after(page, action):
+    """Do something that changes the view, and wait until the new one is drawn."""
+    page.evaluate("negprobePage.data.isOld = true")
+    action()
+    page.wait_for_function("!negprobePage.data.isOld")
+    drawn(page)
+
+
 def open_in_place(page, address):
-    script = "to => { history.pushState({}, '', to); dispatchEvent(new PopStateEvent('popstate')) }"
-    after(page, lambda: page.evaluate(script, address))
+    after(page, lambda: page.evaluate("address => negprobePage.go(address)", address))
 
 
 def query(page):
@@ -66,8 +115,11 @@ def control(page, key):
 
 
 def choose(page, key, value=""):
-    """Whatever its widget. A switch takes no value."""
+    """Whatever its widget, and behind whichever button. A switch takes no value."""
     widget = control(page, key)
+    is_folded = not widget.count()
+    if is_folded:
+        page.locator(f".st-key-fold-{FOLDS.get(key, 'options')} button").first.click()
 
     def act():
         if not value:
@@ -86,7 +138,10 @@ def choose(page, key, value=""):
             widget.get_by_text(value, exact=True).click()
 
     after(page, act)
+    if is_folded:
+        page.locator(".np-question").click(position={"x": 1, "y": 1}, force=True)
+        expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
 
 
-def top_bar(page, title):
-    return page.locator(".np-bar").get_by_role("link", name=title)
+def menu_link(page, title):
+    return page.locator(".np-menu").get_by_role("link", name=title)

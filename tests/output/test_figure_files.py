@@ -4,44 +4,123 @@ import re
 from pathlib import Path
 
 import pytest
+from browsing import LABEL_FAULTS
+from page_reading import visit
 from PIL import Image
+from plotly.offline import get_plotlyjs
 
-from benchmarks.browser import chromium
 from core import api
-from core.views.pages import FIGURES
-from helpers import assert_refused, program
+from core.store.database import SHIPPED
+from core.views.pages.findings import three_findings
+from core.views.site import PAGES
+from helpers import SAMPLES, SMALL_LISTS, assert_refused, program
+
+FIGURES = [name for name in PAGES if name != "sentences"]
+COLUMN_CM, POINTS_PER_CM = 7.7, 72 / 2.54
+
+
+def words_in(figure):
+    """Everything that a figure prints, but not what it shows on hover."""
+    layout = figure.to_plotly_json()["layout"]
+    ticks = [
+        text
+        for axis in layout.values()
+        if isinstance(axis, dict)
+        for text in axis.get("ticktext", ())
+    ]
+    return " ".join([*(note["text"] for note in layout["annotations"]), *ticks]).replace(
+        "<br>", " "
+    )
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "overview",
+        "error-rates",
+        "rank-curves",
+        "distractors",
+        "referent-change",
+        "slices",
+        "minimal-pairs",
+    ],
+)
+def test_a_figure_has_the_chosen_models_alone_and_names_its_filters(name):
+    words = words_in(api.figure(name, SHIPPED, sectors="health", models=["gpt2", "roberta-base"]))
+    assert "Only Health." in words
+    assert set(re.findall(r"\w*(?:bert|gpt|LM)[\w-]+", words, re.I)) == {"gpt2", "roberta-base"}
 
 
 @pytest.mark.parametrize("name", FIGURES)
-def test_every_page_has_a_figure_that_names_its_filters(nine_models, name):
-    figure = api.figure(name, nine_models, sectors="health", models=["gpt2", "roberta-base"])
-    words = " ".join(note.text for note in figure.layout.annotations).replace("<br>", " ")
-    assert "Only Health." in words
-    assert "bert-base-cased" not in str(figure.layout.yaxis.ticktext)
+def test_a_default_column_figure_is_short_and_legible(name):
+    layout = api.figure(name, SHIPPED, width="column").layout
+    centimetres_per_pixel = COLUMN_CM / layout.width
+    assert layout.height * centimetres_per_pixel <= 9
+    sizes = [layout.font.size, *(note.font.size for note in layout.annotations if note.font.size)]
+    inside_a_pdfs_margins = (COLUMN_CM - 0.508) / COLUMN_CM
+    assert min(sizes) * centimetres_per_pixel * POINTS_PER_CM * inside_a_pdfs_margins >= 7
 
 
 @pytest.mark.browser
-def test_each_format_is_written_with_its_options(negprobe, nine_models):
-    program("chromium")
-    command = (
-        "figure",
-        "distractors",
+def test_no_label_of_a_column_figure_is_clipped_or_overlaps(page):
+    page.set_content("<div id=figure></div>")
+    page.add_script_tag(content=get_plotlyjs())
+    for name in FIGURES:
+        figure = api.figure(name, SHIPPED, width="column", title=True)
+        page.evaluate(
+            "json => Plotly.newPlot('figure', JSON.parse(json)).then(() => 0)", figure.to_json()
+        )
+        page.evaluate("width => { figure.style.width = width + 'px' }", figure.layout.width)
+        assert page.evaluate(LABEL_FAULTS) == [], name
+
+
+def test_two_kinds_of_mark_differ_in_shape_so_that_greyscale_tells_them_apart():
+    for name in ("error-rates", "distractors", "referent-change", "slices", "no-context"):
+        dots = [trace.marker for trace in api.figure(name, SHIPPED).data if trace.name]
+        assert len({(dot.symbol, dot.color == "#FFFFFF") for dot in dots}) == len(dots) == 2
+
+
+def test_the_headline_is_in_the_printed_caption_and_on_the_figure_only_if_asked(negprobe):
+    headline = visit(SHIPPED, "error-rates").headline
+    caption = negprobe("figure", "error-rates", "--db", SHIPPED, "--out", "figure.html").out
+    assert caption.startswith(f"{headline}. Values are the share of sentences")
+    assert "95% intervals" in caption
+    assert re.search(r"rests on [\d,]+ to [\d,]+ sentences, over 100 professions", caption)
+    assert headline not in words_in(api.figure("error-rates", SHIPPED))
+    assert headline in words_in(api.figure("error-rates", SHIPPED, title=True))
+
+
+def test_a_figure_takes_a_suite_of_the_users_own(negprobe, tiny):
+    negprobe(
+        "run",
+        tiny("bert"),
+        "--suite",
+        SAMPLES / "refuses.csv",
+        "--suite",
+        "controls",
         "--db",
-        nine_models,
-        "--set",
-        "ending=with however",
-        "--gender",
-        "female",
+        "r.duckdb",
+        *SMALL_LISTS,
     )
+    assert "Refuses to" in words_in(api.figure("error-rates", "r.duckdb", suite="refuses"))
+
+
+@pytest.mark.browser
+def test_each_format_is_written_and_a_pdf_has_its_printed_size(negprobe):
+    program("chromium")
+    command = ["figure", "distractors", "--db", SHIPPED, "--gender", "female"]
     for suffix in ("pdf", "svg", "png", "html"):
-        assert negprobe(*command, "--out", f"figure.{suffix}").code == 0
-    assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
+        finished = negprobe(*command, "--set", "ending=with however", "--out", f"figure.{suffix}")
+        assert (finished.code, finished.err) == (0, "")
+    width = re.search(rb"/MediaBox \[0 0 ([\d.]+)", Path("figure.pdf").read_bytes())[1]
+    assert float(width) / POINTS_PER_CM == pytest.approx(COLUMN_CM, abs=0.1)
     assert Image.open("figure.png").convert("RGB").getpixel((1, 1)) == (255, 255, 255)
-    for text in (Path("figure.svg").read_text(), Path("figure.html").read_text()):
-        assert "Continuation: With however. Only female names." in text
-    width = int(re.search(r'width="(\d+)"', Path("figure.svg").read_text())[1])
-    smallest = min(map(int, re.findall(r"font-size: ?(\d+)px", Path("figure.svg").read_text())))
-    assert smallest / width * 219 > 5.5, "points, in an ACL column"
+    for name in ("figure.svg", "figure.html"):
+        assert "Only female names." in Path(name).read_text()
+
+    every = ["--set", "by=Profession", "--set", "extent=All", "--out", "tall.svg"]
+    notice = negprobe("figure", "slices", "--db", SHIPPED, *every).err
+    assert re.search(r"is \d+ cm tall.*--model, --sector", notice)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +129,7 @@ def test_each_format_is_written_with_its_options(negprobe, nine_models):
         (["nope"], "They are overview, "),
         (["sentences"], "no figure"),
         (["distractors", "--set", "ending=x"], "Plain and With however"),
-        (["distractors", "--set", "split=Overall"], "Its options are ending and view"),
+        (["distractors", "--set", "split=Overall"], "Its options are distractor, ending and view"),
         (["distractors", "--set", "ending"], "KEY=VALUE"),
         (["distractors", "--out", "figure.gif"], "must end in"),
     ],
@@ -72,22 +151,22 @@ def test_without_a_chrome_it_says_how_to_get_one(negprobe, nine_models, monkeypa
 
 
 @pytest.mark.browser
-def test_the_report_is_one_small_file_that_opens_offline(negprobe, nine_models, tmp_path):
-    assert (
-        negprobe("report", "--db", nine_models, "--gender", "female", "--out", "report.html").code
-        == 0
-    )
+def test_the_report_is_one_small_file_that_opens_offline_and_follows_the_talk(
+    negprobe, page, tmp_path
+):
+    assert negprobe("report", "--db", SHIPPED, "--out", "report.html").code == 0
     assert (tmp_path / "report.html").stat().st_size < 10**7
-    with chromium(program("chromium")) as browser:
-        page, requested = browser.new_page(), []
-        page.on("request", lambda request: requested.append(request.url))
-        page.goto((tmp_path / "report.html").as_uri())
-        sections = page.locator("section .js-plotly-plot .main-svg:first-child")
-        assert sections.count() == page.locator("ol li").count() >= len(FIGURES)
-        text = page.inner_text("body")
-        assert all(
-            words in text
-            for words in ("Only female names", "A stored example", "Method", "synthetic")
-        )
-        assert page.locator("a.np-go").count() == 0
-        assert requested == [page.url]
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    findings = [one.figure for one in three_findings(visit(SHIPPED, "overview").request)]
+    assert page.locator("section").first.locator(".np-figure").all_inner_texts() == findings
+    headlines = page.locator(".np-words > :first-child").all_inner_texts()
+    assert headlines[1:3] == [
+        visit(SHIPPED, name).headline for name in ("error-rates", "minimal-pairs")
+    ]
+    assert page.locator(".js-plotly-plot").count() == len(headlines) - 2
+    assert page.locator("a.np-go").count() == 0
+    text = " ".join(page.locator(".np-words, .np-paragraph, .np-claim").all_text_contents())
+    assert not re.search("click|hover|<code>", text, re.I)
+    assert requested == [page.url]

@@ -79,7 +79,7 @@ import sys
 for name in ("torch", "transformers", "huggingface_hub", "accelerate", "psutil"):
     sys.modules[name] = None
 import negprobe
-print(negprobe.figure("probe").layout.annotations[-1].text, len(negprobe.summary()))
+print(negprobe.figure("probe").layout.meta["caption"], len(negprobe.summary()))
 negprobe.figure("overview")
 try:
     negprobe.probe("A ___.", "gpt2")
