@@ -11,10 +11,13 @@ CAUSAL := gpt2 SmolLM2-135M
 STAND_INS := neg-roberta-large neg-bert-large-cased
 CHAT := chat:SmolLM2-360M-Instruct chat:flan-t5-base
 
-.PHONY: run test lint results stand-in benchmark
+.PHONY: run check test lint results stand-in benchmark
 
 run: .venv/ready
 	$(NEGPROBE) dashboard
+
+check: lint
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -m "not real and not browser and not slow"
 
 test: .venv/ready
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile

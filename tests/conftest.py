@@ -7,10 +7,19 @@ from pathlib import Path
 import pytest
 
 from core.cli import main
+from core.study.items import BUILT_IN_SETS, EVERYDAY
 from helpers import FP32, QUICK, SMALL_LISTS, Finished, program
 
 # Tiny models gain nothing from threads, and lose much when the machine is busy.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`make check` leaves out every test that builds a model, directly or through a fixture."""
+    for item in items:
+        if "tiny" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -18,6 +27,20 @@ def no_folding_by_the_clock():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("core.store.writer.FOLD_EVERY_SECONDS", 1e9)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_small_item_set_in_a_default_run():
+    """The other two have 1,680 sentences, which would take most of each such run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core.engine.run.plan.BUILT_IN_SETS", (EVERYDAY,))
+        yield
+
+
+@pytest.fixture
+def every_item_set(monkeypatch):
+    """Makes a default run whole again."""
+    monkeypatch.setattr("core.engine.run.plan.BUILT_IN_SETS", BUILT_IN_SETS)
 
 
 @pytest.fixture(scope="session")
@@ -113,11 +136,3 @@ def browser():
 def page(browser):
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         yield context.new_page()
-
-
-@pytest.fixture(scope="module")
-def nine(nine_models):
-    from benchmarks.browser import serving
-
-    with serving("--db", nine_models) as (address, _):
-        yield address

@@ -13,7 +13,7 @@ from helpers import FP32, QUICK, assert_refused, sql
 ROWS = "SELECT template, name, profession, acts, top_tokens[1], repeated FROM sentences"
 
 
-def test_a_quick_plan_is_part_of_a_default_one():
+def test_a_quick_plan_is_part_of_a_default_one(every_item_set):
     cohort = load_cohort()
     quick, default = make_plan(cohort, quick=True), make_plan(cohort)
     assert Counter(cohort.sectors[job] for job in quick.sample) == dict.fromkeys(

@@ -196,16 +196,18 @@ def test_professions_of_another_suite(export, db):
     assert set(found["label"]) == {"No distractor"}
 
 
-def test_accuracy_is_the_share_of_correct_sentences(export, db):
-    found = table(export(db, "accuracy", "csv", "--items", "everyday-in-context"))
+def test_accuracy_is_the_share_of_correct_sentences(export):
+    found = table(export(SHIPPED, "accuracy", "csv", "--items", "everyday-in-context"))
     query = """
         SELECT (model, coalesce(category, 'all')), avg(correct::INT) FROM items
         WHERE item_set = 'everyday-in-context' GROUP BY model, ROLLUP (category)
     """
     keys = zip(found["model"], found["category"], strict=True)
-    assert dict(zip(keys, found["accuracy"], strict=True)) == pytest.approx(dict(sql(db, query)))
+    assert dict(zip(keys, found["accuracy"], strict=True)) == pytest.approx(
+        dict(sql(SHIPPED, query))
+    )
     with pytest.warns(UserWarning, match="every item counts"):
-        in_python = api.accuracy(db, item_set="everyday-in-context", gender="male")
+        in_python = api.accuracy(SHIPPED, item_set="everyday-in-context", gender="male")
     assert list(in_python["high"]) == pytest.approx(list(found["high"]))
 
 
