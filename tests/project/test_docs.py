@@ -5,18 +5,23 @@ import math
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 
 import pytest
+from page_reading import visit
 
+from core import api
 from core.analysis import items, lookup
-from core.analysis.wording import points
+from core.analysis.wording import percent
 from core.output import tables
 from core.scoring.loading import locating
 from core.store.database import SHIPPED
-from helpers import ROOT, SAMPLES, sql
+from core.views.pages.findings import three_findings
+from helpers import ROOT, SAMPLES, program, sql
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
 
 
 def blocks(page, language):
@@ -25,7 +30,7 @@ def blocks(page, language):
 
 @pytest.fixture
 def empty_folder(negprobe, tiny, tmp_path, monkeypatch):
-    """Holds the samples and a corpus. Any Hub model is a tiny one, and the default lists short."""
+    """Holds the samples and a corpus. Any Hub model is a tiny one."""
     shutil.copytree(SAMPLES, tmp_path / "samples")
     (tmp_path / "corpus.txt").write_text(
         " ".join(f"The judge is not here on day {n}." for n in range(40))
@@ -40,16 +45,40 @@ def empty_folder(negprobe, tiny, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if blocks(page, "sh") and page != TUTORIAL],
+    ids=lambda page: page.name,
 )
 def test_commands(negprobe, empty_folder, tmp_path, page):
     for suite in blocks(page, "toml"):
         assert suite == (SAMPLES / "never.toml").read_text()
         (tmp_path / "never.toml").write_text(suite)
+    run_commands(negprobe, page)
+
+
+def run_commands(negprobe, page):
     for line in "".join(blocks(page, "sh")).splitlines():
-        program, *arguments = shlex.split(line, comments=True)
+        command, *arguments = shlex.split(line, comments=True)
         finished = negprobe(*arguments)
-        assert (program, finished.code) == ("negprobe", 0), f"{line}\n{finished.err}"
+        assert (command, finished.code) == ("negprobe", 0), f"{line}\n{finished.err}"
+
+
+@pytest.mark.browser
+def test_the_tutorial_ends_in_a_compiled_paper(negprobe, empty_folder, tmp_path):
+    program("chromium")
+    for name, language in (("my-items.csv", "csv"), ("paper.tex", "latex")):
+        [text] = blocks(TUTORIAL, language)
+        (tmp_path / name).write_text(text)
+    run_commands(negprobe, TUTORIAL)
+    assert "my-model (sample)" in dict(visit("results.duckdb", "error-rates").marks)
+    assert len(visit("results.duckdb", "no-context", set="my-items").rows) == 2
+    command = [program("pdflatex"), "-halt-on-error", "paper.tex"]
+    for _ in range(2):
+        log = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, check=True
+        ).stdout
+    assert not re.search("Overfull|undefined", log)
+    assert "my-items.pdf" in log
 
 
 def test_python_snippets(empty_folder, monkeypatch, capsys):
@@ -90,18 +119,19 @@ def test_the_documented_columns_are_the_views(view):
     assert sorted(documented) == sorted(row[0] for row in sql(SHIPPED, f"DESCRIBE {view}"))
 
 
-def test_the_readmes_table_is_the_shipped_results():
+def test_the_readmes_findings_and_table_are_the_shipped_results():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for row in tables.summary(lookup.select(SHIPPED)).itertuples():
-        error = f"{row.negated:.1%} ({row.negated_low * 100:.1f} to {row.negated_high * 100:.1f})"
-        rest = (
-            " | ".join(
-                "–" if math.isnan(gap) else points(gap)
-                for gap in (row.sensitivity, row.matched_sensitivity)
-            )
-            + " |"
-        )
-        assert re.search(rf"\| {row.model}( \(.*\))? \| {re.escape(f'{error} | {rest}')}", readme)
+    for finding in three_findings(visit(SHIPPED, "overview").request):
+        assert all(figure in readme for figure in re.findall(r"\d+%", finding.figure))
+    summary = api.summary(SHIPPED).set_index("model")
+    scores = api.accuracy(SHIPPED, item_set="either-or").query("category == 'all'")
+    expected = {}
+    for model, accuracy in zip(scores["model"], scores["accuracy"], strict=True):
+        rates = [summary[name].get(model, math.nan) for name in ("negated", "affirmative")]
+        expected[model] = ["–" if math.isnan(x) else percent(x) for x in (accuracy, *rates)]
+    rows = [line.strip("| ").split(" | ") for line in readme.splitlines() if "% |" in line]
+    listed = {model: cells for model, *cells in rows}
+    assert listed == {model: row for model, row in expected.items() if not model.startswith("neg-")}
 
 
 def test_links_lead_somewhere():
