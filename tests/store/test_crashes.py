@@ -8,6 +8,7 @@ import time
 import pandas as pd
 import pytest
 
+from core.store.migration import FORMAT_VERSION
 from helpers import FP32, QUICK, ROOT, SMALL_LISTS, assert_refused, format_1, sql, view
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -135,7 +136,11 @@ def test_ctrl_c_inside_the_query_that_folds_the_journal(tiny, quick_run, tmp_pat
 
 @pytest.mark.parametrize(
     ("moment", "version"),
-    [("writer.migration.migrate", 1), ("writer.import_results", 1), ("writer.Writer._swap_in", 2)],
+    [
+        ("writer.migration.migrate", 1),
+        ("writer.import_results", 1),
+        ("writer.Writer._swap_in", FORMAT_VERSION),
+    ],
 )
 def test_a_kill_while_migrating_leaves_one_whole_file(
     paused_run, quick_run, tmp_path, moment, version
@@ -145,7 +150,7 @@ def test_a_kill_while_migrating_leaves_one_whole_file(
     process = paused_run((moment, 1, 0))
     process.kill()
     process.wait()
-    for expected in (version, 2):
+    for expected in (version, FORMAT_VERSION):
         assert sql(db, "FROM negprobe") == [(expected,)]
         assert view(db, "model = 'distilbert-base-cased'")[before.columns].equals(before)
         assert quick_run(db).code == 0
