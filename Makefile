@@ -10,6 +10,8 @@ MASKED := distilbert-base-cased bert-base-cased roberta-base roberta-large Moder
 CAUSAL := gpt2 SmolLM2-135M
 STAND_INS := neg-roberta-large neg-bert-large-cased
 CHAT := chat:SmolLM2-360M-Instruct chat:flan-t5-base
+ITEMS_ONLY := ModernBERT-large SmolLM2-360M
+ITEM_SETS := --items either-or --items everyday --items everyday-in-context
 
 .PHONY: run check test lint results stand-in benchmark
 
@@ -32,6 +34,7 @@ lint: .venv/ready
 results: .venv/ready
 	$(NEGPROBE) run $(MASKED) $(CAUSAL) $(STAND_INS) --inside --db $(DB)
 	$(NEGPROBE) run $(CHAT) --db $(DB)
+	$(NEGPROBE) run $(ITEMS_ONLY) $(ITEM_SETS) --db $(DB)
 	$(NEGPROBE) run roberta-large --suite paper --ranks 0 --protocol published --db $(DB)
 	$(NEGPROBE) run $(MASKED) $(STAND_INS) --suite paper --ranks 0 --rounds 3 --db $(DB)
 
