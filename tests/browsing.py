@@ -120,6 +120,7 @@ def choose(page, key, value=""):
     is_folded = not widget.count()
     if is_folded:
         page.locator(f".st-key-fold-{FOLDS.get(key, 'options')} button").first.click()
+    widget.locator("input, button").first.wait_for(state="attached")
 
     def act():
         if not value:
@@ -139,7 +140,7 @@ def choose(page, key, value=""):
 
     after(page, act)
     if is_folded:
-        page.locator(".np-question").click(position={"x": 1, "y": 1}, force=True)
+        page.mouse.click(100, page.viewport_size["height"] - 10)  # on nothing, which closes it
         expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
 
 
