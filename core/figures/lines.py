@@ -84,15 +84,17 @@ def _line(sheet: Sheet, at: int, line: Line, is_joined: bool) -> None:
         marker=marker(line.key, canvas.font * (0.6 if line.stands_out else 0.45)),
         opacity=1 if line.stands_out else 0.55,
         text=[f"<b>{canvas.markup(mark.text)}</b>" if mark.text else "" for mark in line.marks],
-        textposition=[
-            "top right" if mark is not line.marks[-1] and is_joined else "top center"
-            for mark in line.marks
-        ],
+        textposition=_text_places(len(x)) if is_joined else "top center",
         cliponaxis=False,
         hoverinfo="text",
         hovertext=[canvas.markup(*mark.hover.splitlines()) for mark in line.marks],
         customdata=[mark.link for mark in line.marks],
     )
+
+
+def _text_places(count: int) -> list[str]:
+    """The first value goes beside its mark, since a title may lie above it."""
+    return ["middle right", *["top right"] * (count - 2), "top center"][-count:]
 
 
 def _label(

@@ -87,7 +87,7 @@ def _example(request: Request, series: Series, model: str, ranks: list[int]) -> 
     example = examples.from_row(rows[0])
     if rows.get(1):
         verb, place = rows[1]["verbs"][0].strip(), wording.verb_place(ranks[1])
-        example = example._replace(afterword=f"or “{verb}”, the model's {place} choice")
+        example = example._replace(afterword=f"next with “{verb}”, its {place} verb")
     return examples.show(example)
 
 
