@@ -38,6 +38,12 @@ def one_small_item_set_in_a_default_run():
 
 
 @pytest.fixture
+def no_probe_examples(monkeypatch):
+    """Ranking a tracked word takes minutes for a causal model with no tuned path."""
+    monkeypatch.setattr("core.engine.run.examples.EXAMPLES", [])
+
+
+@pytest.fixture
 def every_item_set(monkeypatch):
     """Makes a default run whole again."""
     monkeypatch.setattr("core.engine.run.plan.BUILT_IN_SETS", BUILT_IN_SETS)
