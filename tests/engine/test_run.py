@@ -49,6 +49,7 @@ def test_published_rows_keep_their_stray_whitespace(db):
         assert row.sentence.endswith("[MASK].\n")
 
 
+@pytest.mark.usefixtures("every_item_set")
 def test_a_second_run_scores_nothing_and_never_imports_torch(db, tiny):
     before = db.read_bytes()
     script = (
