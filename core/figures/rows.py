@@ -151,8 +151,9 @@ def _marks(
     if intervals:
         lows = [low for low, _ in intervals.values()]
         lengths = [high - low for low, high in intervals.values()]
-        band = {"width": 0.74 if as_bars else 0.3, "marker": _fill(pale(key.tone, 0.2))}
-        sheet.add(at, type="bar", orientation="h", base=lows, x=lengths, y=[*intervals], **band)
+        band = {"width": 0.74 if as_bars else 0.24, "marker": _fill(pale(key.tone, 0.2))}
+        y = [number + _band_shift(key, rows[number]) for number in intervals]
+        sheet.add(at, type="bar", orientation="h", base=lows, x=lengths, y=y, **band)
 
     places = {"x": [mark.value for mark in marks.values()], "y": list(marks)}
     look = marker(key, min(0.85 * sheet.canvas.font, sheet.boxes[at].width / 9))
@@ -172,6 +173,14 @@ def _marks(
         cliponaxis=False,
         **places,
     )
+
+
+def _band_shift(key: Key, row: Row) -> float:
+    """Two bands that overlap go above and below the line, so that both of their ends show."""
+    intervals = [mark.interval for mark in row.marks.values() if mark.interval]
+    if len(intervals) < 2 or max(low for low, _ in intervals) > min(high for _, high in intervals):
+        return 0
+    return -0.13 if key == next(iter(row.marks)) else 0.13
 
 
 def _fill(colour: str) -> dict[str, object]:

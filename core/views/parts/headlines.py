@@ -23,7 +23,7 @@ def value_range(subject: str, values: Mapping[str, float]) -> Headline:
     shown = span(values.values())
     if " to " in shown:
         return Headline(f"{subject} is {shown}, depending on the model")
-    who = next(iter(values)) if len(values) == 1 else "every model"
+    who = " and ".join(values) if len(values) <= 2 else "every model"
     return Headline(f"{subject} is {shown} for {who}")
 
 

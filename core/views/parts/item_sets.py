@@ -70,7 +70,10 @@ def chart(
     each = [one for panel in panels.values() for one in panel.values()]
     least = min(mark.interval[0] for one in each for mark in one.values() if mark.interval)
     lowest = next(share for share in (0.4, 0.25, 0) if share <= least)
-    axis = Axis(title, {0.5: "50% = guessing", 1: "100%"}, (lowest, 1), reference=0.5)
+    ticks = {0: "0%", 0.5: "50% = guessing", 1: "100%"}
+    axis = Axis(
+        title, {at: text for at, text in ticks.items() if at >= lowest}, (lowest, 1), reference=0.5
+    )
     labels = {model: models.row_label(request, model, frame) for model in shown}
 
     def row(model: str, panel: Marks) -> Row:
@@ -94,8 +97,9 @@ def examples_of(answers: pd.DataFrame, keys: Sequence[Key | None]) -> list[Examp
 
 def counts(frame: pd.DataFrame) -> str:
     most = frame.loc[frame["items"] == frame["items"].max()].iloc[0]
+    up_to = "up to " if frame["items"].nunique() > 1 else ""
     return (
-        f"A value rests on up to {counted(most['items'], 'item')}, each an affirmative sentence "
+        f"Each value rests on {up_to}{counted(most['items'], 'item')}, each an affirmative sentence "
         f"and its negation. Pale bands are 95% intervals, over {counted(most['groups'], 'group')} "
         "of items that share their material."
     )
