@@ -27,6 +27,9 @@ def figure(
     cohort: CohortOption = None,
     protocol: ProtocolOption = None,
     suite: SuiteOption = None,
+    items: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The item set that no-context draws.")
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="A parameter of the page's URL."),
@@ -39,6 +42,8 @@ def figure(
     from ..output import figure_files
 
     given: dict[str, list[str]] = {"suite": [suite]} if suite else {}
+    if items:
+        given["set"] = [items]
     for setting in settings or ():
         key, equals, value = setting.partition("=")
         if not equals:
