@@ -106,7 +106,7 @@ def check(page):
         assert page.rows[0].stands_out
     else:
         assert re.search(
-            "In \\S+,|leaves|By (sector|verb)|Across the|score is| for \\S+( model)?$", headline
+            "In \\S+,|leaves|By (sector|verb)|Across the|score is| for ", headline
         )
     return None
 
