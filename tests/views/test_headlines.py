@@ -105,9 +105,7 @@ def check(page):
         assert named == [percent(max(mark.value for _, mark in page.marks))]
         assert page.rows[0].stands_out
     else:
-        assert re.search(
-            "In \\S+,|leaves|By (sector|verb)|Across the|score is| for ", headline
-        )
+        assert re.search("In \\S+,|leaves|By (sector|verb)|Across the|score is| for ", headline)
     return None
 
 

@@ -99,9 +99,9 @@ def counts(frame: pd.DataFrame) -> str:
     most = frame.loc[frame["items"] == frame["items"].max()].iloc[0]
     up_to = "up to " if frame["items"].nunique() > 1 else ""
     return (
-        f"Each value rests on {up_to}{counted(most['items'], 'item')}, each an affirmative sentence "
-        f"and its negation. Pale bands are 95% intervals, over {counted(most['groups'], 'group')} "
-        "of items that share their material."
+        f"Each value rests on {up_to}{counted(most['items'], 'item')}, each an affirmative "
+        "sentence and its negation. Pale bands are 95% intervals, over "
+        f"{counted(most['groups'], 'group')} of items that share their material."
     )
 
 
