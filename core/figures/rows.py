@@ -35,7 +35,7 @@ def draw_rows(chart: RowChart, canvas: Canvas) -> Sheet:
     usual_height = 1.5 if canvas.is_print else 2.2
     most_lines = max(len(_label_lines(row, canvas, label_room)) for row in rows)
     row_height = font * max(usual_height, LINE_HEIGHT * most_lines)
-    key_width = sum(canvas.text_width(f"{key.label}    ") for key in keys)
+    key_width = sum(_key_width(key, canvas) for key in keys)
     key_lines = len(keys) if key_width > canvas.width else 1
     header = font * (LINE_HEIGHT * key_lines + 0.2) if keys or chart.rows_title else 0.2 * font
     sheet = tile(
@@ -76,6 +76,11 @@ def _label_lines(row: Row, canvas: Canvas, room: float) -> list[str]:
     return [f"{lines[0]}\u2002{note}"]
 
 
+def _key_width(key: Key, canvas: Canvas) -> float:
+    """Its label in bold, with its symbol and some space."""
+    return 1.1 * canvas.text_width(key.label) + 2.4 * canvas.font
+
+
 def _name_the_keys(sheet: Sheet, places: dict[Key, float], bottom: float, is_stacked: bool) -> None:
     canvas, keys = sheet.canvas, sorted(places, key=places.__getitem__)
     texts = [
@@ -86,7 +91,7 @@ def _name_the_keys(sheet: Sheet, places: dict[Key, float], bottom: float, is_sta
     if is_stacked:
         sheet.write("<br>".join(texts), 0, bottom)
     elif keys:
-        halves = [canvas.text_width(f"{key.label}    ") / 2 for key in keys]
+        halves = [_key_width(key, canvas) / 2 for key in keys]
         gaps = [left + right for left, right in itertools.pairwise(halves)]
         wanted = [places[key] for key in keys]
         middles = spread_apart(wanted, gaps, halves[0], canvas.width - halves[-1])
