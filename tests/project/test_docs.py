@@ -37,7 +37,7 @@ def empty_folder(negprobe, tiny, tmp_path, monkeypatch):
     )
 
     def cached(repo_id, filename, revision):
-        kind = "llama" if "Instruct" in repo_id else "gpt2" if "gpt2" in repo_id else ""
+        kind = "llama" if "Instruct" in repo_id else "gpt2" if "/gpt2" in repo_id else ""
         return str((tiny(kind) if kind else tiny("roberta", len(repo_id))) / filename)
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", cached)
