@@ -78,7 +78,7 @@ def test_the_tutorial_ends_in_a_compiled_paper(negprobe, empty_folder, tmp_path)
             command, cwd=tmp_path, capture_output=True, text=True, check=True
         ).stdout
     assert not re.search("Overfull|undefined", log)
-    assert "my-items.pdf" in log
+    assert "my-items.pdf" in log.replace("\n", "")  # TeX wraps its log
 
 
 def test_python_snippets(empty_folder, monkeypatch, capsys):
