@@ -50,7 +50,8 @@ def test_published_rows_keep_their_stray_whitespace(db):
 
 
 @pytest.mark.usefixtures("every_item_set")
-def test_a_second_run_scores_nothing_and_never_imports_torch(db, tiny):
+def test_a_second_run_scores_nothing_and_never_imports_torch(negprobe, db, tiny):
+    negprobe("run", tiny("bert"), "--db", db, *SMALL_LISTS)
     before = db.read_bytes()
     script = (
         "import atexit, sys, core.cli; atexit.register(lambda: print('torch' in sys.modules)); "
