@@ -112,6 +112,7 @@ def test_copies_of_an_item_in_one_group_do_not_narrow_the_interval(tmp_path):
 
 
 @pytest.mark.parametrize(("groups", "spread"), [(30, 2), (30, 200), (8, 5)])
+@pytest.mark.slow
 def test_intervals_cover_the_truth(groups, spread):
     random, truth, covered = np.random.default_rng(0), 0.7, []
     for _ in range(300):

@@ -61,6 +61,7 @@ def test_differences_within_one_profession_narrow_too():
         assert row[f"{name}_low"] < row[name] < row[f"{name}_high"] < row[f"{name}_low"] + 0.35
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_the_rates_of_other_names(tmp_path):
     """Two rounds give the intervals, and the third has other names for every profession."""
     db = shutil.copy(SHIPPED, tmp_path / "two-rounds.duckdb")

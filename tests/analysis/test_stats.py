@@ -51,6 +51,7 @@ def coverage(truth, trial):
 @pytest.mark.parametrize("rounds", [1, 3])
 @pytest.mark.parametrize("templates", [1, 9])
 @pytest.mark.parametrize("truth", [0.005, 0.02, 0.1, 0.5, 0.9, 0.98, 0.995])
+@pytest.mark.slow
 def test_rates_cover(truth, templates, rounds):
     people = design(rounds)
 
@@ -76,6 +77,7 @@ def test_rates_cover(truth, templates, rounds):
         (0.995, 0.97),
     ],
 )
+@pytest.mark.slow
 def test_paired_differences_cover(first, second, correlation, rounds):
     people = design(rounds)
 
@@ -94,6 +96,7 @@ def test_paired_differences_cover(first, second, correlation, rounds):
 @pytest.mark.parametrize(
     ("female", "male"), [(0.01, 0.01), (0.04, 0.005), (0.6, 0.45), (0.995, 0.97)]
 )
+@pytest.mark.slow
 def test_gender_differences_cover(female, male, rounds):
     people = design(rounds)
     offsets = np.array([offset(female), offset(male)])[people[2]]
@@ -109,6 +112,7 @@ def test_gender_differences_cover(female, male, rounds):
 @pytest.mark.parametrize("rounds", [1, 3])
 @pytest.mark.parametrize("endings", [1, 3])
 @pytest.mark.parametrize(("affirmative", "negated"), [(0.99, 0.2), (0.55, 0.7), (0.95, 0.95)])
+@pytest.mark.slow
 def test_matched_sensitivity_and_its_gender_gap_cover(affirmative, negated, endings, rounds):
     """The verb, from a fixed list of 25, explains most of the variance. Both genders share it."""
     people = design(rounds)
@@ -152,6 +156,7 @@ def one_profession_coverage(rates, rounds, templates, names_sd):
 @pytest.mark.parametrize("rounds", [2, 3])
 @pytest.mark.parametrize(("templates", "names_sd"), [(9, 0.3), (9, 1), (1, 0.5)])
 @pytest.mark.parametrize("rates", [(0.03,), (0.3,), (0.7,), (0.97, 0.3), (0.6, 0.5)])
+@pytest.mark.slow
 def test_intervals_within_one_profession_cover(rates, templates, names_sd, rounds):
     assert one_profession_coverage(rates, rounds, templates, names_sd) >= 0.93
 
