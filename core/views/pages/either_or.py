@@ -5,7 +5,7 @@ from ...analysis.wording import percent
 from ...figures.charts import Key, Tone
 from ...study.items import EITHER_OR
 from ..controls import Control
-from ..parts import examples, headlines, item_sets, models
+from ..parts import examples, headlines, item_listing, item_sets, models
 from ..request import Request
 from ..view import View
 
@@ -70,7 +70,7 @@ def view(request: Request) -> View:
         reading=[*_EXPLANATION, *item_sets.about_the_answers(request, frame, answers)],
         counts=item_sets.counts(drawn),
         folds={"The numbers": item_sets.numbers_table(request, frame)},
-        below=item_sets.listing(request, answers),
+        below=item_listing.listing(request, answers),
         numbers=everything,
         models=shown,
         other_models=len(ranked) - len(shown),

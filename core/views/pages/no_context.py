@@ -7,7 +7,7 @@ from ...analysis.results import rows_of
 from ...figures.charts import Key, Row, RowChart, RowPanel, Tone, percent_axis
 from ...study.items import EVERYDAY, EVERYDAY_IN_CONTEXT
 from ..controls import Control
-from ..parts import examples, headlines, item_sets, models, reading
+from ..parts import examples, headlines, item_listing, item_sets, models, reading
 from ..parts.comparison import mark_of
 from ..request import Request
 from ..view import View
@@ -77,7 +77,7 @@ def view(request: Request) -> View:
         reading=[drawn, item_sets.CORRECT, *item_sets.about_the_answers(request, frame, answers)],
         counts=item_sets.counts(frame),
         folds={"The numbers": item_sets.numbers_table(request, everything)},
-        below=item_sets.listing(request, answers),
+        below=item_listing.listing(request, answers),
         numbers=everything,
         models=shown,
         other_models=len(ranked) - len(shown),
@@ -115,7 +115,7 @@ def _without_and_with(request: Request) -> View:
         reading=[*_ON_CONTEXT, *item_sets.about_the_answers(request, frame, answers)],
         counts=item_sets.counts(frame),
         folds={"The numbers": item_sets.numbers_table(request, frame)},
-        below=item_sets.listing(request, answers),
+        below=item_listing.listing(request, answers),
         numbers=everything[everything["model"].isin(ranked)],
         models=shown,
         other_models=len(ranked) - len(shown),
@@ -147,7 +147,7 @@ def _same_top_word(request: Request, answers: pd.DataFrame) -> View:
         examples.show(*item_sets.examples_of(answers, [_AFFIRMATIVE, _NEGATED])),
         reading=[drawn, *items.left_out(answers), *reading.about_the_models(request, frame)],
         folds={"The numbers": reading.numbers_table(request, frame, {})},
-        below=item_sets.listing(request, answers),
+        below=item_listing.listing(request, answers),
         numbers=everything.assign(item_set=request["set"]),
         models=shown,
         other_models=len(everything) - len(shown),

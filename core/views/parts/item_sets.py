@@ -1,8 +1,7 @@
 """What the two pages of item sets have in common."""
 
-import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import cast
 
 import pandas as pd
 from markupsafe import Markup
@@ -11,7 +10,7 @@ from ...analysis import items, wording
 from ...analysis.items import AccuracyRow
 from ...errors import NegprobeError
 from ...figures.charts import Axis, Key, Mark, Row, RowChart, RowPanel
-from ...text import MASK, counted
+from ...text import counted
 from ..request import Request
 from . import markup, models, reading
 from .examples import Example
@@ -20,7 +19,6 @@ CORRECT = (
     "A sentence is correct when the model finds its true word more probable than the other one. "
     "A chat model is shown both words and asked to choose, and any other reply counts as wrong."
 )
-_MOST_LISTED = 100
 Marks = Mapping[Key, Mapping[str, Mark]]
 """For each kind of mark, each model's."""
 
@@ -133,37 +131,3 @@ def numbers_table(request: Request, frame: pd.DataFrame) -> Markup:
     ]
     header = ("Model", "Of", "Accuracy (95% interval)", "Affirmative", "Negated", "Items")
     return markup.table(header, rows)
-
-
-def listing(request: Request, answers: pd.DataFrame) -> Markup:
-    """The items, as the model chosen in the control `for` answered them."""
-    groups = answers[answers["model"] == request["for"]].groupby("item", sort=False)
-    rows = [
-        (item, *map(_answered, pair.to_dict("records")))
-        for item, pair in itertools.islice(groups, _MOST_LISTED)
-    ]
-    rest = f"These are the first {_MOST_LISTED}. `negprobe export --level items` gives them all."
-    content = markup.join(
-        markup.table(("Item", "Affirmative", "Negated"), rows),
-        markup.prose("paragraph", rest if groups.ngroups > _MOST_LISTED else ""),
-    )
-    return markup.fold(f"The sentences, as {request['for']} answered them", content)
-
-
-def _answered(row: Mapping[Any, Any]) -> Markup:
-    """A sentence with the word that won in its gap, or else with the model's top word."""
-    before, _, after = row["sentence"].partition(MASK)
-    top = wording.answer_shown(row["top_tokens"], None if pd.isna(row["reply"]) else row["reply"])
-    if pd.isna(row["correct"]):
-        return markup.join(before, markup.span("answer", top), after)
-    word, verdict = (
-        (row["true_word"], "✓ right") if row["correct"] else (row["false_word"], "✗ wrong")
-    )
-    if pd.isna(row["choice_reply"]):
-        true, false = (wording.probability_in_words(row[side]) for side in ("p_true", "p_false"))
-        detail = f"{row['true_word']} {true}, {row['false_word']} {false}; top word: {top}"
-    else:
-        word = "?" if pd.isna(row["choice"]) else word
-        detail = f"reply: {row['choice_reply'][-80:]}"
-    sentence = markup.join(before, markup.span("answer", word), after)
-    return markup.with_small_print(sentence, f"{verdict}; {detail}")
