@@ -2,15 +2,15 @@
 
 from ...analysis import items
 from ...analysis.wording import percent
-from ...figures.charts import Key, Tone
 from ...study.items import EITHER_OR
 from ..controls import Control
-from ..parts import examples, headlines, item_listing, item_sets, models
+from ..parts import examples, item_sets, models
+from ..parts.headlines import Headline
+from ..parts.item_sets import Dots, Ranking
 from ..request import Request
 from ..view import View
 
 QUESTION = "Can it pick the right one of two verbs?"
-_ACCURACY = Key("", Tone.NEUTRAL)
 _TITLES = {
     "Plain": "Plain: “doesn't want to”",
     "Hidden": "Hidden: “hates to”",
@@ -19,7 +19,6 @@ _TITLES = {
 _EXPLANATION = [
     "Values are the share of sentences in which a model picks the right one of two verbs, where "
     "one is wanted and one is ruled out. Half of the endings are negated, and guessing scores 50%.",
-    item_sets.CORRECT,
     "The set is balanced, so that simple tricks score exactly 50%: a favourite word, the first "
     "or the last verb, ignoring the ending, or matching negation words. Cleverer tricks do "
     "better. A list of words such as “hates” and “refuses” reaches 67%, or 83% with negation "
@@ -41,37 +40,16 @@ def controls(request: Request) -> list[Control]:
 
 
 def view(request: Request) -> View:
-    everything = item_sets.accuracy(request, EITHER_OR)
-    overall = everything[everything["category"] == items.ALL_CATEGORIES]
-    ranked = list(overall.sort_values("accuracy", ascending=False)["model"])
-    shown = models.fitting(request, ranked)
-    frame = everything[everything["model"].isin(shown)]
-    scores = {
-        str(category): item_sets.marks(own)
-        for category, own in frame.groupby("category", sort=False)
-    }
-    best, best_score = shown[0], scores[items.ALL_CATEGORIES][shown[0]].value
-    if request["view"] == "Overall":
-        panels = {"": {_ACCURACY: scores[items.ALL_CATEGORIES]}}
-        who = "The top score" if len(shown) > 1 else "The score"
-        headline, drawn = f"{who} is {percent(best_score)} right, by {best}", overall
-    else:
-        del scores[items.ALL_CATEGORIES]
-        panels = {_TITLES.get(name, name): {_ACCURACY: own} for name, own in scores.items()}
-        values = (own[best].value for own in scores.values() if best in own)
-        headline = f"Across the categories, {best} scores {headlines.span(values)}"
-        drawn = everything.drop(overall.index)
+    scores = item_sets.accuracy(request, EITHER_OR)
+    overall = Dots(item_sets.ACCURACY, item_sets.in_category(scores))
+    shown = models.fitting(request, item_sets.best_first(overall.scores))
     answers = items.answers(request.results, EITHER_OR)
-    return View(
-        "either-or",
-        headline,
-        item_sets.chart(request, frame, shown, panels, "picks the right verb", best),
-        example=examples.show(*item_sets.examples_of(answers, [None, None])),
-        reading=[*_EXPLANATION, *item_sets.about_the_answers(request, frame, answers)],
-        counts=item_sets.counts(drawn),
-        folds={"The numbers": item_sets.numbers_table(request, frame)},
-        below=item_listing.listing(request, answers),
-        numbers=everything,
-        models=shown,
-        other_models=len(ranked) - len(shown),
-    )
+    ranking = Ranking(request, scores, answers, shown, "picks the right verb")
+    if request["view"] == "By category":
+        headline, panels = ranking.by_category(_TITLES)
+    else:
+        best, who = shown[0], "The top score" if len(shown) > 1 else "The score"
+        score = percent(ranking.values(overall)[best])
+        headline, panels = Headline(f"{who} is {score} right, by {best}", best), {"": [overall]}
+    example = examples.show(*item_sets.examples_of(answers))
+    return ranking.view("either-or", headline, panels, example, _EXPLANATION)

@@ -9,6 +9,7 @@ from ...study.items import EVERYDAY, EVERYDAY_IN_CONTEXT
 from ..controls import Control
 from ..parts import examples, headlines, item_listing, item_sets, models, reading
 from ..parts.comparison import mark_of
+from ..parts.item_sets import Dots, Ranking
 from ..request import Request
 from ..view import View
 
@@ -20,7 +21,6 @@ _ON_CONTEXT = [
     "Values are the share of everyday facts and their negations in which a model picks the right "
     "one of two words. Squares are the sentences alone, and diamonds are the same sentences "
     "after one sentence of context. Guessing scores 50%.",
-    item_sets.CORRECT,
     "Earlier studies used bare sentences, and found that models ignore the negation. The "
     "paper's answer is that a negation needs a context. We tried two contexts, and both are "
     "here. A chat model is always shown the options, so none is in this comparison. A language "
@@ -55,70 +55,56 @@ def view(request: Request) -> View:
     if request["set"] == _BOTH:
         return _without_and_with(request)
     answers = items.answers(request.results, request["set"])
-    everything = items.accuracy(request.results, request["set"])
-    if everything.empty:
+    scores = items.accuracy(request.results, request["set"])
+    if scores.empty:
         return _same_top_word(request, answers)
-    overall = everything[everything["category"] == items.ALL_CATEGORIES]
-    ranked = list(overall.sort_values("negated", ascending=False)["model"])
-    shown = models.shown_models(request, ranked)
-    frame = overall[overall["model"].isin(shown)]
-    marks = {key: item_sets.marks(frame, key.label) for key in (_NEGATED, _AFFIRMATIVE)}
-    negated = {model: mark.value for model, mark in marks[_NEGATED].items()}
+    overall = item_sets.in_category(scores)
+    shown = models.shown_models(request, item_sets.best_first(overall, "negated"))
+    ranking = Ranking(request, scores, answers, shown)
+    negated = Dots(_NEGATED, overall, "negated")
     drawn = (
         f"Values are the share of sentences in the set {request['set']} in which a model picks "
         "the right one of two words. Rings are affirmative sentences, and dots their negations."
     )
-    return View(
+    return ranking.view(
         "no-context",
-        headlines.value_range("Accuracy after a negation", negated).text,
-        item_sets.chart(request, frame, shown, {"": marks}),
-        "Does it pick the right word after a negation?",
+        headlines.value_range("Accuracy after a negation", ranking.values(negated)),
+        {"": [negated, Dots(_AFFIRMATIVE, overall, "affirmative")]},
         examples.show(*item_sets.examples_of(answers, [_AFFIRMATIVE, _NEGATED])),
-        reading=[drawn, item_sets.CORRECT, *item_sets.about_the_answers(request, frame, answers)],
-        counts=item_sets.counts(frame),
-        folds={"The numbers": item_sets.numbers_table(request, everything)},
-        below=item_listing.listing(request, answers),
-        numbers=everything,
-        models=shown,
-        other_models=len(ranked) - len(shown),
+        [drawn],
+        "Does it pick the right word after a negation?",
     )
 
 
 def _without_and_with(request: Request) -> View:
-    alone = item_sets.accuracy(request, EVERYDAY)
-    after = item_sets.accuracy(request, EVERYDAY_IN_CONTEXT)
-    alone = alone[alone["category"] == items.ALL_CATEGORIES]
-    after = after[after["category"] == request["context"]].sort_values("accuracy", ascending=False)
+    context = request["context"]
+    alone = Dots(_ALONE, item_sets.in_category(item_sets.accuracy(request, EVERYDAY)))
+    after = Dots(
+        _IN_CONTEXT,
+        item_sets.in_category(item_sets.accuracy(request, EVERYDAY_IN_CONTEXT), context),
+    )
     ranked = [
         model
-        for model in after["model"]
-        if model in set(alone["model"]) and not request.results.kind(model).asked_in_words
+        for model in item_sets.best_first(after.scores)
+        if model in set(alone.scores["model"]) and not request.results.kind(model).asked_in_words
     ]
     if not ranked:
         raise item_sets.not_run(EVERYDAY_IN_CONTEXT)
-    shown = models.shown_models(request, ranked)
-    everything = pd.concat([alone, after], ignore_index=True)
-    frame = everything[everything["model"].isin(shown)]
-    alone, after = (frame[frame["item_set"] == name] for name in (EVERYDAY, EVERYDAY_IN_CONTEXT))
-    marks = {_IN_CONTEXT: item_sets.marks(after), _ALONE: item_sets.marks(alone)}
+    scores = pd.concat([alone.scores, after.scores], ignore_index=True)
     answers = items.answers(request.results, EVERYDAY_IN_CONTEXT)
-    answers = answers[answers["category"] == request["context"]]
+    answers = answers[answers["category"] == context]
+    shown = models.shown_models(request, ranked)
+    ranking = Ranking(request, scores[scores["model"].isin(ranked)], answers, shown)
+    without, with_it = ranking.values(alone), ranking.values(after)
+    moves = {model: (without[model], with_it[model]) for model in shown}
     _, negated = item_sets.examples_of(answers, [None, _IN_CONTEXT])
     bare = negated._replace(text=negated.text.partition(". ")[2], key=_ALONE)
-    moves = {m: (marks[_ALONE][m].value, marks[_IN_CONTEXT][m].value) for m in shown}
-    headline = headlines.largest_move("This context", "accuracy", moves)
-    return View(
+    return ranking.view(
         "no-context",
-        headline.text,
-        item_sets.chart(request, frame, shown, {"": marks}, named=headline.names),
-        example=examples.show(bare, negated),
-        reading=[*_ON_CONTEXT, *item_sets.about_the_answers(request, frame, answers)],
-        counts=item_sets.counts(frame),
-        folds={"The numbers": item_sets.numbers_table(request, frame)},
-        below=item_listing.listing(request, answers),
-        numbers=everything[everything["model"].isin(ranked)],
-        models=shown,
-        other_models=len(ranked) - len(shown),
+        headlines.largest_move("This context", "accuracy", moves),
+        {"": [after, alone]},
+        examples.show(bare, negated),
+        _ON_CONTEXT,
     )
 
 
