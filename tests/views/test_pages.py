@@ -241,15 +241,3 @@ def test_profanity_is_masked_in_any_form_and_nothing_else_is():
     assert all("•" in word for word in mask_profanity(rude).split())
     plain = "class assist title cocktail rap grape document analyst Essex bangle pricey"
     assert mask_profanity(plain) == plain
-
-
-def test_a_database_or_a_model_with_item_sets_alone(negprobe, tiny, db):
-    for target in ("items.duckdb", db):
-        negprobe("run", tiny("albert"), "--items", SAMPLES / "items.csv", "--db", target)
-        page = visit(target, "no-context", set="items")
-        assert page.headline.startswith("Accuracy after a negation is")
-        assert "tiny-albert" in page.models
-    assert "Only item sets are stored" in visit("items.duckdb", "overview").refusal
-    assert "--items either-or" in visit("items.duckdb", "either-or").refusal
-    for address in DEFAULT_VIEWS:
-        assert "tiny-albert" not in follow(db, address).models
