@@ -44,6 +44,7 @@ FURTHER_VIEWS = [
     "no-context",
     "no-context?context=States+the+fact",
     "no-context?set=everyday",
+    "no-context?set=everyday-in-context&view=By+category",
     "inside",
     "inside?picture=Layer+by+layer",
 ]

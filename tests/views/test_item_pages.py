@@ -1,9 +1,10 @@
 """The pages of item sets, on users' own files."""
 
+import pytest
 from page_reading import follow, visit
 from page_views import DEFAULT_VIEWS
 
-from helpers import SAMPLES
+from helpers import SAMPLES, sql
 
 
 def test_a_database_or_a_model_with_item_sets_alone(negprobe, tiny, db):
@@ -16,3 +17,34 @@ def test_a_database_or_a_model_with_item_sets_alone(negprobe, tiny, db):
     assert "--items either-or" in visit("items.duckdb", "either-or").refusal
     for address in DEFAULT_VIEWS:
         assert "tiny-albert" not in follow(db, address).models
+
+
+def run_categories(negprobe, tmp_path, categories, *models):
+    """Each category has two items, which use one pair of words both ways round."""
+    lines = ["affirmative,negated,affirmative_word,negated_word,category"]
+    for number, category in enumerate(categories):
+        for name, words in (("Mary", "cook,read"), ("John", "read,cook")):
+            opening = f"{name} is {number}. {name}"
+            lines.append(
+                f"{opening} likes to ___.,{opening} never likes to ___.,{words},{category}"
+            )
+    (tmp_path / "mine.csv").write_text("\n".join(lines))
+    assert negprobe("run", *models, "--items", "mine.csv", "--db", "mine.duckdb").code == 0
+    return tmp_path / "mine.duckdb"
+
+
+def test_a_users_set_is_broken_down_by_its_categories(negprobe, tiny, tmp_path):
+    categories = ["a", "<b>", "c", "d", "e"]
+    db = run_categories(negprobe, tmp_path, categories, tiny("bert"), tiny("gpt2"))
+    for chosen, drawn in (([], categories[:4]), (["e", "a"], ["e", "a"])):
+        page = visit(db, "no-context", set="mine", view="By category", category=chosen)
+        assert [panel.title for panel in page.chart.panels] == drawn
+        for category, plotted in zip(drawn, page.plotted, strict=True):
+            query = "SELECT model, avg(correct::INT) FROM items WHERE category = ? GROUP BY ALL"
+            assert plotted == pytest.approx(dict(sql(db, query, [category])))
+    assert "is 4." in visit(db, "no-context", view="By category", category="e").text
+
+
+def test_a_set_with_one_category_offers_no_breakdown(negprobe, tiny, tmp_path):
+    db = run_categories(negprobe, tmp_path, ["only"], tiny("bert"))
+    assert "view" not in visit(db, "no-context", set="mine").controls

@@ -41,7 +41,7 @@ def controls(request: Request) -> list[Control]:
     having = list(dict.fromkeys(answers["model"]))
     model = request.model_menu("for", "List the answers of", having, place="below")
     if chosen.value != _BOTH:
-        return [chosen, model]
+        return [chosen, *no_context_any_set.controls(request, name), model]
     return [
         query.one("context", "Context", list(dict.fromkeys(answers["category"]))),
         chosen,

@@ -5,6 +5,7 @@ import pandas as pd
 from ...analysis import items
 from ...analysis.results import rows_of
 from ...figures.charts import Key, Row, RowChart, RowPanel, Tone, percent_axis
+from ..controls import Control
 from ..parts import examples, headlines, item_listing, item_sets, models, reading
 from ..parts.comparison import mark_of
 from ..parts.item_sets import Dots, Ranking
@@ -12,6 +13,21 @@ from ..request import Request
 from ..view import View
 
 _AFFIRMATIVE, _NEGATED = Key("affirmative", Tone.AFFIRMED), Key("negated", Tone.NEGATED)
+_BY_CATEGORY = "By category"
+_FIRST_CATEGORIES = 4
+
+
+def controls(request: Request, item_set: str) -> list[Control]:
+    """A set with several categories can be broken down by them."""
+    scores = items.accuracy(request.results, item_set)
+    categories = [one for one in dict.fromkeys(scores["category"]) if one != items.ALL_CATEGORIES]
+    if len(categories) < 2:
+        return []
+    show = request.query.one("view", "Show", ["Overall", _BY_CATEGORY])
+    if show.value != _BY_CATEGORY:
+        return [show]
+    first = categories[:_FIRST_CATEGORIES]
+    return [show, request.query.many("category", "Categories", categories, default=first)]
 
 
 def view(request: Request) -> View:
@@ -19,6 +35,8 @@ def view(request: Request) -> View:
     scores = items.accuracy(request.results, request["set"])
     if scores.empty:
         return _same_top_word(request, answers)
+    if request["view"] == _BY_CATEGORY:
+        return _by_category(request, scores, answers)
     overall = item_sets.in_category(scores)
     shown = models.shown_models(request, item_sets.best_first(overall, "negated"))
     ranking = Ranking(request, scores, answers, shown)
@@ -35,6 +53,23 @@ def view(request: Request) -> View:
         [drawn],
         "Does it pick the right word after a negation?",
     )
+
+
+def _by_category(request: Request, scores: pd.DataFrame, answers: pd.DataFrame) -> View:
+    chosen = request.controls["category"].values
+    having = scores["model"][scores["category"].isin(chosen)]
+    overall = item_sets.in_category(scores[scores["model"].isin(having)])
+    answers = answers[answers["category"].isin(chosen)]
+    shown = models.shown_models(request, item_sets.best_first(overall))
+    ranking = Ranking(request, scores, answers, shown)
+    headline, panels = ranking.by_category({category: category for category in chosen})
+    drawn = (
+        f"Values are the share of sentences in the set {request['set']} in which a model picks "
+        "the right one of two words, affirmative and negated together. Each panel is one category."
+    )
+    example = examples.show(*item_sets.examples_of(answers))
+    question = "In which kinds of sentence does it pick the right word?"
+    return ranking.view("no-context", headline, panels, example, [drawn], question)
 
 
 def _same_top_word(request: Request, answers: pd.DataFrame) -> View:

@@ -74,8 +74,7 @@ class Ranking:
             title: Dots(ACCURACY, in_category(self.scores, category))
             for category, title in titles.items()
         }
-        values = [self.values(dots) for dots in each.values()]
-        best = next(model for model in self.models if any(model in own for own in values))
+        best, values = self.models[0], map(self.values, each.values())
         span = headlines.span(own[best] for own in values if best in own)
         panels = {title: [dots] for title, dots in each.items()}
         return Headline(f"Across the categories, {best} scores {span}", best), panels
