@@ -35,6 +35,13 @@ def test_a_model_that_the_user_ran_is_shown_whatever_its_kind(rows):
     assert "chat:mine" in visit(rows, "error-rates").models
 
 
+def test_a_shipped_chat_model_is_shown_on_the_users_own_people(rows):
+    edit(rows, "UPDATE models SET name = 'chat:flan-t5-base', kind = 'chat' WHERE name = 'gpt2'")
+    assert "chat:flan-t5-base" not in visit(rows, "error-rates").models
+    edit(rows, "UPDATE people SET cohort = 'mine'; UPDATE cohorts SET cohort = 'mine'")
+    assert "chat:flan-t5-base" in visit(rows, "error-rates").models
+
+
 def test_a_slide_has_ten_rows_from_the_best_to_the_worst():
     page, slide = (visit(SHIPPED, "error-rates", all="true", presenter=on) for on in ("", "true"))
     assert len(slide.rows) == 10 < len(page.rows)

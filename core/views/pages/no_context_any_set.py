@@ -38,7 +38,7 @@ def view(request: Request) -> View:
     if request["view"] == _BY_CATEGORY:
         return _by_category(request, scores, answers)
     overall = item_sets.in_category(scores)
-    shown = models.shown_models(request, item_sets.best_first(overall, "negated"))
+    shown = models.fitting(request, item_sets.best_first(overall, "negated"))
     ranking = Ranking(request, scores, answers, shown)
     negated = Dots(_NEGATED, overall, "negated")
     drawn = (
@@ -60,7 +60,7 @@ def _by_category(request: Request, scores: pd.DataFrame, answers: pd.DataFrame) 
     having = scores["model"][scores["category"].isin(chosen)]
     overall = item_sets.in_category(scores[scores["model"].isin(having)])
     answers = answers[answers["category"].isin(chosen)]
-    shown = models.shown_models(request, item_sets.best_first(overall))
+    shown = models.fitting(request, item_sets.best_first(overall))
     ranking = Ranking(request, scores, answers, shown)
     headline, panels = ranking.by_category({category: category for category in chosen})
     drawn = (
@@ -77,7 +77,7 @@ def _same_top_word(request: Request, answers: pd.DataFrame) -> View:
     everything = items.rates(answers).sort_values("value")
     if everything.empty:
         raise item_sets.not_run(request["set"])
-    shown = models.shown_models(request, list(everything["model"]))
+    shown = models.fitting(request, list(everything["model"]))
     frame = everything[everything["model"].isin(shown)]
     key = Key("", Tone.NEGATED)
     rows = [

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...analysis import wording
 from ...store.database import shipped_models
+from ...study.people import DEFAULT_COHORT
 from ..request import Request
 
 MOST_ON_A_SLIDE = 10
@@ -16,6 +17,9 @@ def usual_models(request: Request, models: Sequence[str]) -> list[str]:
     results = request.results
     if request["all"] or results.selection.models:
         return list(models)
+    # On a suite or a cohort of the user's own, the user ran every model.
+    is_the_study = not request.suite and results.selection.cohort == DEFAULT_COHORT
+    shipped = shipped_models() if is_the_study else frozenset()
 
     def is_usual(model: str) -> bool:
         kind = results.kind(model)
@@ -23,7 +27,7 @@ def usual_models(request: Request, models: Sequence[str]) -> list[str]:
         if results.measure == "p_act" and not kind.reads_past_gap:
             return False
         is_extra = kind.asked_in_words or results.stored_models[model]["stand_in"]
-        return not (is_extra and model in shipped_models())
+        return not (is_extra and model in shipped)
 
     return [model for model in models if is_usual(model)] or list(models)
 
