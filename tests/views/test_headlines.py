@@ -118,6 +118,15 @@ def test_a_headline_names_the_right_values_of_its_chart(address):
             check(page)
 
 
+def test_the_example_has_the_two_wordings_that_the_headline_compares():
+    page = visit(SHIPPED, "error-rates", split="By cue", model="bert-large-cased")
+    errors = {panel.title: panel.rows[0].marks for panel in page.chart.panels[:3]}
+    best, _, worst = sorted(errors, key=lambda title: next(iter(errors[title].values())).value)
+    first, second, _ = page.example.striptags().split("___")
+    assert first.endswith(f". {best.strip('“”')} ")
+    assert second.endswith(f"… {worst.strip('“”')} ")
+
+
 def test_a_large_change_is_never_called_noise():
     address = "distractors?gender=female&sector=Health&ending=With+however&view=Change"
     page = follow(SHIPPED, address)

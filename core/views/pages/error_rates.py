@@ -63,15 +63,22 @@ def _split(request: Request) -> View:
     by_wording = request["split"] == "By cue"
     rates = Comparison(request, _by_wording(request) if by_wording else _by_verbs())
     negated = [panel.main for panel in rates.panels if panel.main.key == RULED_OUT]
-    each = [rates.values(side) for side in negated]
-    own = {model: [one[model] for one in each if model in one] for model in rates.models}
-    ranges = {model: (min(values), max(values)) for model, values in own.items() if values}
-    if not ranges:
+    values = {side: rates.values(side) for side in negated}
+    best_and_worst: dict[str, tuple[Side, Side]] = {}
+    for model in rates.models:
+        own = {side: one[model] for side, one in values.items() if model in one}
+        if ordered := sorted(own, key=own.__getitem__):
+            best_and_worst[model] = ordered[0], ordered[-1]
+    if not best_and_worst:
         raise request.nothing_stored()
+    ranges = {
+        model: (values[best][model], values[worst][model])
+        for model, (best, worst) in best_and_worst.items()
+    }
     cause = "Wording" if by_wording else "Adding verbs"
     noun = plain_words.noun(request, paper.NEGATED)
     headline = headlines.largest_move(cause, noun, ranges, "shifts")
-    example = rates.example(negated[0], negated[-1])
+    example = rates.example(*best_and_worst[headline.names])
     return rates.view("error-rates", headline, example, _EXPLANATION)
 
 
