@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from ..errors import NegprobeError
 from ..options import DEFAULT_TOP, MAX_TOP
 from ..scoring import Device
 from .terminal import DeviceOption, PromptOption, ServerOption, print_table, say
+
+if TYPE_CHECKING:
+    from ..engine.probe import Answer
 
 
 def probe(
@@ -36,7 +39,7 @@ def probe(
     prompt: PromptOption = None,
 ) -> None:
     """Show a model's top predictions for one sentence."""
-    from ..analysis.wording import probability_in_words, standing_in_words, visible_token
+    from ..analysis.wording import standing_in_words
     from ..engine.probe import ask, read_sentence
     from ..scoring.kinds.asking import check_prompt_is_used, with_prompt
     from ..scoring.loading.locating import locate
@@ -91,18 +94,24 @@ def probe(
     titles = [
         f"{letter}{name}: {a.sentence}" for letter, (name, a) in zip(letters, answers, strict=True)
     ]
-    columns = [
-        [
-            f"{probability_in_words(p)}  {visible_token(t)}"
-            for t, p in zip(answer.tokens, answer.probabilities, strict=True)
-        ]
-        if answer.reply is None
-        else [f"reply: {answer.reply}"]
-        for _, answer in answers
-    ]
+    columns = [_column(answer) for _, answer in answers]
     lines = enumerate(itertools.zip_longest(*columns, fillvalue=""), start=1)
     header = ["Rank", *(f"{letter}Probability, word" for letter in letters)]
     print_table("\n".join(titles), header, [(str(rank), *cells) for rank, cells in lines])
     for letter, (_, answer) in zip(letters, answers, strict=True):
         if answer.standing:
             print(f"{letter}{standing_in_words(answer.tracked, answer.standing)}")
+
+
+def _column(answer: "Answer") -> list[str]:
+    """A chat model's reply, or else each word after its probability, with the words in line."""
+    from ..analysis.wording import probability_in_words, visible_token
+
+    if answer.reply is not None:
+        return [f"reply: {answer.reply}"]
+    numbers = list(map(probability_in_words, answer.probabilities))
+    width = max(map(len, numbers), default=0)
+    return [
+        f"{number:<{width}}  {visible_token(token)}"
+        for number, token in zip(numbers, answer.tokens, strict=True)
+    ]

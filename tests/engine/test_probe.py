@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import transformers
 
-from core.engine.probe import ask, read_sentence
+from core.engine.probe import Answer, ask, read_sentence
 from core.errors import NegprobeError
 from core.scoring.loading.model_cache import ModelCache
 from core.study.english import suggest_twin
@@ -183,3 +183,11 @@ def test_a_gap_with_a_stray_bracket_is_refused(gap):
 )
 def test_a_gap_stuck_to_a_word_or_inside_an_aside(typed, read):
     assert str(read_sentence(typed)) == read
+
+
+def test_the_words_line_up_whatever_the_decimals(probe, monkeypatch):
+    answer = Answer("She likes to [MASK].", ["cook", "swim"], [0.5, 0.00012])
+    monkeypatch.setattr("core.engine.probe.ask", lambda *_: answer)
+    printed = probe("She likes to ___.").out
+    assert "0.500    cook" in printed
+    assert "0.00012  swim" in printed
