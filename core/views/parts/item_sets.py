@@ -77,7 +77,8 @@ class Ranking:
         best, values = self.models[0], map(self.values, each.values())
         span = headlines.span(own[best] for own in values if best in own)
         panels = {title: [dots] for title, dots in each.items()}
-        return Headline(f"Across the categories, {best} scores {span}", best), panels
+        who = f"top scorer {best}" if len(self.models) > 1 else best
+        return Headline(f"Across the categories, {who} gets {span}", best), panels
 
     def view(
         self,
