@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..engine.run.plan import check_template_ids
 from ..errors import NegprobeError
-from ..store import database
+from ..store import database, naming
 from ..store.selection import Selection
 from ..study.catalogue import known_model
 from ..study.people import DEFAULT_COHORT, GENDERS, without_article
@@ -82,6 +82,22 @@ def why_absent(results: Results, model: str) -> str:
     if cohort not in own:
         return f"{model} has no rows in the {cohort} cohort. It has some in: {', '.join(own)}."
     return f"{model} has no rows that match these filters."
+
+
+def version_notices(results: Results, suite: str | None, item_set: str | None) -> list[str]:
+    """A notice for each model, suite or item set that was named, if it may be an old version."""
+    named: list[tuple[str | None, Collection[str]]] = [
+        (suite, results.contents.outlines),
+        (item_set, results.contents.item_sets),
+        *((model, results.stored_models) for model in results.selection.models),
+    ]
+    asked_for = {name for name, _ in named}
+    return [
+        f"This is {name} as it was first run. If you have changed it since, ask for "
+        f"{' or '.join(later)}."
+        for name, names in named
+        if name and (later := naming.later_versions(name, names)) and asked_for.isdisjoint(later)
+    ]
 
 
 def stored_suite(results: Results, suite: str) -> str:

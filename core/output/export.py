@@ -60,6 +60,8 @@ class Request:
 
     def frames(self) -> Iterator[pd.DataFrame]:
         """The table, in one batch or more. A model that was named but has no row gets a notice."""
+        for notice in lookup.version_notices(self.results, self.suite, self.items):
+            self.notify(notice)
         absent = dict.fromkeys(self.results.selection.models)
         for frame in self._frames():
             for model in frame["model"].unique() if len(frame) else ():

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..analysis import lookup
 from ..analysis.results import Results
 from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError, Notify
@@ -81,8 +82,9 @@ def make(
         raise NegprobeError(f"{out} must end in {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}.")
     opened = visit_for_print(results, name, given)
     view = _checked(opened, given)
-    for warning in view.warnings:
-        notify(warning)
+    versions = lookup.version_notices(results, opened.request.suite, opened.request["set"])
+    for notice in [*view.warnings, *versions]:
+        notify(notice)
     width = width or (Width.PAGE if suffix == ".html" else Width.COLUMN)
     drawn = for_print(opened.request, view, width, title)
     height = drawn["layout"]["height"] * _CENTIMETRES[width] / _PIXELS[width]

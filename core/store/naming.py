@@ -1,6 +1,7 @@
 """The names and ids that models and suites are stored under, so that no two are ever mixed."""
 
 import itertools
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ..errors import Notify
@@ -110,6 +111,11 @@ def place_items(
         notify,
     )
     return [row | {"item_set": name, "item_id": _item_id(name, row)} for row in sentences]
+
+
+def later_versions(name: str, stored: Collection[str]) -> list[str]:
+    """The stored names that a changed model, suite or item set called `name` would be given."""
+    return sorted(other for other in stored if re.fullmatch(rf"{re.escape(name)}-\d+", other))
 
 
 def _version_name(

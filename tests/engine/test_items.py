@@ -149,3 +149,17 @@ def test_a_chat_model_is_graded_by_its_choice_and_asked_nothing_twice(negprobe, 
     # The first request of a run only finds out what the server takes.
     assert [" or " in request["messages"][-1]["content"] for request in requests[1:]] == [True] * 4
     assert sql("r.duckdb", graded) == expected
+
+
+def test_asking_for_a_set_that_was_edited_since_names_the_new_version(negprobe, run, tmp_path):
+    commands = [
+        ["export", "--level", "accuracy", "--format", "csv", "--db", "r.duckdb", "--items"],
+        ["figure", "no-context", "--out", "f.html", "--db", "r.duckdb", "--items"],
+    ]
+    run("r.duckdb")
+    assert [negprobe(*command, "ours").err for command in commands] == ["", ""]
+    (tmp_path / "ours.csv").write_text(OURS.replace("xyzzy", "read"))
+    assert "stored as ours-2" in run("r.duckdb").err
+    for command in commands:
+        assert "If you have changed it since, ask for ours-2." in negprobe(*command, "ours").err
+        assert negprobe(*command, "ours-2").err == ""
