@@ -61,7 +61,8 @@ def cohorts(results: Results) -> list[str]:
 
 
 def stored_model(results: Results, model: str) -> str:
-    known = known_model(model)
+    """A stored name wins over another spelling of a known model's name."""
+    known = None if model in results.stored_models else known_model(model)
     return stored("model", known.name if known else model, results.stored_models)
 
 

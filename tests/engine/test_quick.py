@@ -6,9 +6,10 @@ from collections import Counter
 import pytest
 from mock_server import answering, completion
 
+from core import api
 from core.engine.run.plan import make_plan
 from core.study.reading.lists import load_cohort
-from helpers import FP32, QUICK, assert_refused, sql
+from helpers import FP32, QUICK, assert_refused, edit, sql
 
 ROWS = "SELECT template, name, profession, acts, top_tokens[1], repeated FROM sentences"
 
@@ -114,3 +115,11 @@ def test_a_run_ends_with_the_models_place_among_the_stored_ones(negprobe, tmp_pa
     )
     assert command.endswith("negprobe dashboard --db r.duckdb")
     assert "/no-context?set=pets" in pages and "/error-rates?cohort=" in pages
+
+
+def test_a_name_that_differs_from_a_known_one_in_case_finds_its_own_model(quick_run, tiny):
+    quick_run("r.duckdb", "--name", "GPT2")
+    assert set(api.rates("r.duckdb", models="GPT2")["model"]) == {"GPT2"}
+    assert quick_run("r.duckdb", "--verbs", "GPT2", model=tiny("roberta")).code == 0
+    edit("r.duckdb", "UPDATE models SET name = 'gpt2' WHERE name <> 'GPT2'")
+    assert set(api.rates("r.duckdb", models="GPT2")["model"]) == {"GPT2"}

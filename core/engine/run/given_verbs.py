@@ -37,7 +37,7 @@ def find_verbs(
 
 def _lender(source: str, stored: list[ModelRow]) -> ModelRow:
     """Find the stored model that a name or folder stands for."""
-    known = known_model(source)
+    known = None if any(row["name"] == source for row in stored) else known_model(source)
     found = [row for row in stored if row["name"] == (known.name if known else source)]
     if not known and is_folder(source):
         weights = locate(source)
