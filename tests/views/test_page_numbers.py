@@ -220,3 +220,7 @@ def test_either_or_ranks_every_kind_of_model_and_the_contexts_leave_out_chat_mod
     assert any(model.startswith("chat:") for model in ranked)
     assert set(visit(SHIPPED, "no-context", set="everyday").models) == set(ranked)
     assert not any("chat:" in model for model in visit(SHIPPED, "no-context", all="true").models)
+    assert (
+        "always shown the options"
+        in visit(SHIPPED, "no-context", model="chat:flan-t5-base").refusal
+    )

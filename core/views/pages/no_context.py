@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ...analysis import items
+from ...errors import NegprobeError
 from ...figures.charts import Key, Tone
 from ...study.items import EVERYDAY, EVERYDAY_IN_CONTEXT
 from ..controls import Control
@@ -68,7 +69,11 @@ def _without_and_with(request: Request) -> View:
         if model in set(alone.scores["model"]) and not request.results.kind(model).asked_in_words
     ]
     if not ranked:
-        raise item_sets.not_run(EVERYDAY_IN_CONTEXT)
+        raise NegprobeError(
+            f"This comparison needs a masked or causal model that has answered both {EVERYDAY} and "
+            f"{EVERYDAY_IN_CONTEXT}. A chat model is always shown the options, so choose one item "
+            "set to see it."
+        )
     scores = pd.concat([alone.scores, after.scores], ignore_index=True)
     answers = items.answers(request.results, EVERYDAY_IN_CONTEXT)
     answers = answers[answers["category"] == context]
