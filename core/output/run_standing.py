@@ -14,7 +14,7 @@ from ..engine.run.runner import RunResult
 from ..scoring.kinds import MASKED
 from ..store.database import path_to_read
 from ..store.selection import Selection
-from ..study.items import BUILT_IN_SETS, EITHER_OR
+from ..study.items import EITHER_OR
 from ..study.people import DEFAULT_COHORT
 from ..study.protocols import StudyProtocol
 from ..study.suite import BUILT_IN_SUITES
@@ -104,11 +104,7 @@ def _first_series(results: Results, plan: Plan, finished: Sequence[RunResult]) -
 
 
 def _item_page(item_set: str) -> str:
-    if item_set == EITHER_OR:
-        return "either-or"
-    return (
-        "no-context" if item_set in BUILT_IN_SETS else f"no-context?{urlencode({'set': item_set})}"
-    )
+    return "either-or" if item_set == EITHER_OR else f"no-context?{urlencode({'set': item_set})}"
 
 
 def _template_page(plan: Plan, series: Series) -> str:

@@ -123,3 +123,8 @@ def test_a_name_that_differs_from_a_known_one_in_case_finds_its_own_model(quick_
     assert quick_run("r.duckdb", "--verbs", "GPT2", model=tiny("roberta")).code == 0
     edit("r.duckdb", "UPDATE models SET name = 'gpt2' WHERE name <> 'GPT2'")
     assert set(api.rates("r.duckdb", models="GPT2")["model"]) == {"GPT2"}
+
+
+def test_a_runs_link_opens_the_set_that_it_scored(negprobe, tiny):
+    finished = negprobe("run", tiny("bert"), "--items", "everyday", "--db", "r.duckdb")
+    assert finished.out.splitlines()[-1].endswith("/no-context?set=everyday")
