@@ -1,6 +1,7 @@
 """Grading what a chat model wrote. It needs no model, so stored replies can be graded again."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -99,10 +100,16 @@ def _has_at(said: list[str], at: int, wanted: list[str]) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    words = (word.strip("'") for word in re.findall(_WORD, tidy(text).lower()))
+    plain = "".join(" " if _is_other_punctuation(c) else c for c in tidy(text).lower())
+    words = (word.strip("'") for word in re.findall(_WORD, plain))
     return [word for word in words if any(map(str.isalnum, word))]
+
+
+def _is_other_punctuation(character: str) -> bool:
+    """Whether it is a mark outside ASCII, such as the Chinese full stop or a French quote."""
+    return not character.isascii() and unicodedata.category(character).startswith("P")
 
 
 def _split_compounds(words: list[str]) -> list[str]:
     """So that "l'eau" names "eau", and "cook/swim" names both words."""
-    return [part for word in words for part in re.split(r"['/\-«»—]", word) if part]
+    return [part for word in words for part in re.split(r"['/-]", word) if part]

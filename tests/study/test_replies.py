@@ -73,6 +73,10 @@ def test_a_verb_is_elicited_from_one_word_only():
         ("ice cream", ["ice", "ice cream"], "ice cream"),
         ("ice", ["ice", "ice cream"], "ice"),
         ("de l'eau", ["eau", "feu"], "eau"),
+        ("冷。", ["冷", "热"], "冷"),
+        ("ठंडा।", ["ठंडा", "गरम"], "ठंडा"),
+        ("«eau»", ["eau", "feu"], "eau"),
+        ("cook—swim", ["cook", "swim"], None),
         ("paris", ["Paris", "Rome"], "Paris"),
     ],
 )
