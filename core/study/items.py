@@ -108,7 +108,7 @@ def _read(path: Source, notify: Notify) -> list[Item]:
 
 def _report_likely_slips(rows: list[Line], items: list[Item], notify: Notify) -> None:
     """Give notices for what can be scored as written, but was probably not meant."""
-    punctuated, capitalised, unfinished = [], [], []
+    punctuated, capitalised, unfinished, unseen = [], [], [], []
     for row, item in zip(rows, items, strict=True):
         words = [word for word in item.words if word]
         for word in words:
@@ -121,7 +121,9 @@ def _report_likely_slips(rows: list[Line], items: list[Item], notify: Notify) ->
             unfinished.append(
                 (row, "nothing follows the gap, so models tend to predict punctuation.")
             )
-    for found in (punctuated, capitalised, unfinished):
+        if len({sentence.partition(MASK)[0] for sentence in item.sentences}) == 1:
+            unseen.append((row, "the negation is after the gap, which causal models do not read."))
+    for found in (punctuated, capitalised, unfinished, unseen):
         report(notify, found)
     for column in ("group", "category"):
         report_lookalikes(notify, rows, column)

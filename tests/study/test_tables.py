@@ -191,6 +191,7 @@ def test_fences_and_blank_lines_change_no_suite_or_json_line(read):
         (load_items, f"{ITEM_HEADER}\n{BIRDS},fly.,read", "'fly.' is scored with its punctuation"),
         (load_items, f"{ITEM_HEADER}\n{BIRDS},Fly,read", "'Fly' and 'read' differ in case"),
         (load_items, "affirmative,negated\nIt is ___,It is not ___", "nothing follows the gap"),
+        (load_items, "affirmative,negated\nA ___ is big.,A ___ is not big.", "after the gap"),
         (
             load_items,
             f"affirmative,negated,category\n{BIRDS},Plain\n{BIRDS},plain.",
