@@ -82,8 +82,7 @@ def make(
         raise NegprobeError(f"{out} must end in {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}.")
     opened = visit_for_print(results, name, given)
     view = _checked(opened, given)
-    versions = lookup.version_notices(results, opened.request.suite, opened.request["set"])
-    for notice in [*view.warnings, *versions]:
+    for notice in [*view.warnings, *_notices(results, opened.request)]:
         notify(notice)
     width = width or (Width.PAGE if suffix == ".html" else Width.COLUMN)
     drawn = for_print(opened.request, view, width, title)
@@ -121,6 +120,18 @@ def _checked(opened: Visit, given: Parameters) -> View:
         no_figure = "This view has no figure. `negprobe export` saves rows as a table."
         raise NegprobeError(" ".join(view.warnings) or no_figure)
     return view
+
+
+def _notices(results: Results, request: Request) -> list[str]:
+    """How the figure may differ from what was meant. On a page, the controls would show that."""
+    chosen = results.selection
+    people = {"gender": chosen.gender, "sector": chosen.sectors, "profession": chosen.professions}
+    unused = [
+        f"This figure cannot be narrowed by {key}, so that filter is ignored."
+        for key, value in people.items()
+        if value and key not in request.filters
+    ]
+    return [*unused, *lookup.version_notices(results, request.suite, request["set"])]
 
 
 def has_chrome() -> bool:

@@ -90,6 +90,12 @@ def test_the_headline_is_in_the_printed_caption_and_on_the_figure_only_if_asked(
     assert headline in words_in(api.figure("error-rates", SHIPPED, title=True))
 
 
+def test_a_filter_that_a_figure_cannot_use_gets_a_notice(negprobe):
+    options = ["--gender", "female", "--out", "f.html"]
+    assert "cannot be narrowed by gender" in negprobe("figure", "either-or", *options).err
+    assert negprobe("figure", "error-rates", *options).err == ""
+
+
 def test_a_figure_takes_a_suite_of_the_users_own(negprobe, tiny):
     negprobe(
         "run",
