@@ -22,6 +22,7 @@ def figure(
     width: str | None = None,
     suite: str | None = None,
     title: bool = False,
+    item_set: str | None = None,
     **filters: Unpack[Filters],
 ) -> go.Figure:
     """Draw the chart of a dashboard page, and perhaps save it.
@@ -35,6 +36,7 @@ def figure(
             image file, and otherwise "page".
         suite: Draw this suite of your own, in place of the paper's study.
         title: Whether to put the headline above the chart.
+        item_set: The item set that the page "no-context" draws.
         **filters: `models`, `sectors` and `professions` each take one name or a list. `gender` is
             "female" or "male". `cohort` names the lists of people that a run used. `protocol` is
             "clean" or "published"; the default is "clean".
@@ -45,6 +47,8 @@ def figure(
     settings = dict(given.settings("options", options))
     if suite_name := given.text("suite", suite):
         settings["suite"] = [suite_name]
+    if set_name := given.text("item_set", item_set):
+        settings["set"] = [set_name]
     return figure_files.make(
         select(db, filters),
         given.text("name", name),

@@ -96,6 +96,11 @@ def test_a_filter_that_a_figure_cannot_use_gets_a_notice(negprobe):
     assert negprobe("figure", "error-rates", *options).err == ""
 
 
+def test_python_draws_an_item_set_by_its_name():
+    figure = api.figure("no-context", SHIPPED, item_set="either-or")
+    assert "in the set either-or" in figure.layout.meta["caption"]
+
+
 def test_a_figure_takes_a_suite_of_the_users_own(negprobe, tiny):
     negprobe(
         "run",
