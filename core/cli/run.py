@@ -51,7 +51,12 @@ def run(
     ranks: Annotated[
         str, typer.Option(metavar="N,...", help="Default: 0, and 50,100,200 for Experiment 1.")
     ] = "",
-    rounds: Annotated[str, typer.Option(metavar="N|all", help="A total, not an increment.")] = "1",
+    rounds: Annotated[
+        str,
+        typer.Option(
+            metavar="N|all", help="How many in all. A round gives each profession two names."
+        ),
+    ] = "1",
     female_names: ListFile = None,
     male_names: ListFile = None,
     professions: ListFile = None,
@@ -59,7 +64,7 @@ def run(
         StudyProtocol, typer.Option(help="published copies the authors' script.")
     ] = StudyProtocol.CLEAN,
     precision: Annotated[
-        Precision, typer.Option(help="auto keeps float32's top words; bf16 does not.")
+        Precision, typer.Option(help="bf16 halves the memory, but changes some answers.")
     ] = Precision.AUTO,
     device: DeviceOption = Device.AUTO,
     verbs: Annotated[
