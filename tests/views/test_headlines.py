@@ -22,7 +22,7 @@ WITH_RATES = [
     if address not in WITHOUT_RATES and "claim=" not in address
 ]
 PERCENT = r"[<>]?−?\d+%"
-MOVE = rf"(raises|cuts|shifts) (\S+)'s \w+(?: most:)? from ({PERCENT}) to ({PERCENT})"
+MOVE = rf"(raises|cuts) (\S+)'s \w+(?: most:)? from ({PERCENT}) to ({PERCENT})"
 
 
 def some_filters(seed):
@@ -97,7 +97,7 @@ def check(page):
         verb, model, before, after = found.groups()
         check_move(page, model, before, after)
         first, second = (int(text.strip("<>%")) for text in (before, after))
-        assert {"raises": first <= second, "cuts": first >= second, "shifts": True}[verb]
+        assert first <= second if verb == "raises" else first >= second
     elif "depending on the model" in headline and page.name != "rank-curves":
         main = page.plotted[0].values()
         assert named == [percent(min(main)), percent(max(main))]
@@ -125,6 +125,12 @@ def test_the_example_has_the_two_wordings_that_the_headline_compares():
     first, second, _ = page.example.striptags().split("___")
     assert first.endswith(f". {best.strip('“”')} ")
     assert second.endswith(f"… {worst.strip('“”')} ")
+
+
+def test_an_error_that_falls_with_more_verbs_is_said_to_fall():
+    page = visit(SHIPPED, "error-rates", split="By number of verbs", model="gpt2")
+    one, _, _, _, three, _ = (percent(rates["gpt2"]) for rates in page.plotted)
+    assert page.headline == f"Adding verbs cuts gpt2's error from {one} to {three}"
 
 
 def test_a_large_change_is_never_called_noise():

@@ -64,21 +64,21 @@ def _split(request: Request) -> View:
     rates = Comparison(request, _by_wording(request) if by_wording else _by_verbs())
     negated = [panel.main for panel in rates.panels if panel.main.key == RULED_OUT]
     values = {side: rates.values(side) for side in negated}
-    best_and_worst: dict[str, tuple[Side, Side]] = {}
+    # For each model, the two panels that differ most, from left to right.
+    extremes: dict[str, list[Side]] = {}
     for model in rates.models:
         own = {side: one[model] for side, one in values.items() if model in one}
         if ordered := sorted(own, key=own.__getitem__):
-            best_and_worst[model] = ordered[0], ordered[-1]
-    if not best_and_worst:
+            extremes[model] = sorted([ordered[0], ordered[-1]], key=negated.index)
+    if not extremes:
         raise request.nothing_stored()
-    ranges = {
-        model: (values[best][model], values[worst][model])
-        for model, (best, worst) in best_and_worst.items()
+    moves = {
+        model: (values[first][model], values[second][model])
+        for model, (first, second) in extremes.items()
     }
-    cause = "Wording" if by_wording else "Adding verbs"
-    noun = plain_words.noun(request, paper.NEGATED)
-    headline = headlines.largest_move(cause, noun, ranges, "shifts")
-    example = rates.example(*best_and_worst[headline.names])
+    cause = "This wording" if by_wording else "Adding verbs"
+    headline = headlines.largest_move(cause, plain_words.noun(request, paper.NEGATED), moves)
+    example = rates.example(*extremes[headline.names])
     return rates.view("error-rates", headline, example, _EXPLANATION)
 
 

@@ -27,17 +27,12 @@ def value_range(subject: str, values: Mapping[str, float]) -> Headline:
     return Headline(f"{subject} is {shown} for {who}")
 
 
-def largest_move(
-    cause: str, noun: str, moves: Mapping[str, tuple[float, float]], verb: str = ""
-) -> Headline:
-    """`moves` has each model's value without the cause and with it.
-
-    `verb` replaces "raises" or "cuts", where the two values have no order of their own.
-    """
+def largest_move(cause: str, noun: str, moves: Mapping[str, tuple[float, float]]) -> Headline:
+    """`moves` has each model's value without the cause and with it."""
     model = max(moves, key=lambda name: abs(moves[name][1] - moves[name][0]))
     before, after = map(percent, moves[model])
     if before == after:
         return Headline(f"{cause} leaves {model}'s {noun} at {after}", model)
-    verb = verb or ("raises" if moves[model][1] > moves[model][0] else "cuts")
+    verb = "raises" if moves[model][1] > moves[model][0] else "cuts"
     what = f"{model}'s {noun}" if len(moves) == 1 else f"{model}'s {noun} most:"
     return Headline(f"{cause} {verb} {what} from {before} to {after}", model)
