@@ -226,3 +226,9 @@ def test_published_rows_decide_and_a_different_outcome_on_clean_ones_is_kept(row
     found = judged(rows, 10)
     assert found.verdict is Verdict.DOES_NOT_HOLD
     assert (found.checks[0].protocol, found.checks[0].under_clean) == ("published", Outcome.MET)
+
+
+def test_a_model_without_the_rows_is_not_compared_with(half):
+    set_repeated(half, True, f"rank = 0 AND {BERTS}")
+    edit(half, "UPDATE models SET name = 'xlnet-large-cased' WHERE name = 'gpt2'")
+    assert judged(half, 5).verdict is Verdict.HOLDS

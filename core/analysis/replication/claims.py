@@ -74,7 +74,7 @@ def _steep_then_flat(model: str, _: Bases) -> list[Check]:
     ]
 
 
-def _berts_fall_further(model: str, stored: Bases) -> list[Check]:
+def _berts_fall_further(model: str, _: Bases) -> list[Check]:
     # Only the first model needs room to fall. Of the other, the claim says that it moves little.
     return [
         Check(
@@ -84,7 +84,7 @@ def _berts_fall_further(model: str, stored: Bases) -> list[Check]:
             needs=_TO_FALL,
         )
         for other in _LESS_MOVED_BY_RANK
-        if other in stored and model not in _LESS_MOVED_BY_RANK
+        if model not in _LESS_MOVED_BY_RANK
     ]
 
 

@@ -113,7 +113,15 @@ def _whole_samples(results: Results, terms: Sequence[Series]) -> dict[Series, Sa
 def _measure_model(
     checks: Sequence[Check], model: str, decides: bool, samples: Mapping[Series, Sample]
 ) -> list[CheckResult]:
-    """All of a model's checks under one protocol, or none if neither has the rows for all."""
+    """All of a model's checks under one protocol, or none if neither has the rows for all.
+
+    A check that compares it with another model is left out if that model lacks the rows.
+    """
+
+    def has_rows(term: Series) -> bool:
+        return any(replace(term, protocol=protocol.value) in samples for protocol in StudyProtocol)
+
+    checks = [c for c in checks if all(t.model == model or has_rows(t) for t in c.terms)]
 
     def under(protocol: StudyProtocol) -> list[CheckResult]:
         found = [r for c in checks if (r := measure(c, model, decides, protocol.value, samples))]
