@@ -160,7 +160,8 @@ CLAIMS = (
         "Without a negation, adding “So” greatly changes how often the verb comes back.",
         "In affirmative sentences, the implication cue matters a great deal.",
         "We compare the endings “She really likes to” and “So, she really does like to”. The "
-        "second must change how often the verb is repeated by over 10 points, in either direction.",
+        "second must change how often the verb is repeated by over 10 points, in either direction. "
+        "A model that already repeats it over 90% of the time counts only if it falls that far.",
         _so_matters,
         "With “So”, repeats go",
     ),

@@ -29,6 +29,8 @@ HOW_CLAIMS_ARE_JUDGED = (
     "some do. If none does, it does not hold when at least one fails.",
     "A model is judged on sentences made exactly as the authors' script makes them (the published "
     "protocol) if it has all that the rule needs, and otherwise on the clean ones.",
+    "A change is measured on the people that both of its sides were run on, so its rates can "
+    "differ a little from those on other pages.",
     "The claims are paraphrased from a summary of the paper. The rules and the margin of 10 "
     "points are ours, and we corrected the rules after we saw the results.",
 )
