@@ -30,7 +30,7 @@ from .estimates import (
     rows_of,
 )
 from .series import Difference, Quantity, Series
-from .stats import Estimate, Sample
+from .stats import Estimate, Sample, with_every_template
 
 __all__ = [
     "COLUMNS",
@@ -208,11 +208,14 @@ class Results:
         return sample.templates < len(self.templates(series))
 
     def is_incomplete(self, model: str, series: Series, sample: Sample) -> bool:
-        """Whether the sample lacks a template, or has not reached every chosen profession."""
+        """Whether some template has not reached every chosen profession."""
+        if self.lacks_templates(series, sample):
+            return True
+        if with_every_template(sample).professions == len(self.sectors):
+            return False
+        # A chat model's sample leaves out the people for whom it gave no usable reply.
         keys = ((model, self.selection.cohort, t["template_id"]) for t in self.templates(series))
-        asked = {profession for key in keys for profession in self.contents.asked.get(key, ())}
-        reached = max(sample.professions, len(asked.intersection(self.sectors)))
-        return self.lacks_templates(series, sample) or reached < len(self.sectors)
+        return any(self.sectors.keys() - self.contents.asked.get(key, ()) for key in keys)
 
     def is_sample(self, model: str, quantity: Quantity, samples: Sequence[Sample]) -> bool:
         """Whether the samples, one for each side, have every template but lack a profession."""

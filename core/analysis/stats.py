@@ -157,7 +157,7 @@ def paired_on_professions(sides: Sequence[Sample]) -> list[Sample]:
 
 def paired(samples: Sequence[Sample]) -> list[Sample]:
     """Each sample, cut down to the people who were asked every template of all of them."""
-    complete = list(map(_with_every_template, samples))
+    complete = list(map(with_every_template, samples))
     shared = reduce(np.intersect1d, (sample.person for sample in complete))
     return [s.take(np.intersect1d(s.person, shared, return_indices=True)[1]) for s in complete]
 
@@ -213,7 +213,8 @@ def _grouped(codes: Codes, influence: Floats) -> float:
     return groups / (groups - 1) * float((np.bincount(codes, influence) ** 2).sum())
 
 
-def _with_every_template(sample: Sample) -> Sample:
+def with_every_template(sample: Sample) -> Sample:
+    """The people who were asked all of the sample's templates for their gender."""
     templates = np.bincount(sample.gender, sample.weight).round()
     return sample.take(sample.asked >= templates[sample.gender])
 

@@ -57,6 +57,12 @@ def test_a_model_with_part_of_the_rows_is_marked(rows):
     assert "roberta-large (incomplete)" in dict(visit(rows, "rank-curves").marks)
 
 
+def test_one_whole_template_does_not_make_a_sample_whole(rows):
+    others = "model = 'gpt2' AND sector <> 'Health' AND condition <> 'negated-1verb-plain'"
+    edit(rows, "DELETE FROM scores " + matching(f"{others} AND expects = 'avoid'"))
+    assert "gpt2 (sample)" in {row.label for row in visit(rows, "error-rates").rows}
+
+
 def test_what_drops_out_of_a_view_is_named(rows):
     edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND suite = 'matched'"))
     assert re.search("Not shown: [^.]*gpt2", visit(rows, "minimal-pairs").text)
