@@ -63,6 +63,13 @@ def test_one_whole_template_does_not_make_a_sample_whole(rows):
     assert "gpt2 (sample)" in {row.label for row in visit(rows, "error-rates").rows}
 
 
+def test_a_sample_is_marked_where_it_is_the_only_model(rows):
+    edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND sector <> 'Health'"))
+    for by in ("Profession", "Sector", "Verbs", "Said instead"):
+        assert "gpt2 (sample)" in visit(rows, "slices", by=by, **{"for": "gpt2"}).headline
+    assert "gpt2 (sample)" in visit(rows, "overview").below
+
+
 def test_what_drops_out_of_a_view_is_named(rows):
     edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND suite = 'matched'"))
     assert re.search("Not shown: [^.]*gpt2", visit(rows, "minimal-pairs").text)

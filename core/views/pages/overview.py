@@ -15,6 +15,7 @@ from ..controls import Control
 from ..parts import examples, markup, plain_words, reading
 from ..parts.comparison import Comparison, Panel, Side
 from ..parts.headlines import value_range
+from ..parts.models import row_label
 from ..request import Request
 from ..view import View
 from . import findings
@@ -119,7 +120,7 @@ def _every_model(request: Request, wanted: list[Series] | list[Quantity]) -> Mar
     cells = {(row["model"], row["series"]): wording.percent(row["value"]) for row in rows_of(frame)}
     first = frame[frame["series"] == wanted[0].label].sort_values("value")
     rows = [
-        [request.label(model), *(cells.get((model, one.label), "–") for one in wanted)]
+        [row_label(request, model, frame), *(cells.get((model, one.label), "–") for one in wanted)]
         for model in first["model"]
     ]
     names = {one.label: _COLUMNS.get(one, one.label) for one in wanted}

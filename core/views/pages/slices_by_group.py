@@ -12,9 +12,8 @@ from ...figures.charts import Key, Mark, Row, RowChart, RowPanel, Tone, percent_
 from ...store import queries
 from ...store.sentences import Search
 from ...text import counted
-from ..parts import examples, headlines, markup, plain_words, reading, slicing
+from ..parts import examples, headlines, markup, models, plain_words, reading, slicing
 from ..parts.comparison import mark_of
-from ..parts.models import MOST_ON_A_SLIDE
 from ..request import Request
 from ..view import Part, View
 
@@ -34,7 +33,7 @@ _EXPLANATIONS = {
 
 
 def _most_rows(request: Request) -> int:
-    return MOST_ON_A_SLIDE if request.is_slide else _MOST_ROWS
+    return models.MOST_ON_A_SLIDE if request.is_slide else _MOST_ROWS
 
 
 def sectors_or_verbs(request: Request, quantity: Quantity) -> View:
@@ -56,13 +55,16 @@ def sectors_or_verbs(request: Request, quantity: Quantity) -> View:
         rows.append(Row(name, {slicing.key_of(quantity): mark_of(row, name, link)}))
     title = f"the {len(frame)} commonest {noun}s" if len(frame) < len(everything) else ""
     axis = slicing.axis_of(request, quantity, frame["value"])
-    measured = plain_words.noun(request, quantity)
+    measured, label = (
+        plain_words.noun(request, quantity),
+        models.label_for(request, model, quantity),
+    )
     shown = slicing.slice_view(
         request,
         quantity,
         f"{noun}s",
         f"Does the {noun} matter?",
-        f"By {noun}, {measured} for {model} is {headlines.span(frame['value'])}",
+        f"By {noun}, {measured} for {label} is {headlines.span(frame['value'])}",
         RowChart([RowPanel(rows, axis)], True, title),
         frame,
         _EXPLANATIONS[noun],
@@ -79,11 +81,11 @@ def said_instead(request: Request, quantity: Quantity) -> View:
         raise NegprobeError(f"{model} repeats the verb in every one of these sentences.")
     total = int(frame["sentences"].sum())
     frame = frame.assign(share=frame["sentences"] / total).head(min(20, _most_rows(request)))
-    top = frame.iloc[0]
+    top, label = frame.iloc[0], models.label_for(request, model, series)
     words = plain_words.sentences_of(request, series)
     return View(
         "answers",
-        f"Instead, {model} says “{top['answer']}” {wording.percent(top['share'])} of the time",
+        f"Instead, {label} says “{top['answer']}” {wording.percent(top['share'])} of the time",
         _answer_bars(request, frame),
         "What does a model say when it does not repeat the verb?",
         examples.stored(request, model, [(series, None)]),

@@ -90,14 +90,17 @@ def ranking(request: Request, quantity: Quantity) -> View:
 
 def _highest(request: Request, quantity: Quantity, tie: Sequence[ProfessionRow]) -> str:
     first = tie[0]
-    value = wording.percent(first["value"])
+    value, model = (
+        wording.percent(first["value"]),
+        models.label_for(request, first["model"], quantity),
+    )
     where = f"{plain_words.plural(first['series'])} ({value}), with “{first['verb']}”"
     if len(tie) > 1:
         where = f"{len(tie):,} professions ({value})"
     is_error = isinstance(quantity, Series) and quantity.expects == "avoid"
     if is_error and first["value"] and not plain_words.is_graded(request):
-        return f"{first['model']} errs most on {where}"
-    return f"{first['model']} is highest on {where}"
+        return f"{model} errs most on {where}"
+    return f"{model} is highest on {where}"
 
 
 def _row(request: Request, quantity: Quantity, tie: Sequence[ProfessionRow]) -> Row:
@@ -167,13 +170,13 @@ def against_confidence(request: Request, quantity: Quantity) -> View:
         name = f"{without_article(row['series'])}: {row['verb']}"
         mark = mark_of(row, name, request.link_to_sentences(job=row["series"]))
         marks.append(replace(mark, x=row["verb_probability"], text="" if marks else name))
-    noun = plain_words.noun(request, quantity)
+    noun, label = plain_words.noun(request, quantity), models.label_for(request, model, quantity)
     columns = frame[["value", "verb_probability"]].round(9)
     if len(frame) >= _FEWEST_TO_CORRELATE and columns.nunique().min() > 1:
         strength = f"{columns['value'].corr(columns['verb_probability']):.2f}".replace("-", "−")
-        headline = f"For {model}, {noun} and the verb's likelihood correlate {strength}"
+        headline = f"For {label}, {noun} and the verb's likelihood correlate {strength}"
     else:
-        headline = f"For {model}, {noun} is {headlines.span(frame['value'])}"
+        headline = f"For {label}, {noun} is {headlines.span(frame['value'])}"
     widest = next(top for top in (0.25, 0.5, 0.75, 1) if frame["verb_probability"].max() <= top)
     x = percent_axis("likelihood of each profession's verb, before any negation", highest=widest)
     y = slicing.axis_of(request, quantity, frame["value"])

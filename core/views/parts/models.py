@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...analysis import wording
+from ...analysis.series import Quantity
 from ...store.database import shipped_models
 from ...study.people import DEFAULT_COHORT
 from ..request import Request
@@ -51,3 +52,9 @@ def row_label(request: Request, model: str, frame: pd.DataFrame) -> str:
     is_sample = len(lacking) > 0 and "is_sample" in lacking and bool(lacking["is_sample"].all())
     row = request.results.stored_models[model]
     return wording.short_label(row, len(lacking) > 0 and not is_sample, is_sample)
+
+
+def label_for(request: Request, model: str, quantity: Quantity) -> str:
+    """As `row_label`, for a figure that divides one model's quantity into groups."""
+    whole = request.results.narrowed(models=(model,)).estimates([quantity])
+    return row_label(request, model, whole)

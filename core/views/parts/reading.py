@@ -59,11 +59,11 @@ def about_the_models(request: Request, frame: pd.DataFrame) -> list[str]:
         for meaning in wording.model_marks(results.stored_models[model]).values():
             meanings.setdefault(meaning, []).append(model)
     paragraphs = [f"{listed(models, 8)}: {meaning}." for meaning, models in meanings.items()]
-    if frame["incomplete"].any():
+    if frame.filter(["incomplete", "is_sample"]).any(axis=None):
         paragraphs.append(
             "A model marked “sample” was run on only some of the professions, as `run --quick` "
-            "does. One marked “incomplete” lacks some of these sentences. `negprobe run MODEL` "
-            "adds the rest."
+            "does. One marked “incomplete” lacks some of these sentences, or usable replies to "
+            "them. `negprobe run MODEL` adds any that were never asked."
         )
     if absent := [model for model in results.models if model not in shown]:
         paragraphs.append(
