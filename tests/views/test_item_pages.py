@@ -1,10 +1,14 @@
 """The pages of item sets, on users' own files."""
 
+import shutil
+
 import pytest
 from page_reading import follow, visit
 from page_views import DEFAULT_VIEWS
 
-from helpers import SAMPLES, sql
+from core.store.database import SHIPPED
+from core.views.pages.findings import three_findings
+from helpers import SAMPLES, edit, sql
 
 
 def test_a_database_or_a_model_with_item_sets_alone(negprobe, tiny, db):
@@ -48,3 +52,17 @@ def test_a_users_set_is_broken_down_by_its_categories(negprobe, tiny, tmp_path):
 def test_a_set_with_one_category_offers_no_breakdown(negprobe, tiny, tmp_path):
     db = run_categories(negprobe, tmp_path, ["only"], tiny("bert"))
     assert "view" not in visit(db, "no-context", set="mine").controls
+
+
+def test_a_stopped_run_is_never_the_top_score_without_its_mark(tmp_path):
+    db = shutil.copy(SHIPPED, tmp_path / "stopped.duckdb")
+    best, second, *_ = visit(db, "either-or").models
+    edit(
+        db,
+        "DELETE FROM item_scores "
+        f"WHERE model_id = (SELECT model_id FROM models WHERE name = '{best}') "
+        "AND item_id IN (SELECT item_id FROM item_sentences WHERE category <> 'Plain')",
+    )
+    for view in ("Overall", "By category"):
+        assert f"{best} (incomplete)" in visit(db, "either-or", view=view).headline
+    assert second in three_findings(visit(db, "overview").request)[-1].sentence

@@ -50,6 +50,7 @@ def view(request: Request) -> View:
     else:
         best, who = shown[0], "The top score" if len(shown) > 1 else "The score"
         score = percent(ranking.values(overall)[best])
-        headline, panels = Headline(f"{who} is {score} right, by {best}", best), {"": [overall]}
+        headline = Headline(f"{who} is {score} right, by {ranking.label(best)}", best)
+        panels = {"": [overall]}
     example = examples.show(*item_sets.examples_of(answers))
     return ranking.view("either-or", headline, panels, example, _EXPLANATION)

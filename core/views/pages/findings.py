@@ -74,7 +74,9 @@ def _best_choice(request: Request) -> Finding:
     if request.scope:
         raise request.nothing_stored()
     scores = items.accuracy(request.results, EITHER_OR)
-    overall = request.required(scores[scores["category"] == items.ALL_CATEGORIES])
+    # The set is balanced only as a whole, so a stopped run's score means little.
+    whole = scores[~scores["incomplete"].astype(bool)]
+    overall = request.required(whole[whole["category"] == items.ALL_CATEGORIES])
     best = overall.sort_values("accuracy").iloc[-1]
     sentence = f"The top score on a two-choice test ({best['model']}). Guessing gets 50%."
     return Finding(f"{percent(best['accuracy'])} right", sentence, "either-or")

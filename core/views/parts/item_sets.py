@@ -63,6 +63,9 @@ class Ranking:
         frame = self.scores[self.scores["model"].isin(self.models)]
         return frame.sort_values("model", key=lambda m: m.map(self.models.index), kind="stable")
 
+    def label(self, model: str) -> str:
+        return models.row_label(self.request, model, self._shown)
+
     def values(self, dots: Dots) -> dict[str, float]:
         """Each drawn model's value, if it has one."""
         marks = dots.marks()
@@ -77,7 +80,7 @@ class Ranking:
         best, values = self.models[0], map(self.values, each.values())
         span = headlines.span(own[best] for own in values if best in own)
         panels = {title: [dots] for title, dots in each.items()}
-        who = f"top scorer {best}" if len(self.models) > 1 else best
+        who = f"top scorer {self.label(best)}" if len(self.models) > 1 else self.label(best)
         return Headline(f"Across the categories, {who} gets {span}", best), panels
 
     def view(
@@ -107,7 +110,7 @@ class Ranking:
         )
 
     def _chart(self, panels: Panels, named: str) -> RowChart:
-        labels = {m: models.row_label(self.request, m, self._shown) for m in self.models}
+        labels = {model: self.label(model) for model in self.models}
 
         def rows_in(panel: Sequence[Dots]) -> list[Row]:
             marks = {dots.key: dots.marks() for dots in panel}
