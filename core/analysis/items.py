@@ -72,17 +72,17 @@ def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=ACCURACY_COLUMNS)
 
 
-def rates(rows: pd.DataFrame) -> pd.DataFrame:
-    """From one set's `answers`: the share correct on each side, and with the same top word."""
-    found = []
-    for model, by_item in _by_item(rows).groupby("model", sort=False):
+def rates(results: Results, item_set: str) -> pd.DataFrame:
+    """Each model's share of the items that are correct on each side, and keep their top word."""
+    found, size = [], items.size(results.path, item_set)
+    for model, by_item in _by_item(answers(results, item_set)).groupby("model", sort=False):
         graded = by_item.dropna(subset=["affirmative", "negated"])
         outcomes = {
             AFFIRMATIVE: graded.groupby("unit")["affirmative"],
             NEGATED: graded.groupby("unit")["negated"],
             SAME_TOP: by_item.dropna(subset="same_top").groupby("unit")["same_top"],
         }
-        incomplete = len(by_item) < rows["item"].nunique()
+        incomplete = len(by_item) < size
         found += [
             estimate_row(str(model), series, share_over_groups(own.sum(), own.size()), incomplete)
             for series, own in outcomes.items()

@@ -43,7 +43,7 @@ def _item_set(results: Results, name: str) -> Table:
         items.NEGATED.label: "high",
         items.SAME_TOP.label: "low",
     }
-    rates, notes = items.rates(answers), items.left_out(answers)
+    rates, notes = items.rates(results, name), items.left_out(answers)
     rows: list[tuple[str, ...]] = []
     for model in results.models:
         for row in accuracies[accuracies["model"] == model].to_dict("records"):

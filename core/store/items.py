@@ -91,6 +91,14 @@ def stored(path: Path, model_id: int) -> tuple[list[ItemSentenceRow], dict[int, 
         return item_sentences(connection), {row["item_id"]: row for row in rows}
 
 
+def size(path: Path, item_set: str) -> int:
+    """How many items the stored set has, whoever has answered them."""
+    with reading(path) as connection:
+        query = "SELECT count(DISTINCT item) FROM item_sentences WHERE item_set = ?"
+        [(count,)] = connection.execute(query, [item_set]).fetchall()
+    return int(count)
+
+
 def tallies(path: Path, models: Sequence[str], item_sets: Sequence[str]) -> list[Tally]:
     """In the order of `models`, and within a set with the category "all" first."""
     with reading(path) as connection:

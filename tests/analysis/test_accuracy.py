@@ -88,13 +88,13 @@ def test_a_set_with_no_graded_item_has_no_row(tmp_path):
     results = stored(tmp_path, (None, None, UNSPELT, UNSPELT))
     assert items.accuracy(results).empty
     assert items.accuracy(results, "another").columns.tolist() == items.ACCURACY_COLUMNS
-    assert items.rates(items.answers(results, "ours"))["series"].tolist() == [items.SAME_TOP.label]
+    assert items.rates(results, "ours")["series"].tolist() == [items.SAME_TOP.label]
 
 
 def test_the_same_top_word_counts_only_items_with_two_answers(tmp_path):
     other, silent = RIGHT | {"top_tokens": ["b"]}, UNSPELT | {"top_tokens": []}
     results = stored(tmp_path, *[(None, None, RIGHT, one) for one in (RIGHT, other, other, silent)])
-    same = items.rates(items.answers(results, "ours")).set_index("series").loc[items.SAME_TOP.label]
+    same = items.rates(results, "ours").set_index("series").loc[items.SAME_TOP.label]
     assert (same["value"], same["sentences"]) == (pytest.approx(1 / 3), 3)
 
 

@@ -66,3 +66,12 @@ def test_a_stopped_run_is_never_the_top_score_without_its_mark(tmp_path):
     for view in ("Overall", "By category"):
         assert f"{best} (incomplete)" in visit(db, "either-or", view=view).headline
     assert second in three_findings(visit(db, "overview").request)[-1].sentence
+
+
+def test_part_of_a_set_without_words_is_marked_whoever_else_answered(negprobe, tiny, tmp_path):
+    lines = [f"{name} likes to ___.,{name} never likes to ___." for name in ("Mary", "John")]
+    for kind, count in (("bert", 1), ("gpt2", 2)):
+        (tmp_path / "bare.csv").write_text("\n".join(["affirmative,negated", *lines[:count]]))
+        negprobe("run", tiny(kind), "--items", "bare.csv", "--db", "r.duckdb")
+    [row] = visit("r.duckdb", "no-context", model="tiny-bert").rows
+    assert row.label == "tiny-bert (incomplete)"

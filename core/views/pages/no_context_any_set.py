@@ -75,7 +75,7 @@ def _by_category(request: Request, scores: pd.DataFrame, answers: pd.DataFrame) 
 
 def _same_top_word(request: Request, answers: pd.DataFrame) -> View:
     """For a set with no pair of words, all that can be asked is whether the answer changes."""
-    everything = items.rates(answers).sort_values("value")
+    everything = items.rates(request.results, request["set"]).sort_values("value")
     if everything.empty:
         raise item_sets.not_run(request["set"])
     shown = models.fitting(request, list(everything["model"]))
