@@ -114,10 +114,10 @@ def _open(request: Request, has_links: bool) -> Visit:
                 results=filtered(path, filters),
                 suite=None if suite == THE_STUDY else suite,
             )
-            if "gender" in used and "gender" not in filters:
+            if "cohort" in used and "cohort" not in filters:
                 raise NegprobeError(
-                    "Only item sets are stored, and No context shows them. `negprobe run MODEL` "
-                    "adds the study."
+                    "Only item sets are stored. Either–or and No context show them, and "
+                    "`negprobe run MODEL` adds the study."
                 )
         controls = {control.key: control for control in page.controls(request)}
         request = replace(request, controls=controls)

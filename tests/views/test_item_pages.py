@@ -17,7 +17,8 @@ def test_a_database_or_a_model_with_item_sets_alone(negprobe, tiny, db):
         page = visit(target, "no-context", set="items")
         assert page.headline.startswith("Accuracy after a negation is")
         assert "tiny-albert" in page.models
-    assert "Only item sets are stored" in visit("items.duckdb", "overview").refusal
+    for address in DEFAULT_VIEWS:
+        assert "Only item sets are stored" in follow("items.duckdb", address).refusal, address
     assert "--items either-or" in visit("items.duckdb", "either-or").refusal
     for address in DEFAULT_VIEWS:
         assert "tiny-albert" not in follow(db, address).models
