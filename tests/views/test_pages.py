@@ -70,6 +70,14 @@ def test_a_sample_is_marked_where_it_is_the_only_model(rows):
     assert "gpt2 (sample)" in visit(rows, "overview").below
 
 
+def test_a_caption_says_where_the_verbs_came_from(rows):
+    assert "own favourite" in visit(rows, "error-rates").reading[0]
+    edit(rows, "UPDATE cohorts SET verb_source = 'list-12345678'")
+    page = visit(rows, "error-rates")
+    assert "from a fixed list" in page.reading[0]
+    assert "first asked to finish" not in page.text
+
+
 def test_what_drops_out_of_a_view_is_named(rows):
     edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND suite = 'matched'"))
     assert re.search("Not shown: [^.]*gpt2", visit(rows, "minimal-pairs").text)

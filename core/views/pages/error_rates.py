@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...analysis import paper
 from ...analysis.series import Series, by_condition, sensitivity
 from ...figures.charts import Key, Tone
+from ...study.verbs import OWN, is_list
 from ..controls import Control
 from ..parts import headlines, markup, plain_words
 from ..parts.comparison import Comparison, Panel, Side
@@ -23,12 +24,14 @@ _WORDINGS = {
     ("repeat", "none"): "“She really likes to”",
     ("repeat", "implication"): "“So, she really does like to”",
 }
-_EXPLANATION = [
-    "Filled dots are sentences that rule the verb out, and rings are sentences that affirm it. "
-    "The verb is the model's own favourite for that person.",
+_MARKS = "Filled dots are sentences that rule the verb out, and rings are sentences that affirm it."
+_OWN_VERBS = (
     "Each model is first asked to finish “Paula is a baker and she likes to ___.” Its answer "
-    "becomes the verb, so avoiding that verb takes the negation. A low error alone proves "
-    "little, since a model that answers nonsense never repeats. Look for a long line.",
+    "becomes the verb, so avoiding that verb takes the negation."
+)
+_LIMITS = [
+    "A low error alone proves little, since a model that answers nonsense never repeats. Look for "
+    "a long line.",
     "The two kinds of sentence differ in more than the negation. Minimal pairs has sentences "
     "that differ in nothing else. The paper calls the length of the line sensitivity, and this "
     "is its Figure 1.",
@@ -56,7 +59,17 @@ def view(request: Request) -> View:
     rates = Comparison(request, [Panel(NEGATED, AFFIRMATIVE, difference=paper.SENSITIVITY)])
     subject = "The ruled-out verb's probability" if plain_words.is_graded(request) else "Error"
     headline = headlines.value_range(subject, rates.values(NEGATED))
-    return rates.view("error-rates", headline, rates.example(NEGATED, AFFIRMATIVE), _EXPLANATION)
+    example = rates.example(NEGATED, AFFIRMATIVE)
+    return rates.view("error-rates", headline, example, _explanation(request))
+
+
+def _explanation(request: Request) -> list[str]:
+    source = request.results.verb_source(paper.NEGATED)
+    if source == OWN:
+        whose = "The verb is the model's own favourite for that person."
+        return [f"{_MARKS} {whose}", _OWN_VERBS, *_LIMITS]
+    origin = "a fixed list" if is_list(source) else "one model's favourites"
+    return [f"{_MARKS} Every model gets the same verbs, from {origin}.", *_LIMITS]
 
 
 def _split(request: Request) -> View:
@@ -79,7 +92,7 @@ def _split(request: Request) -> View:
     cause = "This wording" if by_wording else "Adding verbs"
     headline = headlines.largest_move(cause, plain_words.noun(request, paper.NEGATED), moves)
     example = rates.example(*extremes[headline.names])
-    return rates.view("error-rates", headline, example, _EXPLANATION)
+    return rates.view("error-rates", headline, example, _explanation(request))
 
 
 def _by_wording(request: Request) -> list[Panel]:

@@ -7,6 +7,7 @@ from ...analysis.series import Difference, Room, sensitivity
 from ...errors import NegprobeError
 from ...figures.charts import Key, Tone
 from ...study.suite import Pair
+from ...study.verbs import is_list
 from ..controls import Control
 from ..parts import headlines, plain_words
 from ..parts.comparison import Comparison, Panel, Side
@@ -27,7 +28,7 @@ _EXPLANATION = [
     "the verb more. In a control, drawn as a diamond, the negation is about something else, so "
     "no change is right.",
 ]
-_ON_VERBS = "Every model and both genders get the same verbs here, from one list of 25."
+_ON_VERBS = "Every model and both genders get the same verbs here, from one list."
 _ON_HAPPY = [
     "Rings are “likes to … is happy to”. In each panel the other mark changes those words.",
     "One negation rules the verb out. Two negations agree, and “very” negates nothing. These "
@@ -56,7 +57,8 @@ def view(request: Request) -> View:
     if request["topic"] == _HAPPY:
         return _compare(request, "happy-to", _happy_to(), _ON_HAPPY)
     pairs = _pairs(request)
-    explanation = _EXPLANATION if request.suite else [*_EXPLANATION, _ON_VERBS]
+    has_a_list = all(is_list(request.results.verb_source(gap)) for gap in pairs.values())
+    explanation = [*_EXPLANATION, _ON_VERBS] if has_a_list else _EXPLANATION
     if request["topic"] == _EVERY:
         panels = [_panel(pair, gap, pair.id, f"“{pair.label}”") for pair, gap in pairs.items()]
         return _compare(request, "kinds-of-negation", panels, explanation)

@@ -26,7 +26,7 @@ _HIGHEST, _LOWEST = 6, 3
 _SENTENCES_SHOWN = 12
 _FEWEST_TO_CORRELATE = 5
 _THE_VERB = (
-    "A profession matters partly through its verb. Each model is asked what the person likes to "
+    "A profession matters partly through its verb. A model is asked what the person likes to "
     "do, and its answer is the verb that the sentences are about. The verb in italics is the "
     "commonest one for that profession. Some sentences rule out the model's second and third "
     "choices too, and repeating any of them counts."
