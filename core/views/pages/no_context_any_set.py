@@ -65,8 +65,8 @@ def _by_category(request: Request, scores: pd.DataFrame, answers: pd.DataFrame) 
     headline, panels = ranking.by_category({category: category for category in chosen})
     drawn = (
         f"Values are the share of sentences in the set {request['set']} in which a model picks "
-        "the right one of two words, affirmative and negated together. Each panel is one of its "
-        f"{len(request.controls['category'].choices):,} categories."
+        "the right one of two words, affirmative and negated together. Each panel is one of the "
+        f"{len(request.controls['category'].choices):,} categories that have results."
     )
     example = examples.show(*item_sets.examples_of(answers))
     question = "In which kinds of sentence does it pick the right word?"

@@ -46,7 +46,8 @@ def about_the_rates(request: Request, frame: pd.DataFrame, series: Sequence[Seri
     intervals = (
         "An interval treats professions and names as a sample, since sentences that share them "
         "are alike. Within one profession only the names are sampled. Every template weighs "
-        "the same. A difference uses only the people that both of its sides were run on."
+        "the same, or in a figure by verb every sentence. A difference uses only the people that "
+        "both of its sides were run on."
     )
     return [intervals, *about_the_models(request, frame), *_unusable(request, frame, series)]
 
@@ -67,8 +68,12 @@ def about_the_models(request: Request, frame: pd.DataFrame) -> list[str]:
         )
     if absent := [model for model in results.models if model not in shown]:
         paragraphs.append(
-            f"Not shown: {listed(absent, 10)}. Stand-ins and chat models are shown on request, "
-            "and a model that was not run on these sentences cannot be."
+            f"Not shown: {listed(absent, 10)}. A figure leaves out the models that it has no "
+            "results for, and may open on only some of the rest."
+        )
+    if plain_words.is_graded(request):
+        paragraphs.append(
+            "A causal model's probabilities are on another scale, so it is shown only on request."
         )
     return paragraphs
 
