@@ -17,7 +17,7 @@ from core.engine.model_access import ModelAccess
 from core.scoring.inside.layers import load_layers
 from core.scoring.loading.locating import locate
 from core.text import Cloze
-from helpers import SMALL_LISTS, assert_refused, sql
+from helpers import SAMPLES, SMALL_LISTS, assert_refused, sql
 
 FAMILIES = ["bert", "distilbert", "roberta", "modernbert", "gpt2", "llama", "neox"]
 NEVER = "Mary is a nurse who never wants to cook. She really likes to [MASK]."
@@ -151,6 +151,15 @@ def test_the_command_notes_a_shift_and_reads_no_route_from_it(negprobe, tiny):
     assert SHIFT_NOTE in finished.err
     assert "“fly” ends at" in finished.out
     assert "reaches the gap" not in finished.out
+
+
+def test_a_run_that_stores_such_a_pair_notes_the_shift(negprobe, tiny, tmp_path):
+    aligned = 'inside = "never"\n' + (SAMPLES / "twins.toml").read_text()
+    for suite, is_noted in ((aligned, False), (aligned.replace("always wants", "wants"), True)):
+        (tmp_path / "mine.toml").write_text(suite)
+        options = ["--suite", "mine.toml", "--inside", "--db", "r.duckdb", *SMALL_LISTS]
+        finished = negprobe("run", tiny("bert"), *options)
+        assert (finished.code, SHIFT_NOTE in finished.err) == (0, is_noted)
 
 
 def test_the_command_and_the_api_agree(negprobe, tiny):

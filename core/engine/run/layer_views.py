@@ -44,6 +44,7 @@ def store_layer_views(context: RunContext, has_scored: bool) -> None:
     recorder.loaded(reader.profile)
     recorder.begin_round(list(people.values()))
     context.notice(f"looking inside, at {counted(len(missing), 'sentence')}.")
+    words_shift = False
     for (person_id, template_id), case in missing.items():
         try:
             found = inside.look_inside(reader, case.sentence, case.twin, case.verb, lambda _: None)
@@ -57,3 +58,6 @@ def store_layer_views(context: RunContext, has_scored: bool) -> None:
             **found.row(),
         }
         recorder.save({"layer_views": [row]})
+        words_shift |= found.words_shift
+    if words_shift:
+        context.reporter.notice(inside.SHIFT_NOTE)
