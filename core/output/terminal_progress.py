@@ -47,7 +47,7 @@ class TerminalReporter(Reporter):
 
     def loaded(self) -> None:
         if self._total:
-            self._show("eliciting verbs")
+            self._show("starting")
 
     def scoring(self) -> None:
         self._started = self._started or time.monotonic()
