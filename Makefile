@@ -6,11 +6,11 @@ CPU_INDEX := https://download.pytorch.org/whl/cpu
 
 DB ?= results.duckdb
 MASKED := distilbert-base-cased bert-base-cased roberta-base roberta-large ModernBERT-base \
-	bert-large-cased
+	bert-large-cased ModernBERT-large
 CAUSAL := gpt2 SmolLM2-135M
 STAND_INS := neg-roberta-large neg-bert-large-cased
 CHAT := chat:SmolLM2-360M-Instruct chat:flan-t5-base
-ITEMS_ONLY := ModernBERT-large SmolLM2-360M
+ITEMS_ONLY := SmolLM2-360M SmolLM2-1.7B chat:SmolLM2-1.7B-Instruct
 ITEM_SETS := --items either-or --items everyday --items everyday-in-context
 
 .PHONY: run check test lint results stand-in benchmark

@@ -13,7 +13,7 @@ from page_reading import visit
 
 from core import api
 from core.analysis import items, lookup
-from core.analysis.wording import percent
+from core.analysis.wording import figure, percent, with_interval
 from core.output import tables
 from core.scoring.loading import locating
 from core.store.database import SHIPPED
@@ -132,6 +132,35 @@ def test_the_readmes_findings_and_table_are_the_shipped_results():
     rows = [line.strip("| ").split(" | ") for line in readme.splitlines() if "% |" in line]
     listed = {model: cells for model, *cells in rows}
     assert listed == {model: row for model, row in expected.items() if not model.startswith("neg-")}
+
+
+def table_under(heading):
+    """The rows of the first table in a section of the results page, by model."""
+    page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    table = re.search(r"(^\|.*\n)+", page.partition(f"## {heading}")[2], re.M)[0]
+    rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]
+    return {model.removesuffix(" (stand-in)"): cells for model, *cells in rows}
+
+
+def test_the_results_pages_accuracies_are_the_shipped_ones():
+    scores = api.accuracy(SHIPPED).set_index(["item_set", "category", "model"]).sort_index()
+
+    def whole(item_set, category, model):
+        return figure(scores.loc[(item_set, category, model), "accuracy"])
+
+    either_or, contexts = {}, {}
+    for model, row in scores.loc["either-or", "all"].iterrows():
+        overall = with_interval(row["accuracy"], row["low"], row["high"]).replace("%", "")
+        parts = [whole("either-or", name, model) for name in ("Plain", "Hidden", "Reversed")]
+        either_or[model] = [overall, *parts]
+        if not model.startswith("chat:"):
+            contexts[model] = [
+                whole("everyday", "all", model),
+                whole("everyday-in-context", "Names the options", model),
+                whole("everyday-in-context", "States the fact", model),
+            ]
+    assert {model: cells[:-1] for model, cells in table_under("Either-or").items()} == either_or
+    assert table_under("Everyday facts") == contexts
 
 
 def test_links_lead_somewhere():
