@@ -76,3 +76,14 @@ def test_part_of_a_set_without_words_is_marked_whoever_else_answered(negprobe, t
         negprobe("run", tiny(kind), "--items", "bare.csv", "--db", "r.duckdb")
     [row] = visit("r.duckdb", "no-context", model="tiny-bert").rows
     assert row.label == "tiny-bert (incomplete)"
+
+
+def test_the_either_or_slide_gives_no_row_to_a_stand_in_that_was_not_chosen():
+    page, slide = (visit(SHIPPED, "either-or", presenter=on) for on in ("", "true"))
+    stand_ins = {"neg-roberta-large", "neg-bert-large-cased"}
+    assert stand_ins < set(page.models)
+    assert len(slide.models) == 10
+    assert not stand_ins & set(slide.models)
+    assert (slide.models[0], slide.models[-1]) == (page.models[0], page.models[-1])
+    chosen = visit(SHIPPED, "either-or", presenter="true", model=["gpt2", *stand_ins])
+    assert set(chosen.models) == {"gpt2", *stand_ins}

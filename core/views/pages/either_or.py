@@ -42,7 +42,7 @@ def controls(request: Request) -> list[Control]:
 def view(request: Request) -> View:
     scores = item_sets.accuracy(request, EITHER_OR)
     overall = Dots(item_sets.ACCURACY, item_sets.in_category(scores))
-    shown = models.fitting(request, item_sets.best_first(overall.scores))
+    shown = _shown_models(request, item_sets.best_first(overall.scores))
     answers = items.answers(request.results, EITHER_OR)
     ranking = Ranking(request, scores, answers, shown, "picks the right verb")
     if request["view"] == "By category":
@@ -54,3 +54,13 @@ def view(request: Request) -> View:
         panels = {"": [overall]}
     example = examples.show(*item_sets.examples_of(answers))
     return ranking.view("either-or", headline, panels, example, _EXPLANATION)
+
+
+def _shown_models(request: Request, ranked: list[str]) -> list[str]:
+    """A slide that is short of rows drops the stand-ins first, but never the top score."""
+    results = request.results
+    if len(ranked) <= models.MOST_ON_A_SLIDE or not request.is_slide or results.selection.models:
+        return models.fitting(request, ranked)
+    best, *others = ranked
+    originals = [model for model in others if not results.stored_models[model]["stand_in"]]
+    return models.fitting(request, [best, *originals])
