@@ -156,7 +156,9 @@ def _marks(
     if intervals:
         lows = [low for low, _ in intervals.values()]
         lengths = [high - low for low, high in intervals.values()]
-        band = {"width": 0.74 if as_bars else 0.24, "marker": _fill(pale(key.tone, 0.2))}
+        # A lone mark's band is taller than its value, which would otherwise hide the band's end.
+        has_pairs = any(len(row.marks) > 1 for row in rows)
+        band = {"width": 0.24 if has_pairs else 0.74, "marker": _fill(pale(key.tone, 0.2))}
         y = [number + _band_shift(key, rows[number]) for number in intervals]
         sheet.add(at, type="bar", orientation="h", base=lows, x=lengths, y=y, **band)
 
