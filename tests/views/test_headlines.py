@@ -90,6 +90,9 @@ def check(page):
     assert len(headline.split()) <= 12
     if page.name == "gender":
         return check_gender(page)
+    headline, _, chance = headline.partition("; guessing gets ")
+    if chance:
+        assert chance == percent(page.chart.panels[0].axis.reference)
     named = re.findall(PERCENT, headline)
     assert named
     assert set(named) <= {percent(mark.value) for _, mark in page.marks}

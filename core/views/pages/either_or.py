@@ -50,7 +50,7 @@ def view(request: Request) -> View:
     else:
         best, who = shown[0], "The top score" if len(shown) > 1 else "The score"
         score = percent(ranking.values(overall)[best])
-        headline = Headline(f"{who} is {score} right, by {ranking.label(best)}", best)
+        headline = Headline(f"{who} is {score}, by {ranking.label(best)}; guessing gets 50%", best)
         panels = {"": [overall]}
     example = examples.show(*item_sets.examples_of(answers))
     return ranking.view("either-or", headline, panels, example, _EXPLANATION)
