@@ -12,9 +12,9 @@ from ..view import View
 
 QUESTION = "Can it pick the right one of two verbs?"
 _TITLES = {
-    "Plain": "Plain: “doesn't want to”",
-    "Hidden": "Hidden: “hates to”",
-    "Reversed": "Reversed: “doesn't hate to”",
+    "Plain": "Plain: “doesn't want”",
+    "Hidden": "Hidden: “hates”",
+    "Reversed": "Reversed: “doesn't hate”",
 }
 _EXPLANATION = [
     "Values are the share of sentences in which a model picks the right one of two verbs, where "
