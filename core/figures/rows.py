@@ -106,7 +106,9 @@ def _panel(sheet: Sheet, at: int, chart: RowChart, label_room: float) -> list[fl
     has_pairs = any(len(row.marks) > 1 for row in rows)
     has_values = box.width > font * (_EMS_FOR_BOTH_VALUES if has_pairs else 6)
     low, high = panel.axis.span
-    marks = [(mark, _side(key, row)) for row in rows for key, mark in row.marks.items()]
+    # Panels of one span leave the same room for values, so that they have the same scale.
+    alike = [row for one in chart.panels if one.axis.span == panel.axis.span for row in one.rows]
+    marks = [(mark, _side(key, row)) for row in alike for key, mark in row.marks.items()]
     near = (high - low) / 4
     at_left = [mark for mark, side in marks if "left" in side and mark.value < low + near]
     at_right = [mark for mark, side in marks if "right" in side and mark.value > high - near]

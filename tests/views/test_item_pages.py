@@ -87,3 +87,8 @@ def test_the_either_or_slide_gives_no_row_to_a_stand_in_that_was_not_chosen():
     assert (slide.models[0], slide.models[-1]) == (page.models[0], page.models[-1])
     chosen = visit(SHIPPED, "either-or", presenter="true", model=["gpt2", *stand_ins])
     assert set(chosen.models) == {"gpt2", *stand_ins}
+
+
+def test_the_panels_of_the_categories_have_one_scale():
+    layout = visit(SHIPPED, "either-or", view="By category").figure["layout"]
+    assert layout["xaxis"]["range"] == layout["xaxis2"]["range"] == layout["xaxis3"]["range"]
