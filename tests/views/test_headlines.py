@@ -104,6 +104,10 @@ def check(page):
     elif "depending on the model" in headline and page.name != "rank-curves":
         main = page.plotted[0].values()
         assert named == [percent(min(main)), percent(max(main))]
+    elif found := re.search(r"Across the categories, top scorer (\S+)", headline):
+        own = values_by_label(page)[found[1]]
+        assert named == [percent(min(own)), percent(max(own))]
+        assert page.rows[0].stands_out
     elif re.search("most on|highest on|top score|Instead", headline):
         assert named == [percent(max(mark.value for _, mark in page.marks))]
         assert page.rows[0].stands_out
