@@ -20,7 +20,7 @@ def test_templates_weigh_equally_however_many_rows_they_have(rows):
     )
     [row] = Results(rows, Selection(("gpt2",))).estimates([paper.NEGATED]).to_dict("records")
     assert row["value"] == pytest.approx(1 / 9)
-    assert not row["incomplete"]
+    assert row["incomplete"]
 
 
 @pytest.mark.parametrize("lost", ["template = 'negated-1verb-plain-male'", "sector = 'Health'"])
