@@ -80,7 +80,7 @@ def _place(model: str, values: Mapping[str, float], peers: str, higher_is_better
     sign = 1 if higher_is_better else -1
     others = {name: sign * value for name, value in values.items() if name != model}
     if not others:
-        return f"This database has no other {peers} to compare it with."
+        return f"No other stored {peers} have taken this test."
     own, best = sign * values[model], max(others, key=others.__getitem__)
     place = 1 + sum(value > own for value in others.values())
     shared = "joint " if own in others.values() else ""

@@ -102,7 +102,7 @@ def test_a_run_ends_with_the_models_place_among_the_stored_ones(negprobe, tmp_pa
             "rows agree"
             in negprobe("verify", "--db", "r.duckdb", "--server", url, "--model", "parrot").out
         )
-    assert "no other models to compare it with" in first
+    assert "No other stored models have taken this test." in first
     on_items, on_templates, command, pages = second.splitlines()[-4:]
     assert on_items == (
         "On pets, parrot is right on 50% of the sentences, where chance is 50%. It is in place 2 "
