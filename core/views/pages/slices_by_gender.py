@@ -145,6 +145,6 @@ def _commonest_verbs(request: Request, quantity: Quantity, shown: list[str]) -> 
         for model in shown
     ]
     return markup.join(
-        markup.heading("Each model's favourite verbs, which its sentences are then about"),
+        markup.heading("The commonest verbs in each model's sentences"),
         markup.table(("Model", "For female names", "For male names"), rows),
     )

@@ -70,7 +70,7 @@ def ranking(request: Request, quantity: Quantity) -> View:
             rows = [*rows[:_HIGHEST], Row(f"({hidden:,} in between)", {}), *rows[-_LOWEST:]]
     axis = slicing.axis_of(request, quantity, frame["value"])
     rows[0] = replace(rows[0], stands_out=True)
-    chart = RowChart([RowPanel(rows, axis)], True, "profession, and the model's favourite verb")
+    chart = RowChart([RowPanel(rows, axis)], True, "profession, and its commonest verb")
     explanation = [
         f"Each bar is one profession for {model}, or several with the same value.",
         _THE_VERB,
