@@ -79,6 +79,14 @@ def test_nonsense_in_the_url_is_named(page, shipped):
     expect(page.locator(CHART).first).to_be_visible()
 
 
+def test_the_save_menu_shows_its_buttons_when_it_opens_low_on_the_screen(page, shipped):
+    go(page, f"{shipped}/either-or")
+    menu = page.get_by_role("button", name="Save")
+    menu.evaluate("e => { e.style.scrollMarginBottom = '150px'; e.scrollIntoView(false) }")
+    menu.click()
+    expect(page.get_by_role("button", name="SVG")).to_be_in_viewport(ratio=1)
+
+
 def test_a_page_saves_the_commands_figure_on_white_even_in_the_dark_theme(page, shipped):
     page.emulate_media(color_scheme="dark")
     go(page, f"{shipped}/error-rates?gender=female&sector=Health")
