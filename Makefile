@@ -50,7 +50,7 @@ benchmark: .venv/ready
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.precision
 	$(BIN)/python -m benchmarks.export
-	$(BIN)/python -m benchmarks.quick
+	$(BIN)/python -m benchmarks.quick --whole
 	$(BIN)/python -m benchmarks.dashboard
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, try the CPU build first.
