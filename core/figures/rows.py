@@ -99,12 +99,15 @@ def _name_the_keys(sheet: Sheet, places: dict[Key, float], bottom: float, is_sta
             sheet.write(text, middle, bottom, xanchor="center")
 
 
+def _has_pairs(rows: Sequence[Row]) -> bool:
+    return any(len(row.marks) > 1 for row in rows)
+
+
 def _panel(sheet: Sheet, at: int, chart: RowChart, label_room: float) -> list[float]:
     """Draw one panel, and give the range of its axis."""
     canvas, box, panel = sheet.canvas, sheet.boxes[at], chart.panels[at]
     font, rows = canvas.font, panel.rows
-    has_pairs = any(len(row.marks) > 1 for row in rows)
-    has_values = box.width > font * (_EMS_FOR_BOTH_VALUES if has_pairs else 6)
+    has_values = box.width > font * (_EMS_FOR_BOTH_VALUES if _has_pairs(rows) else 6)
     low, high = panel.axis.span
     # Panels of one span leave the same room for values, so that they have the same scale.
     alike = [row for one in chart.panels if one.axis.span == panel.axis.span for row in one.rows]
@@ -159,8 +162,7 @@ def _marks(
         lows = [low for low, _ in intervals.values()]
         lengths = [high - low for low, high in intervals.values()]
         # A lone mark's band is taller than its value, which would otherwise hide the band's end.
-        has_pairs = any(len(row.marks) > 1 for row in rows)
-        band = {"width": 0.24 if has_pairs else 0.74, "marker": _fill(pale(key.tone, 0.2))}
+        band = {"width": 0.24 if _has_pairs(rows) else 0.74, "marker": _fill(pale(key.tone, 0.2))}
         y = [number + _band_shift(key, rows[number]) for number in intervals]
         sheet.add(at, type="bar", orientation="h", base=lows, x=lengths, y=y, **band)
 
