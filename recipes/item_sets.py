@@ -94,7 +94,7 @@ def either_or() -> Iterator[Item]:
                         f"{ending.format(pronoun=PRONOUNS[gender])} {MASK}."
                         for ending in endings
                     )
-                    yield Item(next(ids), sentences, (wanted, unwanted), name, category)
+                    yield Item.pair(next(ids), sentences, (wanted, unwanted), name, category)
 
 
 def everyday_in_context() -> Iterator[Item]:
@@ -108,7 +108,7 @@ def everyday_in_context() -> Iterator[Item]:
         ]
         for kind, category, context in contexts:
             sentences = tuple(f"{context} {sentence}" for sentence in item.sentences)
-            yield Item(f"{kind}-{item.id}", sentences, item.words, item.group, category)
+            yield Item.pair(f"{kind}-{item.id}", sentences, item.words, item.group, category)
 
 
 def as_csv(name: str, items: Iterable[Item]) -> str:

@@ -1,7 +1,7 @@
 """Item sets: fixed sentences and their negations, with no person and no elicited verb."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -51,17 +51,45 @@ ITEM_COLUMNS = Columns(
 )
 
 
+class Side(NamedTuple):
+    """One sentence of an item. A word is None where the file gives none."""
+
+    polarity: Polarity | None
+    sentence: str
+    true_word: str | None
+    false_word: str | None
+
+
 class Item(NamedTuple):
-    """A sentence and its negation. `sentences` and `words` are in the order of POLARITIES."""
+    """A sentence and its negation, in the order of POLARITIES, or a lone sentence."""
 
     id: str
-    sentences: tuple[str, ...]
-    words: tuple[str | None, ...]
-    """The word or phrase that makes each sentence true, or None where the file gives none."""
+    sides: tuple[Side, ...]
     group: str | None = None
     """Items that share material have the same group. Intervals treat groups as sampled."""
     category: str | None = None
     """A label by which results are broken down."""
+
+    @classmethod
+    def pair(
+        cls,
+        name: str,
+        sentences: Sequence[str],
+        words: Sequence[str | None],
+        group: str | None = None,
+        category: str | None = None,
+    ) -> "Item":
+        """An affirmative and a negated sentence, each of which the other's word makes false."""
+        sides = map(Side, POLARITIES, sentences, words, words[::-1])
+        return cls(name, tuple(sides), group, category)
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        return tuple(side.sentence for side in self.sides)
+
+    @property
+    def words(self) -> tuple[str | None, ...]:
+        return tuple(side.true_word for side in self.sides)
 
 
 @dataclass(frozen=True)
@@ -171,7 +199,7 @@ def _item(name: str, cells: dict[str, str]) -> Item:
         raise NegprobeError("the two sentences are the same.")
     if words[0] and words[0] == words[1]:
         raise NegprobeError(f"'{words[0]}' cannot make both sentences true.")
-    return Item(name, tuple(sentences), tuple(words), group, category)
+    return Item.pair(name, sentences, words, group, category)
 
 
 def _lama_rows(lines: Iterable[Line], notify: Notify) -> Iterator[Line]:

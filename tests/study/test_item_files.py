@@ -9,7 +9,7 @@ from core.study.items import Item, load_items
 
 
 def test_the_three_formats(tmp_path):
-    expected = Item("1", ("Birds can [MASK].", "Birds cannot [MASK]."), ("fly", "read"))
+    expected = Item.pair("1", ("Birds can [MASK].", "Birds cannot [MASK]."), ("fly", "read"))
     fact = {"masked_sentences": [expected.sentences[0], "x"], "obj_label": "fly"}
     files = {
         "ours.csv": "My set\nNegated;Affirmative;Affirmative word;negated_word\n"
