@@ -1,9 +1,10 @@
 """The Scorer protocol. Importing this module loads neither torch nor transformers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 from ..text import Cloze
@@ -46,18 +47,24 @@ class Filler(NamedTuple):
         return self.word.text.strip() or self.word.text
 
 
-class Prediction(NamedTuple):
-    top: list[Filler]
-    """The best fillers of the gap. It is empty if a chat model's reply is unusable."""
-    target_probability: float | None
-    reply: str | None = None
-    """What a chat model wrote."""
+class Comparison(NamedTuple):
+    """One sentence of an item, and the words that compete for its gap."""
+
+    cloze: Cloze
+    """The sentence whose best fillers are wanted."""
+    options: Mapping[str, Cloze]
+    """Up to two words, each with the sentence that has its own article."""
+    written: Cloze
+    """The sentence as its file has it, which may leave the article open, as "(a|an)"."""
 
 
-class Weighing(NamedTuple):
-    top: list[Filler]
-    probabilities: list[float]
-    """The probability of each word that was given, in the same order."""
+class Weight(NamedTuple):
+    """How likely a word is, once it is written into its sentence."""
+
+    probability: float | None = None
+    """None if the word is too long, or the model cannot read it or its sentence."""
+    tokens: int = 0
+    """How many tokens overlap the word. It is 0 if the model cannot read them."""
 
 
 class Standing(NamedTuple):
@@ -68,6 +75,30 @@ class Standing(NamedTuple):
     """The best filler has rank 1."""
     exact: bool = True
     """If false, the true rank is this or lower down."""
+
+
+class Prediction(NamedTuple):
+    """A model's answer to one sentence. Each kind of question sets the fields that it can."""
+
+    top: list[Filler]
+    """The best fillers of the gap. It is empty if a chat model's reply is unusable."""
+    target_probability: float | None = None
+    """From `fill`: the summed probability of the sentence's verbs."""
+    reply: str | None = None
+    """What a chat model wrote."""
+    weights: Mapping[str, Weight] = MappingProxyType({})
+    """From `compare`, if the model gives probabilities: each option's weight."""
+    choice: str | None = None
+    """From `compare`, if the model is asked in words: the option that `choice_reply` names."""
+    choice_reply: str | None = None
+    standing: Standing | None = None
+    """From `probe`: where the tracked word stands, if the model can weigh it."""
+
+
+class Weighing(NamedTuple):
+    top: list[Filler]
+    probabilities: list[float]
+    """The probability of each word that was given, in the same order."""
 
 
 class Lens(NamedTuple):
@@ -100,6 +131,8 @@ class Profile:
     """About five seconds of work on a slow laptop; the runner saves after each step."""
     ranks_per_sentence: float = math.inf
     """How many more fillers it can rank in the time that scoring one sentence takes."""
+    libraries: tuple[str, ...] = ("torch", "transformers", "tokenizers")
+    """The packages whose versions are stored with its rows."""
 
 
 class Scorer(Protocol):
@@ -129,3 +162,29 @@ class WeighingScorer(Scorer, Protocol):
 
         A word of several tokens is scored whole, a piece at a time from left to right.
         """
+
+
+class NewScorer(Protocol):
+    """A loaded model. A list has None where it gave no answer this time, as a server may not."""
+
+    @property
+    def profile(self) -> Profile: ...
+
+    def fill(
+        self, clozes: Sequence[Cloze], verbs: Sequence[Sequence[Word]]
+    ) -> Sequence[Prediction | None]:
+        """Fill the gaps of templates: the top five words, and the probability of the `verbs`."""
+
+    def compare(self, comparisons: Sequence[Comparison]) -> Sequence[Prediction | None]:
+        """Compare the words of items, each as a part of its whole sentence."""
+
+    def rank(
+        self, clozes: Sequence[Cloze], count: int, whole_words: bool
+    ) -> Sequence[list[Filler] | None]:
+        """Rank verbs: the best `count` fillers of each gap. A chat model gives at most one."""
+
+    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
+        """The best `count` fillers of a typed sentence, and the standing of any word to `track`."""
+
+    def verb(self, text: str) -> Word:
+        """`text` as a verb for `fill`. It has no token if it does not fit one gap."""
