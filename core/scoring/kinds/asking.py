@@ -12,7 +12,7 @@ from ...study.english import base_forms
 from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion, Prompt, choice_question
 from ...study.replies import chosen_word, grade_reply, one_word_answer
 from ...text import Cloze, is_word
-from .. import Filler, Prediction, Profile, Scorer, Standing, Word
+from .. import Comparison, Filler, Prediction, Profile, Scorer, Standing, Word
 from . import ASKED_PREFIX
 
 SPARE_TOKENS = 8
@@ -36,6 +36,25 @@ class AskedScorer:
     profile: Profile
     replies: Replies
     prompt: Prompt = BUILT_IN_PROMPT
+
+    def fill(self, clozes: Sequence[Cloze], verbs: Sequence[Sequence[Word]]) -> list[Prediction]:
+        return self.predict(clozes, verbs)
+
+    def compare(self, comparisons: Sequence[Comparison]) -> list[Prediction]:
+        predictions = self.fill([c.cloze for c in comparisons], [[]] * len(comparisons))
+        pairs = {at: c for at, c in enumerate(comparisons) if len(c.options) == 2}
+        chosen = self.choose(
+            [c.written for c in pairs.values()], [list(c.options) for c in pairs.values()]
+        )
+        for at, (word, reply) in zip(pairs, chosen, strict=True):
+            predictions[at] = predictions[at]._replace(choice=word, choice_reply=reply)
+        return predictions
+
+    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
+        return self.fill([cloze], [[]])[0]
+
+    def verb(self, text: str) -> Word:
+        return Word(text, 0)
 
     def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
         """The model's one-word answer to each gap, if any. As a whole word, it is a base form."""

@@ -1,16 +1,18 @@
 """A chat model behind an OpenAI-compatible server."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from ...errors import ModelError, NegprobeError, Notify, quietly
 from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion
 from ...text import Cloze
 from .. import Profile
+from ..backend import Card, Model, Settings
 from . import ASKED_PREFIX, CHAT
 from .asking import AskedScorer
 from .server_client import Client, NoAnswer
@@ -67,8 +69,33 @@ class Served:
         client.settle(_HARMLESS_QUESTION)
         if client.is_sampled:
             notice("the server refuses temperature 0, so these rows are sampled.")
-        profile = Profile(CHAT, SERVER, SAMPLED if client.is_sampled else SERVER, AT_ONCE * 4)
+        precision = SAMPLED if client.is_sampled else SERVER
+        profile = Profile(CHAT, SERVER, precision, AT_ONCE * 4, libraries=())
         return AskedScorer(profile, _ParallelAsker(client, notice, expected_requests).replies)
+
+
+def find_served(name: str, settings: Settings, notify: Notify) -> Model:
+    """The model of that name on the settings' server."""
+    return _ServedChat(Served.at(settings.server or "", name), settings)
+
+
+class _ServedChat(Model):
+    def __init__(self, served: Served, settings: Settings) -> None:
+        self.name, self._served, self._prompt = served.name, served, settings.prompt
+
+    @property
+    def card(self) -> Card:
+        recipe = json.dumps({SERVED_AS: self.name})
+        return Card(self.name, SERVER, self._served.identity, recipe=recipe).asked_with(
+            self._prompt
+        )
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return False
+
+    def load(self, notify: Notify, sentences: int = 0) -> AskedScorer:
+        return replace(self._served.connect(notify, sentences), prompt=self._prompt)
 
 
 def _base_address(url: str) -> str:
