@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..errors import NegprobeError
 from ..scoring import Scorer
+from ..scoring.backend import FOLDER
 from ..scoring.kinds.server import SERVER
 from ..scoring.loading.locating import can_score, find_locally
 from ..scoring.loading.model_cache import MODELS
-from ..scoring.loading.weights import FOLDER
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS, PREFERRED_MODELS, known_model
 from ..study.reading.files import is_folder

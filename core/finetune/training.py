@@ -17,12 +17,13 @@ from transformers.trainer_utils import get_last_checkpoint
 
 from ..errors import NegprobeError, Notify, quietly
 from ..scoring import Device
+from ..scoring.backend import FOLDER
 from ..scoring.devices import choose_device, cpu_has_bf16, is_out_of_memory
 from ..scoring.kinds import ASKED_PREFIX, MASKED, XLNET
 from ..scoring.loading.checkpoints import Checkpoint, load_checkpoint
 from ..scoring.loading.locating import locate
 from ..scoring.loading.model_files import ADAPTER_CONFIG, CONFIG
-from ..scoring.loading.weights import FOLDER, RECIPE_FILE, Weights
+from ..scoring.loading.weights import RECIPE_FILE, Weights
 from .corpus import MAX_WORDS, MIN_WORDS, read_corpus
 
 MIN_SENTENCES = 20

@@ -187,4 +187,7 @@ class NewScorer(Protocol):
         """The best `count` fillers of a typed sentence, and the standing of any word to `track`."""
 
     def verb(self, text: str) -> Word:
-        """`text` as a verb for `fill`. It has no token if it does not fit one gap."""
+        """`text` as a verb for `fill`, with its token's leading space if that has one.
+
+        It has no token if it does not fit one gap.
+        """

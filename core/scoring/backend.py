@@ -12,6 +12,8 @@ from . import Device, NewScorer, Precision
 if TYPE_CHECKING:
     from .inside.layers import LayerReader
 
+FOLDER = "folder"
+SERVER = "server"
 VARIANT = "+"
 """In an identity, it joins the hash of the model to whatever else changes its answers."""
 
@@ -103,7 +105,7 @@ class Model(ABC):
         """Load it or connect to it. A run says how many `sentences` it is about to ask."""
 
     def load_reference(self, notify: Notify) -> NewScorer:
-        """A scorer for `verify`, which reaches the same answers by another route if there is one."""
+        """A scorer for `verify`, which reaches the same answers by another route if it can."""
         return self.load(notify)
 
     def load_layers(self) -> "LayerReader":

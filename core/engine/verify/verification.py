@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...errors import ModelError, Notify, quietly
+from ...scoring.backend import FOLDER
 from ...scoring.kinds import ASKED_PREFIX, kind_named
 from ...scoring.kinds.server import SAMPLED, SERVED_AS, SERVER, Served
 from ...scoring.loading.locating import locate
-from ...scoring.loading.weights import FOLDER, Weights
+from ...scoring.loading.weights import Weights
 from ...store import items, progress, sentences
 from ...store.items import CheckedItem
 from ...store.naming import files_identity

@@ -21,6 +21,7 @@ from ..tuned import tree
 from ..tuned.continuations import Continuations, Phrase, SharedPrefixes, WholeSentences
 from ..tuned.screen import MARGIN_NATS, SCREENED, CandidateScreen
 from . import CAUSAL, TOP_STORED
+from .bridge import Bridge
 from .vocabulary import Vocabulary, check_finite
 
 _WORK_PER_STEP = 5e9
@@ -148,7 +149,7 @@ def build(checkpoint: Checkpoint, use_bf16: bool) -> "CausalScorer":
     return CausalScorer(vocabulary, profile, model, reach, screen)
 
 
-class CausalScorer:
+class CausalScorer(Bridge):
     def __init__(
         self,
         vocabulary: Vocabulary,

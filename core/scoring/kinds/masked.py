@@ -17,6 +17,7 @@ from ..tuned.linear import speed_up
 from ..tuned.modernbert import modernbert_logits
 from . import MASKED, TOP_STORED
 from .batches import Encoded, Forward, by_equal_length, stock_logits
+from .bridge import Bridge
 from .vocabulary import Vocabulary, check_finite
 
 _WORK_PER_STEP = 1.35e10
@@ -53,7 +54,7 @@ def build(checkpoint: Checkpoint, use_bf16: bool) -> "MaskedScorer":
     return MaskedScorer(vocabulary, profile, by_equal_length(partial(stock_logits, model), device))
 
 
-class MaskedScorer:
+class MaskedScorer(Bridge):
     def __init__(
         self,
         vocabulary: Vocabulary,

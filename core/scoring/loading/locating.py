@@ -7,11 +7,12 @@ from pathlib import Path
 from ...errors import ModelError, Notify, quietly
 from ...study.catalogue import known_model
 from ...study.reading.files import is_folder, user_path
+from ..backend import FOLDER
 from ..kinds import ASKED_PREFIX
 from . import hub, model_files
 from .addresses import hub_id_in
 from .model_files import ADAPTER_CONFIG, TOKENIZER_CONFIG
-from .weights import FOLDER, Weights, read_part
+from .weights import Weights, read_part
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from ...study.catalogue import KNOWN_MODELS
 from . import model_files
 
 RECIPE_FILE = "negprobe-recipe.json"
-FOLDER = "folder"
 _LAYER_COUNTS = ("num_hidden_layers", "n_layer", "n_layers")
 
 Found = TypeVar("Found")

@@ -8,7 +8,7 @@ from ...analysis import paper, wording
 from ...analysis.results import rows_of
 from ...analysis.series import Quantity, Series
 from ...figures.charts import Key
-from ...scoring.loading.weights import FOLDER
+from ...scoring.backend import FOLDER
 from ...store import sentences
 from ...store.sentences import Search, SentenceRow
 from ..controls import Control
