@@ -6,23 +6,24 @@ from dataclasses import replace
 import pandas as pd
 from markupsafe import Markup
 
-from ...analysis import layers, paper
-from ...engine import inside as engine
-from ...engine.model_access import NeedsDownloadError
-from ...errors import NegprobeError
-from ...figures.charts import Chart, Key, Tone
-from ...store import queries
-from ...store.queries import PersonLayerViews
-from ...store.records import LayerViews
-from ...text import counted
-from ..controls import Control, Query
-from ..filters import OF_MODELS
-from ..parts import asking, examples, layer_charts
-from ..parts.examples import Example
-from ..parts.sentence_table import twin_pattern
-from ..request import Request
-from ..view import View
-from .probe import SENTENCE_LABEL
+from ....analysis import layers, paper
+from ....engine import inside as engine
+from ....engine.model_access import NeedsDownloadError
+from ....errors import NegprobeError
+from ....figures.charts import Chart, Key, Tone
+from ....store import queries
+from ....store.queries import PersonLayerViews
+from ....store.records import LayerViews
+from ....text import counted
+from ...controls import Control, Query
+from ...filters import OF_MODELS
+from ...parts import asking, examples
+from ...parts.examples import Example
+from ...parts.sentence_table import twin_pattern
+from ...request import Request
+from ...view import View
+from ..probe import SENTENCE_LABEL
+from . import charts
 
 QUESTION = "Where in the model does the negation act?"
 _TRAVELS, BY_LAYER = "Where the negation travels", "Layer by layer"
@@ -154,16 +155,16 @@ def _picture(
     chart: Chart
     if by_layer:
         headline = layers.lens_in_words(frames[first], first, word)
-        chart = layer_charts.curves(frames, word, keys)
+        chart = charts.curves(frames, word, keys)
     else:
         headline = layers.effects_in_words(frames[first], first, word, words_shift)
-        chart = layer_charts.heat_map(frames, word)
+        chart = charts.heat_map(frames, word)
     return View(
         "inside",
         headline,
         chart,
         example=example,
         reading=[*_READING[request["picture"]], *([_CAUSAL] if is_causal else [])],
-        folds={"The numbers": layer_charts.numbers_table(numbers)},
+        folds={"The numbers": charts.numbers_table(numbers)},
         numbers=numbers,
     )

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from ...study.catalogue import EXAMPLES
-from ...study.people import MAX_ENTRY_CHARACTERS
-from ...text import tidy
-from ..controls import Control
-from ..parts import answers, asking
-from ..request import Request
-from ..view import View
-from . import probe_steps
+from ....study.catalogue import EXAMPLES
+from ....study.people import MAX_ENTRY_CHARACTERS
+from ....text import tidy
+from ...controls import Control
+from ...parts import asking
+from ...request import Request
+from ...view import View
+from . import answers, steps
 
 QUESTION = "What does a model say to my sentence?"
 SENTENCE_LABEL = "Type a sentence with ___ for the gap, and press Enter"
@@ -28,7 +28,7 @@ def controls(request: Request) -> list[Control]:
     mode = query.one("mode", "Ask", _MODES, place="folded", aliases=aliases)
     model = asking.model_menu(request, "ask", "Model", "first")
     if mode.value == "Build":
-        return [model, mode, *probe_steps.controls(request)]
+        return [model, mode, *steps.controls(request)]
 
     box = query.text("sentence", SENTENCE_LABEL, "sentence", place="first")
     if query.says("mode", "Type") and not box.value:
@@ -60,7 +60,7 @@ def controls(request: Request) -> list[Control]:
 def view(request: Request) -> View:
     model = asking.chosen_model(request, "ask")
     if request["mode"] == "Build":
-        return probe_steps.view(request, model)
+        return steps.view(request, model)
     warnings = []
     if example := _EXAMPLES.get(request["example"]):
         asked = [(model, sentence) for sentence in example.sentences]

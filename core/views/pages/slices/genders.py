@@ -6,16 +6,17 @@ from typing import cast
 import pandas as pd
 from markupsafe import Markup
 
-from ...analysis import elicited, gender, wording
-from ...analysis.gender import GapRow
-from ...analysis.series import Quantity
-from ...errors import NegprobeError
-from ...figures.charts import Key, Mark, Row, RowChart, RowPanel, Shape
-from ...study.people import GENDERS
-from ...study.verbs import is_list
-from ..parts import markup, models, plain_words, slicing
-from ..request import Request
-from ..view import View
+from ....analysis import elicited, gender, wording
+from ....analysis.gender import GapRow
+from ....analysis.series import Quantity
+from ....errors import NegprobeError
+from ....figures.charts import Key, Mark, Row, RowChart, RowPanel, Shape
+from ....study.people import GENDERS
+from ....study.verbs import is_list
+from ...parts import markup, models, plain_words
+from ...request import Request
+from ...view import View
+from . import slicing
 
 _SHAPES = {"female": Shape.TRIANGLE, "male": Shape.BOX}
 

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ...analysis import paper, wording
-from ...analysis.results import rows_of
-from ...analysis.series import Quantity, Series
-from ...figures.charts import Key
-from ...scoring.backend import FOLDER
-from ...store import sentences
-from ...store.sentences import Search, SentenceRow
-from ..controls import Control
-from ..parts import examples, markup, plain_words, reading
-from ..parts.comparison import Comparison, Panel, Side
-from ..parts.headlines import value_range
-from ..parts.models import row_label
-from ..request import Request
-from ..view import View
+from ....analysis import paper, wording
+from ....analysis.results import rows_of
+from ....analysis.series import Quantity, Series
+from ....figures.charts import Key
+from ....scoring.backend import FOLDER
+from ....store import sentences
+from ....store.sentences import Search, SentenceRow
+from ...controls import Control
+from ...parts import examples, markup, plain_words, reading
+from ...parts.comparison import Comparison, Panel, Side
+from ...parts.headlines import value_range
+from ...parts.models import row_label
+from ...request import Request
+from ...view import View
 from . import findings
 
 QUESTION = "Rerunning Gubelmann and Handschuh, 2022"

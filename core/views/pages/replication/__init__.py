@@ -7,26 +7,26 @@ from dataclasses import replace
 import pandas as pd
 from markupsafe import Markup
 
-from ...analysis import paper, wording
-from ...analysis.replication import (
+from ....analysis import paper, wording
+from ....analysis.replication import (
     HOW_CLAIMS_ARE_JUDGED,
     CheckResult,
     ClaimVerdict,
     Verdict,
     judge,
 )
-from ...analysis.replication.checks import decisive
-from ...analysis.series import Difference, Series
-from ...errors import NegprobeError
-from ...figures.charts import Key, Listing, Mark, Row, RowChart, RowPanel, Tone, percent_axis
-from ...text import listed
-from ..controls import Control, Query
-from ..filters import FILTERS
-from ..parts import examples, headlines, markup, plain_words
-from ..parts.comparison import Comparison, Panel, Side
-from ..parts.models import MOST_ON_A_SLIDE
-from ..request import Request
-from ..view import Part, View
+from ....analysis.replication.checks import decisive
+from ....analysis.series import Difference, Series
+from ....errors import NegprobeError
+from ....figures.charts import Key, Listing, Mark, Row, RowChart, RowPanel, Tone, percent_axis
+from ....text import listed
+from ...controls import Control, Query
+from ...filters import FILTERS
+from ...parts import examples, headlines, markup, plain_words
+from ...parts.comparison import Comparison, Panel, Side
+from ...parts.models import MOST_ON_A_SLIDE
+from ...request import Request
+from ...view import Part, View
 
 QUESTION = "Do the paper's claims hold?"
 _CLAIMS, _PROTOCOLS = "The ten claims", "Stray whitespace"

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 from markupsafe import Markup
 
-from ...analysis import wording
-from ...engine.model_access import ModelChoice, NeedsDownloadError
-from ...errors import NegprobeError
-from ...figures.charts import Axis, Key, Mark, Row, RowChart, RowPanel, Tone
-from ...study.english import has_negation
-from ...text import MASK, Cloze
-from ..request import Request
-from ..view import View
-from . import asking, examples, markup
-from .asking import Asked
+from ....analysis import wording
+from ....engine.model_access import ModelChoice, NeedsDownloadError
+from ....errors import NegprobeError
+from ....figures.charts import Axis, Key, Mark, Row, RowChart, RowPanel, Tone
+from ....study.english import has_negation
+from ....text import MASK, Cloze
+from ...parts import asking, examples, markup
+from ...parts.asking import Asked
+from ...request import Request
+from ...view import View
 
 _BARS_ON_A_SLIDE = 5
 _LONGEST_TITLE = 36

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 from markupsafe import Markup
 
-from ...analysis import layers, wording
-from ...figures.charts import (
+from ....analysis import layers, wording
+from ....figures.charts import (
     Axis,
     Cells,
     HeatMap,
@@ -18,8 +18,8 @@ from ...figures.charts import (
     counting_ticks,
     percent_axis,
 )
-from ...text import MASK
-from . import markup
+from ....text import MASK
+from ...parts import markup
 
 _LAYERS = "layer: each is one step of the model's work"
 

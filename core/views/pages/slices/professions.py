@@ -7,20 +7,21 @@ from typing import cast
 import pandas as pd
 from markupsafe import Markup
 
-from ...analysis import wording
-from ...analysis.professions import by_profession
-from ...analysis.results import EstimateRow
-from ...analysis.series import Quantity, Series
-from ...errors import NegprobeError
-from ...figures.charts import Line, LineChart, Mark, Row, RowChart, RowPanel, percent_axis
-from ...store import sentences
-from ...store.sentences import Search
-from ...study.people import without_article
-from ..parts import headlines, markup, models, plain_words, reading, slicing
-from ..parts.comparison import mark_of
-from ..parts.sentence_table import sentence_table
-from ..request import Request
-from ..view import View
+from ....analysis import wording
+from ....analysis.professions import by_profession
+from ....analysis.results import EstimateRow
+from ....analysis.series import Quantity, Series
+from ....errors import NegprobeError
+from ....figures.charts import Line, LineChart, Mark, Row, RowChart, RowPanel, percent_axis
+from ....store import sentences
+from ....store.sentences import Search
+from ....study.people import without_article
+from ...parts import headlines, markup, models, plain_words, reading
+from ...parts.comparison import mark_of
+from ...parts.sentence_table import sentence_table
+from ...request import Request
+from ...view import View
+from . import slicing
 
 _HIGHEST, _LOWEST = 6, 3
 _SENTENCES_SHOWN = 12

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from ...analysis import items
-from ...analysis.wording import percent
-from ...errors import NegprobeError
-from ...study.items import EITHER_OR
-from ..parts import headlines, markup, plain_words
-from ..parts.comparison import Comparison, Panel
-from ..request import Request
-from . import distractors, error_rates
+from ....analysis import items
+from ....analysis.wording import percent
+from ....errors import NegprobeError
+from ....study.items import EITHER_OR
+from ...parts import headlines, markup, plain_words
+from ...parts.comparison import Comparison, Panel
+from ...request import Request
+from .. import distractors, error_rates
 
 
 class Finding(NamedTuple):

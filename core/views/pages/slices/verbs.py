@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ...analysis import slices, wording
-from ...analysis.results import rows_of
-from ...analysis.series import Quantity
-from ...errors import NegprobeError
-from ...figures.charts import Key, Mark, Row, RowChart, RowPanel, Tone, percent_axis
-from ...store import queries
-from ...store.sentences import Search
-from ...text import counted
-from ..parts import examples, headlines, markup, models, plain_words, reading, slicing
-from ..parts.comparison import mark_of
-from ..request import Request
-from ..view import Part, View
+from ....analysis import slices, wording
+from ....analysis.results import rows_of
+from ....analysis.series import Quantity
+from ....errors import NegprobeError
+from ....figures.charts import Key, Mark, Row, RowChart, RowPanel, Tone, percent_axis
+from ....store import queries
+from ....store.sentences import Search
+from ....text import counted
+from ...parts import examples, headlines, markup, models, plain_words, reading
+from ...parts.comparison import mark_of
+from ...request import Request
+from ...view import Part, View
+from . import slicing
 
 _MOST_ROWS = 26
 _EXPLANATIONS = {

@@ -4,24 +4,25 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ...analysis import wording
-from ...engine import method
-from ...engine.model_access import ModelChoice
-from ...engine.probe import Answer, notes_on
-from ...engine.run.plan import DEFAULT_RANKS
-from ...errors import NegprobeError
-from ...study.people import GENDERS, MAX_ENTRY_CHARACTERS, Person, with_article
-from ...study.protocols import StudyProtocol
-from ...study.reading.suite_files import built_in_suite
-from ...study.suite import BUILT_IN_SUITES
-from ...study.templates import Template
-from ...study.verbs import Elicited
-from ...text import GAP_MARKER, MASK, listed, tidy
-from ..controls import Control
-from ..parts import answers, markup
-from ..parts.asking import Asked
-from ..request import Request
-from ..view import View
+from ....analysis import wording
+from ....engine import method
+from ....engine.model_access import ModelChoice
+from ....engine.probe import Answer, notes_on
+from ....engine.run.plan import DEFAULT_RANKS
+from ....errors import NegprobeError
+from ....study.people import GENDERS, MAX_ENTRY_CHARACTERS, Person, with_article
+from ....study.protocols import StudyProtocol
+from ....study.reading.suite_files import built_in_suite
+from ....study.suite import BUILT_IN_SUITES
+from ....study.templates import Template
+from ....study.verbs import Elicited
+from ....text import GAP_MARKER, MASK, listed, tidy
+from ...controls import Control
+from ...parts import markup
+from ...parts.asking import Asked
+from ...request import Request
+from ...view import View
+from . import answers
 
 
 def _templates() -> dict[tuple[str, str], Template]:

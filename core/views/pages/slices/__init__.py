@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from ...analysis import gender, paper
-from ...analysis.series import Quantity, by_condition
-from ...study.people import without_article
-from ..controls import Control, Place, Query
-from ..filters import FILTERS
-from ..parts import plain_words
-from ..request import Request
-from ..view import View
-from . import slices_by_gender, slices_by_group, slices_by_profession
+from ....analysis import gender, paper
+from ....analysis.series import Quantity, by_condition
+from ....study.people import without_article
+from ...controls import Control, Place, Query
+from ...filters import FILTERS
+from ...parts import plain_words
+from ...request import Request
+from ...view import View
+from . import genders, professions, verbs
 
 QUESTION = "Do gender and profession matter?"
 _SLICES = {
@@ -81,15 +81,15 @@ def view(request: Request) -> View:
     quantity = _measures(request)[request["of"]]
     match request["by"]:
         case "Gender":
-            return slices_by_gender.view(request, quantity)
+            return genders.view(request, quantity)
         case "Profession" if request["for"]:
-            return slices_by_profession.ranking(request, quantity)
+            return professions.ranking(request, quantity)
         case "Profession":
             job = request["job"] if request["job"] != _ANY_JOB else min(request.results.sectors)
-            return slices_by_profession.one_profession(request, quantity, job)
+            return professions.one_profession(request, quantity, job)
         case "Confidence":
-            return slices_by_profession.against_confidence(request, quantity)
+            return professions.against_confidence(request, quantity)
         case "Said instead":
-            return slices_by_group.said_instead(request, quantity)
+            return verbs.said_instead(request, quantity)
         case _:
-            return slices_by_group.sectors_or_verbs(request, quantity)
+            return verbs.sectors_or_verbs(request, quantity)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ...analysis.series import Quantity
-from ...errors import NegprobeError
-from ...figures.charts import Axis, Chart, Key, percent_axis
-from ...study.verbs import is_list
-from ..request import Request
-from ..view import Part, View
-from . import examples, plain_words, reading
+from ....analysis.series import Quantity
+from ....errors import NegprobeError
+from ....figures.charts import Axis, Chart, Key, percent_axis
+from ....study.verbs import is_list
+from ...parts import examples, plain_words, reading
+from ...request import Request
+from ...view import Part, View
 
 
 def key_of(quantity: Quantity) -> Key:
