@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Sequence
 
 from ..scoring import Standing
+from ..scoring.backend import SERVER
 from ..scoring.kinds import kind_named
-from ..scoring.kinds.server import SERVER
 from ..store.naming import has_stray_token
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 FOLDER = "folder"
 SERVER = "server"
+SERVED_AS = "served_as"
+"""In a served model's recipe, the key of the name that it was asked by."""
+SAMPLED = "sampled"
+"""The precision of rows from a server that refuses to decode greedily."""
 VARIANT = "+"
 """In an identity, it joins the hash of the model to whatever else changes its answers."""
 

@@ -12,16 +12,11 @@ from ...errors import ModelError, NegprobeError, Notify, quietly
 from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion
 from ...text import Cloze
 from .. import Profile
-from ..backend import Card, Model, Settings
+from ..backend import SAMPLED, SERVED_AS, SERVER, Card, Model, Settings
 from . import ASKED_PREFIX, CHAT
 from .asking import AskedScorer
 from .server_client import Client, NoAnswer
 
-SERVER = "server"
-SERVED_AS = "served_as"
-"""In a served model's stored recipe, the key of the name that it was asked by."""
-SAMPLED = "sampled"
-"""The precision of rows from a server that refuses to decode greedily."""
 AT_ONCE = 8
 _ENDPOINT = "/chat/completions"
 _HARMLESS_QUESTION = BUILT_IN_PROMPT.question(Cloze("She likes to ", "."))
