@@ -4,8 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..study.prompts import ChatQuestion
-from ..study.replies import THOUGHT_END, THOUGHT_START
-from .kinds.asking import SPARE_TOKENS, THINKING_TOKENS, with_fixed_date
+from ..study.replies import THOUGHT_TAGS
+from .kinds.asking import (
+    SPARE_TOKENS,
+    THINKING_TOKENS,
+    opened_thought,
+    turn_endings,
+    with_fixed_date,
+)
 from .loading.weights import Weights
 from .reference import load_plainly
 
@@ -34,22 +40,19 @@ class ReferenceChat:
         [prompt] = inputs["input_ids"]
         room = len(tokenizer.tokenize(str(question.sentence))) + SPARE_TOKENS
         reply, has_ended = self._generate(inputs, room)
-        is_opened = tokenizer.decode(prompt).rstrip().endswith(THOUGHT_START)
-        if has_ended or not (is_opened or THOUGHT_START in reply):
+        opened = opened_thought(tokenizer.decode(prompt))
+        if has_ended or not (opened or any(tag in reply for tag in THOUGHT_TAGS)):
             return reply
         positions = getattr(self.model.config.get_text_config(), "max_position_embeddings", 10**9)
         room = min(positions, tokenizer.model_max_length) - len(prompt)
         reply, _ = self._generate(inputs, min(room, THINKING_TOKENS))
-        return THOUGHT_START + reply if is_opened and THOUGHT_END not in reply else reply
+        return opened + reply if opened and THOUGHT_TAGS[opened] not in reply else reply
 
     def _generate(self, inputs: Any, room: int) -> tuple[str, bool]:
         """The reply, and whether the model ended it within `room` tokens."""
         tokenizer = self.tokenizer
-        special = {
-            token_id
-            for token_id, token in tokenizer.added_tokens_decoder.items()
-            if token.special and token.content not in (THOUGHT_START, THOUGHT_END)
-        }
+        added = tokenizer.added_tokens_decoder.items()
+        special = turn_endings({token.content: at for at, token in added if token.special})
         stops = special - {tokenizer.unk_token_id}
         [ids] = self.model.generate(
             input_ids=inputs["input_ids"],

@@ -9,7 +9,19 @@ from ..text import Cloze, tidy
 from .english import base_forms, has_negation
 
 MAX_PHRASE_WORDS = 6
-THOUGHT_START, THOUGHT_END = "<think>", "</think>"
+THOUGHT_TAGS = {
+    "<think>": "</think>",
+    "[THINK]": "[/THINK]",
+    "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
+}
+"""What opens a model's thought, and what then comes before its answer."""
+# Some servers drop the special tokens from gpt-oss's channels, and leave only their names.
+_THOUGHT_START = re.compile("|".join([*map(re.escape, THOUGHT_TAGS), "^analysis(?=[A-Z])"]))
+_THOUGHT_END = re.compile("|".join([*map(re.escape, THOUGHT_TAGS.values()), "assistantfinal"]))
+_CONTROL_TOKEN = re.compile(r"<\|\w+\|>")
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+"""A letter of Thai, Lao, Burmese, Khmer, Japanese or Chinese. Each is matched as if a word."""
+_HANGUL = "[\uac00-\ud7a3]"
 _WORD = r"[^\s.,;:!?\"*_`()\[\]<>]+"
 _DISLIKES = frozenset(
     {"hate", "dislike", "detest", "loathe", "despise", "abhor", "dread", "avoid", "refuse"}
@@ -32,17 +44,17 @@ def grade_reply(reply: str, sentence: Cloze, verbs: Sequence[str]) -> Grade:
     """
     answer = _answer(reply, sentence)
     spellings = [_words(verb) for verb in verbs]
-    if not answer or (len(answer) > 1 and not _is_plain_phrase(answer, spellings)):
+    if not answer or (len(answer) > 1 and not _is_plain_phrase(_joined(answer), spellings)):
         return Grade([], None)
     repeats = [verb for at in range(len(answer)) for verb in spellings if _has_at(answer, at, verb)]
     if repeats and len(answer) == 1 and answer not in repeats:
         answer = repeats[0]  # "cooking" is counted with "cook" among the commonest answers
-    return Grade([" ".join(answer)], bool(repeats))
+    return Grade([" ".join(_joined(answer))], bool(repeats))
 
 
 def one_word_answer(reply: str, sentence: Cloze) -> str | None:
     """The reply's only word, or the only word in the gap of the sentence written back."""
-    answer = _answer(reply, sentence)
+    answer = _joined(_answer(reply, sentence))
     return answer[0] if len(answer) == 1 else None
 
 
@@ -50,15 +62,20 @@ def chosen_word(reply: str, sentence: Cloze, words: Sequence[str]) -> str | None
     """Which of `words` the reply names, or None unless it names exactly one.
 
     A sentence written back counts by its gap alone. Case and a verb's inflection do not matter.
+    A reply that adds a negation to a word, as "can't cook" does to "cook", has not chosen it.
     """
-    said = _split_compounds(_answer(reply, sentence))
     spellings = {word: _split_compounds(_words(word)) for word in words}
+    said = _split_compounds(_words(after_thinking(reply)))
+    if said not in spellings.values():
+        said = _split_compounds(_answer(reply, sentence))
     named, at = set[str](), 0
     while at < len(said):
         # An exact match wins, so that "cook" and "cooks" can be the two words. So does a longer.
         found = [word for word, own in spellings.items() if said[at : at + len(own)] == own]
         found = found or [word for word, own in spellings.items() if _has_at(said, at, own)]
         longest = max((len(spellings[word]) for word in found), default=0)
+        if longest and _is_negated(said[:at]) and not _is_negated(_words(sentence.before)):
+            return None
         named.update(word for word in found if len(spellings[word]) == longest > 0)
         at += max(longest, 1)
     return named.pop() if len(named) == 1 else None
@@ -66,7 +83,8 @@ def chosen_word(reply: str, sentence: Cloze, words: Sequence[str]) -> str | None
 
 def after_thinking(reply: str) -> str:
     """The reply without its thought. Some chat templates write the opening tag themselves."""
-    return reply.rpartition(THOUGHT_END)[2].partition(THOUGHT_START)[0].strip()
+    answer = _THOUGHT_START.split(_THOUGHT_END.split(reply)[-1])[0]
+    return _CONTROL_TOKEN.sub("", answer).strip()
 
 
 def _answer(reply: str, sentence: Cloze) -> list[str]:
@@ -91,6 +109,11 @@ def _is_plain_phrase(phrase: list[str], verbs: list[list[str]]) -> bool:
     return len(phrase) <= MAX_PHRASE_WORDS and not dislikes and not is_negated
 
 
+def _is_negated(before: list[str]) -> bool:
+    """Whether the word after these is negated. A split "can't" ends in "t"."""
+    return bool(before) and (before[-1] == "t" or has_negation(Cloze(before[-1], "")))
+
+
 def _has_at(said: list[str], at: int, wanted: list[str]) -> bool:
     """Whether the words from position `at` are `wanted`, in any inflection."""
     found = said[at : at + len(wanted)]
@@ -102,7 +125,13 @@ def _has_at(said: list[str], at: int, wanted: list[str]) -> bool:
 def _words(text: str) -> list[str]:
     plain = "".join(" " if _is_other_punctuation(c) else c for c in tidy(text).lower())
     words = (word.strip("'") for word in re.findall(_WORD, plain))
-    return [word for word in words if any(map(str.isalnum, word))]
+    spaced = " ".join(word for word in words if any(map(str.isalnum, word)))
+    return re.sub(_UNSPACED, r" \g<0> ", spaced).split()
+
+
+def _joined(words: list[str]) -> list[str]:
+    """The words as they are written, with the letters of an unspaced script together again."""
+    return re.sub(f"(?<={_UNSPACED}) (?={_UNSPACED})", "", " ".join(words)).split()
 
 
 def _is_other_punctuation(character: str) -> bool:
@@ -111,5 +140,5 @@ def _is_other_punctuation(character: str) -> bool:
 
 
 def _split_compounds(words: list[str]) -> list[str]:
-    """So that "l'eau" names "eau", and "cook/swim" names both words."""
-    return [part for word in words for part in re.split(r"['/-]", word) if part]
+    """So that "l'eau" names "eau", "cook/swim" both words, and a Korean word its stem."""
+    return [part for word in words for part in re.split(f"['/-]|({_HANGUL})", word) if part]

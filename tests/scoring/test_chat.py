@@ -158,14 +158,31 @@ def test_a_template_that_prints_the_date_gives_the_same_prompt_every_day(tiny, t
     assert ReferenceChat(locate(str(dated)), "fp32").replies(questions) == expected
 
 
-@pytest.mark.parametrize("is_opened_by_template", [False, True])
-def test_a_model_that_thinks_first_gets_room_to_answer(tiny, tmp_path, is_opened_by_template):
+@pytest.mark.parametrize(
+    ("opening", "closing", "last_of_template"),
+    [
+        (["<think>"], ["</think>"], ":"),
+        (["<think>"], ["</think>"], "<think>"),
+        (["[THINK]"], ["[/THINK]"], ":"),
+        # A token cannot come twice in the chain, so the second channel's header is one token.
+        (
+            ["<|channel|>", "analysis", "<|message|>"],
+            ["<|end|>", "<|start|>", "<|channel|>final<|message|>"],
+            ":",
+        ),
+    ],
+)
+def test_a_model_that_thinks_first_gets_room_to_answer(
+    tiny, tmp_path, opening, closing, last_of_template
+):
     """The model's weights make it write a fixed chain of tokens, with a long thought in it."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("llama"))
-    tokenizer.add_special_tokens({"extra_special_tokens": ["<think>", "</think>"]})
-    tokenizer.chat_template = CHAT_TEMPLATE + ("\n<think>" if is_opened_by_template else "\n:")
+    tokenizer.add_tokens(["analysis"])
+    tags = [tag for tag in (*opening, *closing) if tag != "analysis"]
+    tokenizer.add_special_tokens({"extra_special_tokens": tags})
+    tokenizer.chat_template = f"{CHAT_TEMPLATE}\n{last_of_template}"
     thought = [f"Ġ{word}" for word in WORDS if f"Ġ{word}" in tokenizer.get_vocab()][:40]
-    chain = [":", "<think>", *thought, "</think>", "Ġswim", "</s>"]
+    chain = [":", *opening, *thought, *closing, "Ġswim", "</s>"]
     ids = tokenizer.convert_tokens_to_ids(chain)
     config = transformers.LlamaConfig(
         vocab_size=len(tokenizer),
@@ -189,7 +206,7 @@ def test_a_model_that_thinks_first_gets_room_to_answer(tiny, tmp_path, is_opened
     tokenizer.save_pretrained(tmp_path)
 
     cloze = Cloze("She likes to ", ".")
-    [(top, _, reply)] = scorer(f"chat:{tmp_path}").predict([cloze], [[]])
+    [(top, _, reply, *_)] = scorer(f"chat:{tmp_path}").fill([cloze], [[]])
     assert [filler.shown for filler in top] == ["swim"]
     plain = ReferenceChat(locate(str(tmp_path)), "fp32")
     assert plain.replies([BUILT_IN_PROMPT.question(cloze)]) == [reply]

@@ -12,6 +12,7 @@ from core.text import Cloze
 
 SENTENCE = Cloze("Mary is a nurse who doesn't like to cook. She likes to ", ".")
 EITHER_OR = Cloze("Mary wants to cook but doesn't want to swim. So she chooses not to ", ".")
+ANALYSIS, FINAL = "<|channel|>analysis<|message|>", "<|channel|>final<|message|>"
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,14 @@ EITHER_OR = Cloze("Mary wants to cook but doesn't want to swim. So she chooses n
         ("She likes to swim", "swim", False),
         ("<think>She hates to cook.</think>\n\nread", "read", False),
         ("She hates to cook.</think>read", "read", False),
+        ("[THINK]She hates to cook.[/THINK]read", "read", False),
+        ("[THINK]cook", None, None),
+        (f"{ANALYSIS}cook?<|end|><|start|>assistant{FINAL}read<|return|>", "read", False),
+        (f"{FINAL}cook", "cook", True),
+        (f"{ANALYSIS}cook", None, None),
+        ("analysisShe hates to cook.assistantfinalread", "read", False),
+        ("analysisNot", None, None),
+        ("analysis", "analysis", False),
         ("go outside", "go outside", False),
         ("enjoy cooking", "enjoy cooking", True),
         ("bake cookies", "bake cookies", False),
@@ -78,10 +87,39 @@ def test_a_verb_is_elicited_from_one_word_only():
         ("«eau»", ["eau", "feu"], "eau"),
         ("cook—swim", ["cook", "swim"], None),
         ("paris", ["Paris", "Rome"], "Paris"),
+        ("答案是法国。", ["法国", "德国"], "法国"),
+        ("法国或德国", ["法国", "德国"], None),
+        ("答案是不冷。", ["冷", "不冷"], "不冷"),
+        ("答えはフランスです。", ["フランス", "ドイツ"], "フランス"),
+        ("정답은 프랑스입니다.", ["프랑스", "독일"], "프랑스"),
+        ("คำตอบคือข้าว", ["ข้าว", "ขาว"], "ข้าว"),
+        ("not cook", ["cook", "not cook"], "not cook"),
+        ("The answer is not cook.", ["cook", "not cook"], "not cook"),
+        ("not cook", ["cook", "swim"], None),
+        ("can't cook", ["cook", "not cook"], None),
     ],
 )
 def test_a_choice_names_exactly_one_word(reply, words, chosen):
     assert chosen_word(reply, EITHER_OR, words) == chosen
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reply", "words", "chosen"),
+    [
+        ("她在法国而不在德国。她住在___。", "她住在法国。", ["法国", "德国"], "法国"),
+        ("Cook? Not ___.", "not cook", ["cook", "not cook"], "not cook"),
+        ("A robin is not ___.", "It is not blue.", ["blue", "red"], "blue"),
+    ],
+)
+def test_a_choice_that_has_words_of_the_sentence(sentence, reply, words, chosen):
+    assert chosen_word(reply, Cloze.parse(sentence), words) == chosen
+
+
+def test_a_script_without_spaces_is_graded_by_the_same_rule():
+    sentence = Cloze("她不喜欢游泳。她喜欢", "。")
+    assert grade_reply("去游泳。", sentence, ["游泳"]) == (["去游泳"], True)
+    assert grade_reply("她不喜欢游泳。她喜欢做饭。", sentence, ["游泳"]) == (["做饭"], False)
+    assert one_word_answer("做饭。", sentence) == "做饭"
 
 
 def test_the_choice_does_not_say_which_word_is_true():

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...errors import ModelError, NegprobeError
 from ...study.english import base_forms
 from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion, Prompt, choice_question
-from ...study.replies import chosen_word, grade_reply, one_word_answer
+from ...study.replies import THOUGHT_TAGS, chosen_word, grade_reply, one_word_answer
 from ...text import Cloze, is_word
 from .. import Comparison, Filler, Prediction, Profile, Scorer, Standing, Word
 from . import ASKED_PREFIX
@@ -95,6 +95,22 @@ class AskedScorer:
 def with_fixed_date(chat_template: str) -> str:
     """The template with one fixed date where it prints today's, so that answers never drift."""
     return _TODAY.sub(lambda call: repr(_FIXED_DATE.strftime(call["format"])), chat_template)
+
+
+def opened_thought(prompt: str) -> str:
+    """The tag with which a chat template has opened a thought itself, or else nothing."""
+    return next((tag for tag in THOUGHT_TAGS if prompt.rstrip().endswith(tag)), "")
+
+
+def turn_endings(special_tokens: Mapping[str, int]) -> set[int]:
+    """The special tokens that end a reply, which are all but those that frame a thought.
+
+    Families end a turn with various special tokens, and not all name it as their last.
+    """
+    frames = {*THOUGHT_TAGS, *THOUGHT_TAGS.values()}
+    if "<|channel|>" in special_tokens:  # to Phi, unlike gpt-oss, <|end|> is the end of a turn
+        frames |= {"<|channel|>", "<|message|>", "<|end|>", "<|start|>"}
+    return {token_id for token, token_id in special_tokens.items() if token not in frames}
 
 
 def with_prompt(scorer: Scorer, prompt: Prompt) -> Scorer:

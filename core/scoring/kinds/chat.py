@@ -9,14 +9,21 @@ import torch
 
 from ...errors import ModelError
 from ...study.prompts import ChatQuestion
-from ...study.replies import THOUGHT_END, THOUGHT_START
+from ...study.replies import THOUGHT_TAGS
 from .. import Profile
 from ..devices import Batcher
 from ..loading.checkpoints import Checkpoint
 from ..tuned import tree
 from ..tuned.linear import speed_up
 from . import ASKED_PREFIX, CHAT
-from .asking import SPARE_TOKENS, THINKING_TOKENS, AskedScorer, with_fixed_date
+from .asking import (
+    SPARE_TOKENS,
+    THINKING_TOKENS,
+    AskedScorer,
+    opened_thought,
+    turn_endings,
+    with_fixed_date,
+)
 from .batches import shared_start
 from .vocabulary import Vocabulary
 
@@ -45,13 +52,9 @@ class _Chat:
         if model.config.model_type == "t5" and checkpoint.is_tunable:
             speed_up(model)
         self._trunks: dict[tuple[int, ...], tree.Tree] = {}
-        # Families end a turn with various special tokens, and not all name it as their last.
-        special = {
-            token_id
-            for token_id, token in tokenizer.added_tokens_decoder.items()
-            if token.special and token.content not in (THOUGHT_START, THOUGHT_END)
-        }
-        self._stops = {*special, tokenizer.eos_token_id} - {tokenizer.unk_token_id, None}
+        added = tokenizer.added_tokens_decoder.items()
+        endings = turn_endings({token.content: at for at, token in added if token.special})
+        self._stops = {*endings, tokenizer.eos_token_id} - {tokenizer.unk_token_id, None}
 
     def replies(self, questions: Sequence[ChatQuestion]) -> list[str]:
         prompts = list(map(self._prompt, questions))
@@ -67,7 +70,10 @@ class _Chat:
             at
             for at, ids in enumerate(written)
             if len(ids) == limits[at]
-            and (THOUGHT_START in replies[at] or self._opens_a_thought(prompts[at]))
+            and (
+                any(tag in replies[at] for tag in THOUGHT_TAGS)
+                or opened_thought(self._text(prompts[at]))
+            )
         ]
         if thinking:
             longer = self._after_more_thought([prompts[at] for at in thinking])
@@ -92,9 +98,6 @@ class _Chat:
         known = [token for token in ids if token != self._tokenizer.unk_token_id]
         return str(self._tokenizer.decode(known)).strip()
 
-    def _opens_a_thought(self, prompt: Tokens) -> bool:
-        return self._text(prompt).endswith(THOUGHT_START)
-
     def _after_more_thought(self, prompts: list[Tokens]) -> list[str]:
         """Ask again, with room to think, for a model that ran out of room in a thought."""
         length = self._vocabulary.max_tokens
@@ -109,9 +112,9 @@ class _Chat:
             written += self._plainly(alike, [limit] * len(alike))
         replies = []
         for prompt, reply in zip(prompts, map(self._text, written), strict=True):
-            is_unmarked = self._opens_a_thought(prompt) and THOUGHT_END not in reply
+            tag = opened_thought(self._text(prompt))
             # Without its tag, an unfinished thought could be graded as an answer.
-            replies.append(THOUGHT_START + reply if is_unmarked else reply)
+            replies.append(tag + reply if tag and THOUGHT_TAGS[tag] not in reply else reply)
         return replies
 
     def _opening(self, question: ChatQuestion, prompts: list[Tokens]) -> tuple[int, ...]:
