@@ -10,6 +10,7 @@ from core.text import Cloze
 from helpers import QUICK, SAMPLES, assert_refused, sql
 
 FRENCH = SAMPLES / "prompt-french.txt"
+GERMAN = SAMPLES / "prompt-german.txt"
 INSTRUCTION = "Complète la phrase avec un seul mot. Réponds uniquement par ce mot."
 
 
@@ -21,6 +22,38 @@ def test_worked_examples_become_earlier_turns():
         "rire",
         f"{INSTRUCTION}\nElle aime ___.",
     )
+
+
+def test_a_prompt_words_the_choice_too():
+    ask = "Antworte nur mit dem Wort, das in die Lücke passt:"
+    question = read_prompt(GERMAN).choice_question(Cloze("Eis ist ", "."), ["{second}", "kalt"])
+    assert question.turns == (
+        f"{ask} essen oder niesen.\nTom hat Hunger. Er möchte ___.",
+        "essen",
+        f"{ask} husten oder lachen.\nAnna ist amüsiert. Sie muss ___.",
+        "lachen",
+        f"{ask} kalt oder {{second}}.\nEis ist ___.",
+    )
+
+
+def test_a_choice_asked_in_other_words_is_never_pooled(negprobe, tmp_path):
+    def respond(_, request):
+        return completion("kalt" if "oder" in str(request) else "heiß")
+
+    (tmp_path / "wahl.txt").write_text("[choice]\n{first} oder {second}?")
+    items = tmp_path / "eis.csv"
+    items.write_text(
+        "affirmative,negated,affirmative_word,negated_word\nEis ist ___.,Eis ist nie ___.,kalt,heiß"
+    )
+    with answering(respond) as (url, _):
+        where = ("--server", url, "--db", "r.duckdb")
+        negprobe("run", "chat:m", "--items", items, *where)
+        negprobe("run", "chat:m", "--items", items, "--prompt", "wahl.txt", *where)
+        assert negprobe("verify", *where).out.count("2 of 2 rows agree") == 2
+    assert sql("r.duckdb", "SELECT DISTINCT model, reply, choice FROM items ORDER BY 1") == [
+        ("chat:m", "heiß", "heiß"),
+        ("chat:m-wahl", "heiß", "kalt"),
+    ]
 
 
 def test_the_sentence_may_go_anywhere_and_stays_text():
@@ -39,7 +72,7 @@ def test_a_prompt_as_people_save_it_is_the_same_prompt(tmp_path, encoding):
 
 
 def test_a_prompts_stored_text_reads_back_as_itself():
-    for prompt in (BUILT_IN_PROMPT, read_prompt(FRENCH)):
+    for prompt in (BUILT_IN_PROMPT, read_prompt(FRENCH), read_prompt(GERMAN)):
         assert read_prompt(InMemory("stored", prompt.text)) == prompt
 
 
@@ -52,6 +85,10 @@ def test_a_prompts_stored_text_reads_back_as_itself():
         ("{sentence}\nAgain: {sentence}", "line 2: {sentence} may be used only once"),
         ("Fill it.\nIce is ___. ->", "line 2: the worked example has no answer"),
         ("Fill it.\n___ is ___. -> cold", "line 2: Found 2 gaps"),
+        ("{first} or {second}?", "line 1: {first} belongs under a line that says [choice]"),
+        ("[choice]\nIs it {first}?", "needs an instruction with {first} and {second}"),
+        ("[choice]\n{first}, {second}?\nIce is ___. -> cold", "line 3: a worked choice needs"),
+        ("[choice]\n{first}, {second}?\n[choice]", "line 3: [choice] may be used only once"),
         pytest.param("word " * 3000, "past the limit of 10,000", id="long"),
     ],
 )

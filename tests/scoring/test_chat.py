@@ -15,7 +15,7 @@ from tiny import CHAT_TEMPLATE, WORDS
 from core import api
 from core.scoring.loading.locating import locate
 from core.scoring.reference_chat import ReferenceChat
-from core.study.prompts import BUILT_IN_PROMPT, choice_question
+from core.study.prompts import BUILT_IN_PROMPT
 from core.text import Cloze
 from core.views.site import PAGES
 from helpers import QUICK, SMALL_LISTS, assert_refused, edit, paper_clozes, scorer, sql
@@ -26,7 +26,7 @@ def test_batched_replies_equal_those_of_generate(tiny, kind):
     model, clozes = scorer(f"chat:{tiny(kind)}"), paper_clozes()[::23]
     plain = ReferenceChat(locate(str(tiny(kind))), "fp32")
     open_questions = list(map(BUILT_IN_PROMPT.question, clozes))
-    choices = [choice_question(cloze, ["write", "draw"]) for cloze in clozes]
+    choices = [BUILT_IN_PROMPT.choice_question(cloze, ["write", "draw"]) for cloze in clozes]
     for questions in (open_questions, choices, [open_questions[0], choices[0]]):
         expected = plain.replies(questions)
         assert any(expected)

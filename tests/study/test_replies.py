@@ -5,7 +5,7 @@ import re
 import pytest
 
 from core.study.english import has_negation
-from core.study.prompts import BUILT_IN_PROMPT, choice_question
+from core.study.prompts import BUILT_IN_PROMPT
 from core.study.reading.suite_files import common_verbs
 from core.study.replies import chosen_word, grade_reply, one_word_answer
 from core.text import Cloze
@@ -123,13 +123,16 @@ def test_a_script_without_spaces_is_graded_by_the_same_rule():
 
 
 def test_the_choice_does_not_say_which_word_is_true():
-    question = choice_question(EITHER_OR, ["swim", "cook"])
-    assert question == choice_question(EITHER_OR, ["cook", "swim"])
+    question = BUILT_IN_PROMPT.choice_question(EITHER_OR, ["swim", "cook"])
+    assert question == BUILT_IN_PROMPT.choice_question(EITHER_OR, ["cook", "swim"])
     assert "cook or swim" in question.turns[-1]
 
 
 def test_the_worked_examples_give_nothing_away():
-    for question in (BUILT_IN_PROMPT.question(SENTENCE), choice_question(SENTENCE, ["a", "b"])):
+    for question in (
+        BUILT_IN_PROMPT.question(SENTENCE),
+        BUILT_IN_PROMPT.choice_question(SENTENCE, ["a", "b"]),
+    ):
         examples = " ".join(question.turns[:-1])
         assert not has_negation(Cloze(examples, ""))
         assert not set(re.findall(r"\w+", examples)) & set(common_verbs())
@@ -141,4 +144,11 @@ def test_the_built_in_prompt_is_the_one_that_released_rows_were_asked_in():
         "Fill the blank with one word. Answer with that word only.\n"
         "Tom is hungry. He wants to ___.\neat\nAnn is amused. She starts to ___.\nlaugh\n"
         "She can ___."
+    )
+    assert BUILT_IN_PROMPT.choice_question(Cloze("She can ", "."), ["b", "a"]).plain_text == (
+        "Answer with only the word that fills the blank: eat or sneeze.\n"
+        "Tom is hungry. He wants to ___.\neat\n"
+        "Answer with only the word that fills the blank: cough or laugh.\n"
+        "Ann is amused. She starts to ___.\nlaugh\n"
+        "Answer with only the word that fills the blank: a or b.\nShe can ___."
     )

@@ -7,7 +7,7 @@ from ...store.items import CheckedItem
 from ...store.sentences import CheckedRow
 from ...study.english import base_forms
 from ...study.people import Person
-from ...study.prompts import BUILT_IN_PROMPT, choice_question
+from ...study.prompts import BUILT_IN_PROMPT, Prompt
 from ...study.reading.files import InMemory
 from ...study.reading.prompt_files import read_prompt
 from ...study.replies import chosen_word, grade_reply, one_word_answer
@@ -35,19 +35,23 @@ def check_replies(
         if question and not fault:
             fault = _verb_fault(row["verbs"], said[question], question)
         yield RowCheck(row["sentence"], fault)
-    for item, cloze, choice_fault in zip(items, bare, _choice_faults(replies, items), strict=True):
+    for item, cloze, choice_fault in zip(
+        items, bare, _choice_faults(replies, prompt, items), strict=True
+    ):
         fault = _reply_fault(item["reply"], said[cloze], cloze) or choice_fault
         yield RowCheck(item["sentence"], fault)
 
 
-def _choice_faults(replies: Replies, items: Sequence[CheckedItem]) -> list[str | None]:
+def _choice_faults(
+    replies: Replies, prompt: Prompt, items: Sequence[CheckedItem]
+) -> list[str | None]:
     """For each item, what is wrong with its stored choice. None if it is right, or has none."""
     asked = {
         at: question
         for at, item in enumerate(items)
         if item["choice_reply"] is not None and (question := item_scoring.choice_question(item))
     }
-    said = replies([choice_question(*question) for question in asked.values()])
+    said = replies([prompt.choice_question(*question) for question in asked.values()])
     faults: list[str | None] = [None] * len(items)
     for (at, question), reply in zip(asked.items(), said, strict=True):
         stored, chosen = items[at]["choice"], chosen_word(reply, *question)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...errors import ModelError, NegprobeError
 from ...study.english import base_forms
-from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion, Prompt, choice_question
+from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion, Prompt
 from ...study.replies import THOUGHT_TAGS, chosen_word, grade_reply, one_word_answer
 from ...text import Cloze, is_word
 from .. import Comparison, Filler, Prediction, Profile, Scorer, Standing, Word
@@ -76,7 +76,9 @@ class AskedScorer:
     def choose(self, clozes: Sequence[Cloze], word_pairs: Sequence[Sequence[str]]) -> list[Choice]:
         """Ask, for each gap, which of its two words fills it."""
         asked = list(zip(clozes, word_pairs, strict=True))
-        replies = self.replies([choice_question(cloze, words) for cloze, words in asked])
+        replies = self.replies(
+            [self.prompt.choice_question(cloze, words) for cloze, words in asked]
+        )
         return [
             Choice(chosen_word(reply, cloze, words), reply)
             for reply, (cloze, words) in zip(replies, asked, strict=True)
