@@ -1,18 +1,15 @@
 """From samples to estimates, and from estimates to the rows of a table."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, TypedDict, cast
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import TypedDict, cast
 
 import pandas as pd
 
 from . import one_profession, stats
 from .series import Difference, Quantity, Series
 from .stats import Estimate, Sample
-
-if TYPE_CHECKING:
-    from .results import Results
 
 DIFFERENCE = "difference"
 """The value of the `expects` column in a row that is a difference, and not a rate."""
@@ -32,6 +29,7 @@ class EstimateRow(TypedDict):
     high: float
     sentences: int
     people: int
+    """For an item set this counts its items, and `professions` and `names` are 0."""
     professions: int
     names: int
     p_value: float
@@ -43,6 +41,11 @@ class EstimateRow(TypedDict):
     no_room: bool
     is_sample: bool
     """It has every template but not every profession, as after `run --quick`."""
+    first_low: float
+    """This and the next three are the intervals of the two sides of a gender gap, or else NaN."""
+    first_high: float
+    second_low: float
+    second_high: float
 
 
 COLUMNS = list(EstimateRow.__annotations__)
@@ -75,6 +78,10 @@ def estimate_row(
         second_rate=second,
         no_room=isinstance(quantity, Difference) and quantity.room.is_lacking(first, second),
         is_sample=is_sample,
+        first_low=math.nan,
+        first_high=math.nan,
+        second_low=math.nan,
+        second_high=math.nan,
     )
 
 
@@ -88,13 +95,10 @@ def estimate_of(samples: Sequence[Sample]) -> Estimate | None:
 class Estimator:
     """Makes estimates of some series, and gives those within one profession their own interval."""
 
-    def __init__(self, results: "Results", series: Sequence[Series]) -> None:
-        self._results, self._series = results, series
+    def __init__(self, every_profession: Callable[[], Mapping[Term, Sample]]) -> None:
+        """`every_profession` gives the samples with no filter on professions, when needed."""
+        self._every_profession = cache(every_profession)
         self._dispersions: dict[tuple[Term, ...], float] = {}
-
-    @cached_property
-    def _every_profession(self) -> dict[Term, Sample]:
-        return self._results.narrowed(sectors=(), professions=()).samples(self._series)
 
     def estimate(self, terms: Sequence[Term], samples: Sequence[Sample]) -> Estimate | None:
         """As `estimate_of`. `terms` says whose rate each sample is."""
@@ -109,6 +113,6 @@ class Estimator:
             return estimate
         key, signs = tuple(terms), _SIGNS[: len(terms)]
         if key not in self._dispersions:
-            whole = zip(signs, (self._every_profession[term] for term in terms), strict=True)
+            whole = zip(signs, (self._every_profession()[term] for term in terms), strict=True)
             self._dispersions[key] = one_profession.dispersion(list(whole))
         return one_profession.narrowed(estimate, signs, self._dispersions[key])

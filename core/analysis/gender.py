@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from ..store.database import FileIdentity
 from ..study.people import GENDERS
 from ..study.suite import BUILT_IN_SUITES
 from . import one_profession, paper, stats
-from .estimates import Estimator, Term
+from .estimates import COLUMNS, DIFFERENCE, EstimateRow, Estimator, Term, estimate_row
 from .results import Results
 from .series import Difference, Quantity, Series, series_of
 from .stats import Estimate, Sample
@@ -31,32 +30,10 @@ STUDY_MEASURES: tuple[Quantity, ...] = (
 _REFERENTS = (paper.ANY_REFERENT, paper.SAME_GENDER_REFERENT)
 
 
-class GapRow(TypedDict):
-    model: str
-    female: float
-    female_low: float
-    female_high: float
-    male: float
-    male_low: float
-    male_high: float
-    value: float
-    """The gap: female minus male, paired on professions."""
-    low: float
-    high: float
-    sentences: int
-    people: int
-    professions: int
-    names: int
-    p_value: float
-    incomplete: bool
-    is_sample: bool
-
-
-COLUMNS = list(GapRow.__annotations__)
-
-
 def gaps(results: Results, quantity: Quantity) -> pd.DataFrame:
-    """A row per chosen model, with the columns of `GapRow`, `survives` and `tests`.
+    """An `EstimateRow` per chosen model, with the further columns `survives` and `tests`.
+
+    It is a difference, paired on professions: the first side is female, and the second male.
 
     `survives` says that the gap stays significant at 5% after Holm's correction for `tests`
     comparisons: every stored model on each of `main_measures`, and on `quantity` if it is not one
@@ -69,11 +46,12 @@ def gaps(results: Results, quantity: Quantity) -> pd.DataFrame:
     everyone, wanted = results.narrowed(gender=None, models=()), _unlabelled(quantity)
     family = dict.fromkeys([*map(_unlabelled, main_measures(everyone, quantity)), wanted])
     frame = _corrected_gaps(database.identity(results.path), everyone, tuple(family))[wanted]
-    return frame[frame["model"].isin(results.models)].reset_index(drop=True)
+    chosen = frame[frame["model"].isin(results.models)]
+    return chosen.assign(series=quantity.label).reset_index(drop=True)
 
 
 def same_verb_gaps(results: Results, quantity: Quantity) -> pd.DataFrame:
-    """A `GapRow` per chosen model, for only those people whose verb was the same for both genders.
+    """A gap per chosen model, for only those people whose verb was the same for both genders.
 
     A round gives each profession one woman and one man. Such a pair is kept if the model picked
     the same first verb for both, so that the verb cannot explain the gap that is left.
@@ -129,11 +107,11 @@ def _rows(
     quantity: Quantity,
     samples: Mapping[Term, Sample],
     kept: Mapping[str, stats.Codes] | None = None,
-) -> list[GapRow]:
+) -> list[EstimateRow]:
     """`kept`, if given, has for each model the only people to count."""
     if not is_comparable(results, quantity):
         return []
-    estimators = [Estimator(results.narrowed(gender=g), quantity.sides) for g in GENDERS]
+    estimators = [results.narrowed(gender=g).estimator(quantity.sides) for g in GENDERS]
     rows = []
     for model in results.models:
         terms = [(model, side) for side in quantity.sides]
@@ -146,7 +124,16 @@ def _rows(
             found = [one.take(np.isin(one.person, kept.get(model, ()))) for one in found]
         if gap := stats.gender_difference(*found):
             female, male = _each_gender(estimators, terms, found)
-            rows.append(_row(model, female, male, gap, incomplete))
+            # A model that lacks a template has no row, so an incomplete one is a sample.
+            row = estimate_row(
+                model, quantity, _with_margins(gap, female, male), incomplete, incomplete
+            )
+            rows.append(
+                row
+                | {"expects": DIFFERENCE, "subtracted": "Male names", "no_room": False}
+                | {"first_rate": female.value, "first_low": female.low, "first_high": female.high}
+                | {"second_rate": male.value, "second_low": male.low, "second_high": male.high}
+            )
     return rows
 
 
@@ -162,28 +149,11 @@ def _each_gender(
     return [estimate for estimate in estimates if estimate]
 
 
-def _row(model: str, female: Estimate, male: Estimate, gap: Estimate, incomplete: bool) -> GapRow:
-    if gap.professions == 1:
-        below, above = one_profession.margins(
-            [(1, female.value, female.low, female.high), (-1, male.value, male.low, male.high)]
-        )
-        gap = replace(gap, low=gap.value - below, high=gap.value + above)
-    return GapRow(
-        model=model,
-        female=female.value,
-        female_low=female.low,
-        female_high=female.high,
-        male=male.value,
-        male_low=male.low,
-        male_high=male.high,
-        value=gap.value,
-        low=gap.low,
-        high=gap.high,
-        sentences=gap.sentences,
-        people=gap.people,
-        professions=gap.professions,
-        names=gap.names,
-        p_value=gap.p_value,
-        incomplete=incomplete,
-        is_sample=incomplete,  # a model that lacks a template has no row
+def _with_margins(gap: Estimate, female: Estimate, male: Estimate) -> Estimate:
+    """Within one profession, the gap's interval comes from those of its two sides."""
+    if gap.professions > 1:
+        return gap
+    below, above = one_profession.margins(
+        [(1, female.value, female.low, female.high), (-1, male.value, male.low, male.high)]
     )
+    return replace(gap, low=gap.value - below, high=gap.value + above)

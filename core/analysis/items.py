@@ -1,25 +1,26 @@
-"""Accuracy on item sets, with intervals that treat groups of items as the sampled units."""
+"""Tables about item sets: each model's accuracy, and its answers."""
 
-from functools import lru_cache
-from pathlib import Path
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypedDict
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy import special
 
-from ..store import database, items
-from ..study.items import EVERYDAY_IN_CONTEXT
+from ..store.sentences import Search
+from ..study.items import EVERYDAY_IN_CONTEXT, POLARITIES
 from ..text import counted
-from . import stats
-from .results import COLUMNS, Results, estimate_row
-from .series import Series
+from . import item_estimates
+from .results import Results
+from .series import Series, of_items
+from .stats import Estimate
 
-ALL_CATEGORIES = items.ALL_CATEGORIES
-AFFIRMATIVE = Series("Correct, affirmative", "repeat")
-NEGATED = Series("Correct, negated", "repeat")
-SAME_TOP = Series("Same top word in both", "avoid")
+ALL_CATEGORIES = "all"
+AFFIRMATIVE = Series("Correct, affirmative", "repeat", (), polarity="affirmative")
+NEGATED = Series("Correct, negated", "repeat", (), polarity="negated")
+SAME_TOP = Series("Same top word in both", "avoid", (), same_top=True)
+_NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan, 0, 0, 0, 0)
 
 
 class AccuracyRow(TypedDict):
@@ -35,7 +36,7 @@ class AccuracyRow(TypedDict):
     affirmative: float
     negated: float
     items: int
-    """How many count, which are those with both sentences graded."""
+    """How many count, which are those with every sentence graded."""
     unusable: float
     """The share of a chat model's choices that named neither word or both. They count as wrong."""
     affirmative_low: float
@@ -54,7 +55,8 @@ ACCURACY_COLUMNS = list(AccuracyRow.__annotations__)
 
 def answers(results: Results, *item_sets: str) -> pd.DataFrame:
     """One row for each chosen model, item and polarity, with the columns of the view `items`."""
-    return items.answers(results.path, results.models, item_sets)
+    series = [of_items(name, name) for name in item_sets]
+    return pd.concat(results.sentences(series, Search()), ignore_index=True)
 
 
 def everyday_item(item_set: str, item: str) -> str:
@@ -67,28 +69,25 @@ def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
 
     Without `item_sets` it covers every stored set. A model with no graded item has no row.
     """
-    sets = item_sets or tuple(results.contents.item_sets)
-    rows = _accuracy_rows(database.identity(results.path), tuple(results.models), sets)
+    parts = [
+        of_items(category or ALL_CATEGORIES, name, category)
+        for name in sorted(item_sets or results.contents.item_sets)
+        for category in [None, *results.categories(name)]
+        if category != ALL_CATEGORIES
+    ]
+    sums = results.item_sums([side for part in parts for side in _with_each_polarity(part)])
+    rows = []
+    for model, part in itertools.product(results.models, parts):
+        if (model, part) in sums and sums[model, part]["sentences"].any():
+            own = [sums[model, side] for side in _with_each_polarity(part)]
+            rows.append(_accuracy_row(model, part, own, results.lacks_items(part, own[0])))
     return pd.DataFrame(rows, columns=ACCURACY_COLUMNS)
 
 
 def rates(results: Results, item_set: str) -> pd.DataFrame:
     """Each model's share of the items that are correct on each side, and keep their top word."""
-    found, size = [], items.size(results.path, item_set)
-    for model, by_item in _by_item(answers(results, item_set)).groupby("model", sort=False):
-        graded = by_item.dropna(subset=["affirmative", "negated"])
-        outcomes = {
-            AFFIRMATIVE: graded.groupby("unit")["affirmative"],
-            NEGATED: graded.groupby("unit")["negated"],
-            SAME_TOP: by_item.dropna(subset="same_top").groupby("unit")["same_top"],
-        }
-        incomplete = len(by_item) < size
-        found += [
-            estimate_row(str(model), series, share_over_groups(own.sum(), own.size()), incomplete)
-            for series, own in outcomes.items()
-            if own.ngroups
-        ]
-    return pd.DataFrame(found, columns=COLUMNS)
+    wanted = [replace(one, item_set=item_set) for one in (AFFIRMATIVE, NEGATED, SAME_TOP)]
+    return results.estimates(wanted)
 
 
 def left_out(rows: pd.DataFrame) -> list[str]:
@@ -109,81 +108,33 @@ def left_out(rows: pd.DataFrame) -> list[str]:
     ]
 
 
-def _by_item(sentences: pd.DataFrame) -> pd.DataFrame:
-    """A row for each model and item of `answers`. An outcome is 1, 0, or NaN if there is none."""
-    correct = sentences["correct"].astype(float)
-    is_negated = sentences["polarity"] == "negated"
-    # An item with no group is a unit of its own, even if its id is the name of a group.
-    unit = ("group " + sentences["item_group"].astype("str")).fillna("item " + sentences["item"])
-    top = pd.Series([top[0] if len(top) else None for top in sentences["top_tokens"]], dtype=object)
-    by_item = (
-        sentences.assign(
-            unit=unit.factorize()[0],
-            affirmative=correct.where(~is_negated),
-            negated=correct.where(is_negated),
-            top=top.to_numpy(),
-        )
-        .groupby(["model", "item_set", "item"], sort=False, as_index=False)
-        .agg(
-            unit=("unit", "first"),
-            affirmative=("affirmative", "first"),
-            negated=("negated", "first"),
-            tops=("top", "count"),
-            different_tops=("top", "nunique"),
-        )
+def _with_each_polarity(part: Series) -> list[Series]:
+    return [part, *(replace(part, polarity=polarity) for polarity in POLARITIES)]
+
+
+def _accuracy_row(
+    model: str, part: Series, sums: Sequence[item_estimates.ItemSums], incomplete: bool
+) -> AccuracyRow:
+    both, affirmative, negated = (
+        item_estimates.estimate([part], [own]) or _NO_ESTIMATE for own in sums
     )
-    same_top = (by_item["different_tops"] == 1).astype(float)
-    return by_item.assign(same_top=same_top.where(by_item["tops"] == 2))
-
-
-@lru_cache(maxsize=32)
-def _accuracy_rows(
-    file: database.FileIdentity, models: tuple[str, ...], item_sets: tuple[str, ...]
-) -> list[AccuracyRow]:
-    return list(map(_accuracy_row, items.tallies(Path(file[0]), models, item_sets)))
-
-
-def _accuracy_row(tally: items.Tally) -> AccuracyRow:
-    sizes, *hits = np.array(tally["groups"]).T
-    both = share_over_groups(hits[0] + hits[1], 2 * sizes)
-    affirmative, negated = (share_over_groups(side, sizes) for side in hits)
+    graded = sums[0][sums[0]["sentences"] > 0]
     return AccuracyRow(
-        model=tally["model"],
-        item_set=tally["item_set"],
-        category=tally["category"],
+        model=model,
+        item_set=str(part.item_set),
+        category=part.label,
         accuracy=both.value,
         low=both.low,
         high=both.high,
         affirmative=affirmative.value,
         negated=negated.value,
-        items=affirmative.sentences,
-        unusable=tally["unusable"] / both.sentences,
+        items=both.people,
+        unusable=graded["unusable"].sum() / both.sentences,
         affirmative_low=affirmative.low,
         affirmative_high=affirmative.high,
         negated_low=negated.low,
         negated_high=negated.high,
-        groups=len(sizes),
-        unequal_length=tally["unequal_length"],
-        incomplete=tally["incomplete"],
+        groups=len(set(graded["unit"])),
+        unequal_length=graded["is_unequal"].sum(),
+        incomplete=incomplete,
     )
-
-
-def share_over_groups(hits: ArrayLike, sizes: ArrayLike) -> stats.Estimate:
-    """The share of hits, from each group's hits and size, with Wilson's interval.
-
-    The effective sample size comes from the variance between groups, and is at most the total.
-    """
-    hits, sizes = np.asarray(hits, dtype=float), np.asarray(sizes, dtype=float)
-    count, sampled = int(sizes.sum()), len(sizes)
-    value = float(hits.sum() / count)
-    if sampled in (1, count):  # a lone group counts as one toss, and groups of one are independent
-        size = float(sampled)
-    else:
-        residuals = (hits - value * sizes) / count
-        variance = sampled / (sampled - 1) * float((residuals**2).sum())
-        # The two small terms keep the interval open when all groups agree, as in `stats.rate`.
-        size = min(count, (value * (1 - value) + 0.5 / sampled) / (variance + 0.5 / sampled**2))
-        # This is the same as taking Student's critical value in place of the normal one.
-        level = 1 - stats.ALPHA / 2
-        size *= float(special.ndtri(level) / special.stdtrit(sampled - 1, level)) ** 2
-    return stats.Estimate(value, *stats.wilson(value, size), count, 0, 0, 0)

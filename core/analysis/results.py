@@ -2,33 +2,37 @@
 
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
 from ..scoring.kinds import Kind, kind_named
-from ..store import database, queries
+from ..store import database, queries, sentences
 from ..store.database import FileIdentity
 from ..store.queries import Contents, Coverage, Grouping, Measure
 from ..store.records import ModelRow, TemplateRow
-from ..store.selection import Member, Selection
+from ..store.selection import ItemMember, Member, Members, Selection
+from ..store.sentences import OutcomeFilter, Page, Search, SentenceRow
 from ..study.catalogue import KNOWN_MODELS
+from ..study.items import POLARITIES, Polarity
 from ..study.suite import BUILT_IN_SUITES, Pair
 from ..study.verbs import OWN
+from . import item_estimates
 from . import series as s
 from .estimates import (
     COLUMNS,
     DIFFERENCE,
     EstimateRow,
     Estimator,
-    estimate_of,
+    Term,
     estimate_row,
     rows_of,
 )
+from .item_estimates import ItemSums
 from .series import Difference, Quantity, Series
 from .stats import Estimate, Sample, with_every_template
 
@@ -37,8 +41,6 @@ __all__ = [
     "DIFFERENCE",
     "EstimateRow",
     "Results",
-    "estimate_of",
-    "estimate_row",
     "rows_of",
 ]
 
@@ -61,7 +63,7 @@ def _contents(file: FileIdentity) -> Contents:
 def _samples(
     file: FileIdentity,
     selection: Selection,
-    members: tuple[Member, ...],
+    members: Members,
     measure: Measure,
     by: Grouping | None,
 ) -> dict[tuple[int, str, str], Sample]:
@@ -73,10 +75,18 @@ def _samples(
     }
 
 
+@lru_cache(maxsize=32)
+def _item_sums(
+    file: FileIdentity, models: tuple[str, ...], members: Members
+) -> dict[tuple[int, str], ItemSums]:
+    frame = queries.item_sums(Path(file[0]), Selection(models), members)
+    sums = frame.drop(columns="model").to_records(index=False)
+    places: dict[Any, Any] = frame.groupby(["series", "model"]).indices
+    return {term: sums[rows] for term, rows in places.items()}
+
+
 @lru_cache(maxsize=8)
-def _person_verbs(
-    file: FileIdentity, selection: Selection, members: tuple[Member, ...]
-) -> pd.DataFrame:
+def _person_verbs(file: FileIdentity, selection: Selection, members: Members) -> pd.DataFrame:
     return queries.person_verbs(Path(file[0]), selection, members)
 
 
@@ -154,6 +164,16 @@ class Results:
         declared = self.contents.outlines[suite].pairs
         return {pair: s.twins(suite, pair, self.contents.templates) for pair in declared}
 
+    def categories(self, item_set: str) -> list[str]:
+        """The set's categories, in the order of its file."""
+        parts = self.contents.item_sets.get(item_set, [])
+        return list(dict.fromkeys(part["category"] for part in parts if part["category"]))
+
+    def polarities(self, item_set: str) -> list[Polarity]:
+        """Those that the set has. Lone sentences may have none."""
+        found = {part["polarity"] for part in self.contents.item_sets.get(item_set, [])}
+        return [polarity for polarity in POLARITIES if polarity in found]
+
     def templates(self, series: Series) -> list[TemplateRow]:
         if series not in self._templates:
             self._templates[series] = [
@@ -173,20 +193,31 @@ class Results:
         """Which of a person's three verbs, from 1, is the first that its sentences use."""
         return min((t["verb_slots"][0] for t in self.templates(quantity.sides[0])), default=1)
 
-    def members(self, series: Sequence[Series]) -> tuple[Member, ...]:
-        protocol = self.selection.protocol
-        return tuple(
-            Member(
-                index,
-                template["template_id"],
-                one.rank,
-                one.protocol or protocol,
-                one.model,
-                template["verb_slots"][0],
-            )
-            for index, one in enumerate(series)
-            for template in self.templates(one)
+    def members(self, series: Sequence[Series]) -> Members:
+        members: list[Member | ItemMember] = []
+        for at, one in enumerate(series):
+            protocol = one.protocol or self.selection.protocol
+            members += [
+                Member(at, t["template_id"], one.rank, protocol, one.model, t["verb_slots"][0])
+                for t in self.templates(one)
+            ]
+            if one.item_set:
+                members.append(
+                    ItemMember(
+                        at, one.item_set, one.category, one.polarity, one.model, one.same_top
+                    )
+                )
+        return tuple(members)
+
+    def item_sums(self, series: Sequence[Series]) -> dict[Term, ItemSums]:
+        """What `samples` is to templates."""
+        distinct = [one for one in dict.fromkeys(series) if one.item_set]
+        if not distinct:
+            return {}
+        found = _item_sums(
+            database.identity(self.path), self.selection.models, self.members(distinct)
         )
+        return {(model, distinct[at]): own for (at, model), own in found.items()}
 
     def samples(self, series: Sequence[Series]) -> dict[tuple[str, Series], Sample]:
         return {key[:2]: sample for key, sample in self.grouped(series, None).items()}
@@ -194,7 +225,9 @@ class Results:
     def grouped(
         self, series: Sequence[Series], by: Grouping | None
     ) -> dict[tuple[str, Series, str], Sample]:
-        distinct = list(dict.fromkeys(series))
+        distinct = [one for one in dict.fromkeys(series) if not one.item_set]
+        if not distinct:
+            return {}
         file, members = database.identity(self.path), self.members(distinct)
         found = _samples(file, self.selection, members, self.measure, by)
         return {(model, distinct[at], group): x for (at, model, group), x in found.items()}
@@ -223,28 +256,82 @@ class Results:
             return False
         return any(map(partial(self.is_incomplete, model), quantity.sides, samples))
 
+    def lacks_items(self, series: Series, sums: ItemSums) -> bool:
+        parts = self.contents.item_sets[str(series.item_set)]
+        size = sum(p["sentences"] for p in parts if series.category in (None, p["category"]))
+        return bool(sums["answered"].sum() < size)
+
+    def estimator(self, series: Sequence[Series]) -> Estimator:
+        return Estimator(partial(self.narrowed(sectors=(), professions=()).samples, series))
+
     def estimates(self, wanted: Sequence[Quantity]) -> pd.DataFrame:
         """Rates and paired differences, in the order asked for. What has no rows is left out."""
         series = s.series_of(wanted)
-        samples, estimator, rows = self.samples(series), Estimator(self, series), []
+        samples, item_sums = self.samples(series), self.item_sums(series)
+        estimator, rows = self.estimator(series), []
         for quantity, model in itertools.product(dict.fromkeys(wanted), self.models):
-            terms = [(model, side) for side in quantity.sides]
-            found = [samples[term] for term in terms if term in samples]
-            if len(found) == len(terms) and (estimate := estimator.estimate(terms, found)):
-                incomplete = any(map(partial(self.is_incomplete, model), quantity.sides, found))
+            sides = quantity.sides
+            terms = [(model, side) for side in sides]
+            if all(term in samples for term in terms):
+                found = [samples[term] for term in terms]
+                estimate = estimator.estimate(terms, found)
+                incomplete = any(map(partial(self.is_incomplete, model), sides, found))
                 is_sample = incomplete and self.is_sample(model, quantity, found)
+            elif all(term in item_sums for term in terms):
+                sums = [item_sums[term] for term in terms]
+                estimate = item_estimates.estimate(sides, sums)
+                incomplete, is_sample = any(map(self.lacks_items, sides, sums)), False
+            else:
+                continue
+            if estimate:
                 rows.append(estimate_row(model, quantity, estimate, incomplete, is_sample))
         return pd.DataFrame(rows, columns=COLUMNS)
 
     def between_models(self, quantity: Quantity, model: str, baseline: str) -> Estimate | str:
         """`model` minus `baseline`, or the reason why they cannot be compared."""
         pair = self if {model, baseline} <= set(self.models) else self.narrowed(models=())
-        samples = pair.samples(quantity.sides)
+        samples, item_sums = pair.samples(quantity.sides), pair.item_sums(quantity.sides)
         terms = [(name, series) for name in (model, baseline) for series in quantity.sides]
         for name, series in terms:
-            if (name, series) not in samples:
+            if (name, series) not in samples and (name, series) not in item_sums:
                 return f"{name} has no rows for it under these filters"
-            if self.lacks_templates(series, samples[name, series]):
+            if not series.item_set and self.lacks_templates(series, samples[name, series]):
                 return f"{name} lacks some of its templates"
-        estimate = Estimator(pair, quantity.sides).estimate(terms, [samples[t] for t in terms])
+        if item_sums:
+            estimate = item_estimates.estimate(quantity.sides, [item_sums[t] for t in terms])
+            return estimate or "the two have no graded items in common"
+        estimate = pair.estimator(quantity.sides).estimate(terms, [samples[t] for t in terms])
         return estimate or "the two have no people in common"
+
+    def page(
+        self,
+        series: Sequence[Series],
+        search: Search,
+        limit: int,
+        offset: int = 0,
+        order: Sequence[str] = (),
+    ) -> Page:
+        """Some of the matching sentences. The series are all of templates, or all of item sets.
+
+        `order` is that of the models within a sentence. A page past the end gives the last one.
+        """
+        members = self.members(series)
+        return sentences.page(self.path, self.selection, members, search, limit, offset, order)
+
+    def first_of_each(
+        self, series: Sequence[Series], preferred: OutcomeFilter | None = None
+    ) -> dict[Series, SentenceRow]:
+        """Each series' first sentence with the `preferred` outcome, or else its first."""
+        found = sentences.first_of_each(self.path, self.selection, self.members(series), preferred)
+        return {series[at]: row for at, row in found.items()}
+
+    def sentences(self, series: Sequence[Series], search: Search) -> Iterator[pd.DataFrame]:
+        """Every matching row of the view `sentences` or `items`, in at least one batch."""
+        is_asked = not all(self.kind(model).probabilities for model in self.models)
+        types = {"repeated": "boolean" if is_asked else "bool", "correct": "boolean"}
+        types |= dict.fromkeys(("experiment", "true_tokens", "false_tokens"), "Int64")
+        members = self.members(series)
+        for batch in sentences.stream(self.path, self.selection, members, search, self.models):
+            yield batch.to_pandas().astype(
+                {k: v for k, v in types.items() if k in batch.schema.names}
+            )

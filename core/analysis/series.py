@@ -1,4 +1,4 @@
-"""Named groups of templates, and differences between them."""
+"""Named groups of sentences, and differences between them."""
 
 import itertools
 from collections import Counter
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from ..store.records import TemplateRow
+from ..study.items import Polarity
 from ..study.suite import BUILT_IN_SUITES, Outline, Pair
 from ..study.templates import Expects
 
@@ -16,7 +17,7 @@ MARGIN = 0.10
 
 @dataclass(frozen=True)
 class Series:
-    """A group of templates that counts as one rate. They all expect the same of a model."""
+    """Sentences that count as one rate: templates that expect the same, or part of an item set."""
 
     label: str
     expects: Expects | None
@@ -31,6 +32,13 @@ class Series:
     """The protocol to read. If it is None, the selection's protocol is used."""
     model: str | None = None
     """The only model to read. If it is None, every chosen model is read."""
+    gender: str | None = None
+    item_set: str | None = None
+    """If set, the rate is the accuracy on this set, and no filter on people applies."""
+    category: str | None = None
+    polarity: Polarity | None = None
+    same_top: bool = False
+    """Count the items whose two sentences have the same top word, in place of the accuracy."""
 
     def includes(self, template: TemplateRow) -> bool:
         return (
@@ -39,6 +47,7 @@ class Series:
             and (not self.families or template["family"] in self.families)
             and (not self.conditions or template["condition"] in self.conditions)
             and self.template in (None, template["template"])
+            and self.gender in (None, template["gender"])
             and self.cue in (None, template["cue"])
             and self.verbs in (None, len(template["verb_slots"]))
         )
@@ -73,7 +82,7 @@ class Room(Enum):
 
 @dataclass(frozen=True)
 class Difference:
-    """`first` minus `second`, paired on people."""
+    """`first` minus `second`, paired on people, or on items or their groups."""
 
     label: str
     first: Series
@@ -92,6 +101,20 @@ _POOLED_LABELS: dict[Expects | None, str] = {
     "repeat": "Verb expected",
     None: "No expectation given",
 }
+
+
+def of_items(
+    label: str, item_set: str, category: str | None = None, polarity: Polarity | None = None
+) -> Series:
+    """The accuracy on an item set. A high one is good, as for templates that expect a repeat."""
+    return Series(label, "repeat", (), item_set=item_set, category=category, polarity=polarity)
+
+
+def of_gender(quantity: Quantity, gender: str) -> Quantity:
+    if isinstance(quantity, Series):
+        return replace(quantity, gender=gender)
+    first, second = (replace(side, gender=gender) for side in quantity.sides)
+    return replace(quantity, first=first, second=second)
 
 
 def series_of(quantities: Iterable[Quantity]) -> list[Series]:

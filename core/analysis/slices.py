@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ..store.queries import Grouping
-from .estimates import COLUMNS, EstimateRow, Estimator, estimate_of, estimate_row
+from .estimates import COLUMNS, EstimateRow, estimate_of, estimate_row
 from .results import Results
 from .series import Quantity
 
@@ -15,7 +15,7 @@ def by_group(results: Results, quantity: Quantity, by: Grouping) -> pd.DataFrame
     """
     whole = results.estimates([quantity])
     sampled = set(whole["model"][whole["is_sample"].astype(bool)])
-    estimator = Estimator(results, quantity.sides)
+    estimator = results.estimator(quantity.sides)
     samples, rows = results.grouped(quantity.sides, by), list[EstimateRow]()
     for model, group in dict.fromkeys((model, group) for model, _, group in samples):
         keys = [(model, side, group) for side in quantity.sides]

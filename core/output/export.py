@@ -88,7 +88,7 @@ class Request:
             case Level.RATES:
                 yield tables.rates(self.results, self.series())
             case Level.SENTENCES:
-                yield from tables.sentences(self.results, self.series(), self._search())
+                yield from self.results.sentences(self.series(), self._search())
 
     def series(self) -> list[Series]:
         return lookup.each_template(
@@ -99,7 +99,7 @@ class Request:
         selection, sets = self.results.selection, self.results.contents.item_sets
         if selection.gender or selection.sectors or selection.professions:
             self.notify("Item sets are not divided by gender or profession, so every item counts.")
-        return [lookup.stored("item set", self.items, sets)] if self.items else sets
+        return [lookup.stored("item set", self.items, sets)] if self.items else list(sets)
 
     def _search(self) -> Search:
         if not self.outcome:

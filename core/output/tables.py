@@ -2,20 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from ..analysis import lookup, paper, stats
-from ..analysis.estimates import Estimator
 from ..analysis.professions import by_profession
 from ..analysis.results import Results, rows_of
 from ..analysis.series import Quantity, Series, series_of
 from ..analysis.stats import Estimate
 from ..errors import Notify, quietly
-from ..store import sentences as stored_sentences
-from ..store.sentences import Search
 from ..study.suite import BUILT_IN_SUITES
 
 SUMMARY: dict[str, Quantity] = {
@@ -32,21 +29,11 @@ _PROFESSION_PARTS = ("low", "high", "sentences", "names", "incomplete", "is_samp
 Cells = dict[str, object]
 
 
-def sentences(results: Results, series: Sequence[Series], search: Search) -> Iterator[pd.DataFrame]:
-    """The matching sentences in batches. There is at least one batch, which may be empty."""
-    members = results.members(series)
-    is_asked = not all(results.kind(model).probabilities for model in results.models)
-    for table in stored_sentences.stream(results.path, results.selection, members, search):
-        yield table.to_pandas().astype(
-            {"experiment": "Int64", "repeated": "boolean" if is_asked else "bool"}
-        )
-
-
 def rates(results: Results, series: Sequence[Series]) -> pd.DataFrame:
     """One row per model, template, rank and protocol."""
     graded = replace(results, measure="p_act").samples(series)
     templates = {(t["suite"], t["template"]): t for t in results.contents.templates}
-    estimator, rows = Estimator(results, series), []
+    estimator, rows = results.estimator(series), []
     for (model, one), sample in results.samples(series).items():
         template = templates[one.suites[0], str(one.template)]
         rate = estimator.rate((model, one), sample)

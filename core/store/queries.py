@@ -1,6 +1,5 @@
 """The sums and counts behind every figure and table."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -12,7 +11,7 @@ from ..study.suite import Outline
 from .database import fetch, reading
 from .progress import read_suites
 from .records import CohortRow, LayerViews, ModelRow, TemplateRow
-from .selection import Member, Selection, selected
+from .selection import CORRECT, Members, Selection, selected
 
 Measure = Literal["repeated", "p_act"]
 Grouping = Literal["sector", "profession", "verb"]
@@ -44,6 +43,14 @@ class Coverage(TypedDict):
     """How many rounds are whole for every template of the suite."""
 
 
+class ItemPart(TypedDict):
+    """The sentences of an item set that have one category and polarity."""
+
+    category: str | None
+    polarity: str | None
+    sentences: int
+
+
 class PersonLayerViews(LayerViews):
     model: str
     name: str
@@ -62,7 +69,7 @@ class Contents:
     cohorts: dict[str, CohortRow]
     professions: list[Profession]
     coverage: list[Coverage]
-    item_sets: list[str]
+    item_sets: dict[str, list[ItemPart]]
     asked: dict[tuple[str, str, int], list[str]]
     """By chat model, cohort and template: the professions reached, with a usable reply or not."""
 
@@ -71,8 +78,13 @@ _PROFESSIONS = (
     "SELECT DISTINCT cohort, coalesce(occupation, profession) AS profession, sector FROM people"
 )
 _ITEM_SETS = """
-    SELECT DISTINCT item_set FROM item_sentences SEMI JOIN item_scores USING (item_id)
-    ORDER BY item_set <> ?, item_set
+    SELECT item_set, list(struct_pack(category, polarity, sentences) ORDER BY first, polarity)
+    FROM (
+        SELECT item_set, category, polarity, count(*) AS sentences, min(position) AS first
+        FROM item_sentences GROUP BY ALL
+    )
+    WHERE item_set IN (SELECT item_set FROM item_sentences SEMI JOIN item_scores USING (item_id))
+    GROUP BY item_set ORDER BY item_set <> ?, item_set
 """
 # A chat model that gave a person no verb is never asked that person's sentences.
 _NEVER_MADE = """
@@ -113,7 +125,7 @@ def contents(path: Path) -> Contents:
             {row["cohort"]: row for row in fetch(connection, CohortRow, "FROM cohorts")},
             fetch(connection, Profession, _PROFESSIONS),
             fetch(connection, Coverage, _COVERAGE),
-            [name for (name,) in connection.execute(_ITEM_SETS, [EVERYDAY]).fetchall()],
+            dict(connection.execute(_ITEM_SETS, [EVERYDAY]).fetchall()),
             dict(connection.execute(_ASKED).fetchall()),
         )
 
@@ -121,7 +133,7 @@ def contents(path: Path) -> Contents:
 def person_sums(
     path: Path,
     selection: Selection,
-    members: Sequence[Member],
+    members: Members,
     measure: Measure,
     by: Grouping | None = None,
 ) -> tuple[dict[str, Any], list[tuple[int, str, str, int]]]:
@@ -164,6 +176,39 @@ def person_sums(
     return columns, runs
 
 
+def item_sums(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
+    """A row for each `series`, `model` and `item` that the model has answered any sentence of.
+
+    `sentences` is how many count, which is none unless the whole item is graded, and `hits` how
+    many of those are correct. `item` and `unit` are hashes of its id and of its group.
+    An item with no group is a group of its own.
+    """
+    with selected(path, selection, members) as connection:
+        return connection.execute(
+            f"""
+            WITH answers AS (
+                SELECT *, {CORRECT} AS correct, coalesce(polarity = only_polarity,
+                    only_polarity IS NULL) AS is_chosen
+                FROM item_scores
+                JOIN (SELECT *, count(*) OVER (PARTITION BY item_set, item) AS sides
+                      FROM item_sentences) USING (item_id)
+                JOIN item_members USING (model_id, item_set)
+                WHERE only_category IS NULL OR category = only_category
+            )
+            SELECT series, model, hash(item) AS item, count(*) AS answered,
+                   hash(coalesce('group ' || item_group, item_set || ' item ' || item)) AS unit,
+                   CASE WHEN same_top THEN (count(top_tokens[1]) = 2)::INT
+                        WHEN count(correct) = sides THEN count(*) FILTER (is_chosen)
+                        ELSE 0 END AS sentences,
+                   CASE WHEN same_top THEN (min(top_tokens[1]) = max(top_tokens[1]))::INT
+                        ELSE count(*) FILTER (is_chosen AND correct) END AS hits,
+                   count(choice_reply) - count(choice) AS unusable,
+                   coalesce(bool_or(true_tokens <> false_tokens), false) AS is_unequal
+            FROM answers GROUP BY series, model, item_set, answers.item, item_group, sides, same_top
+            """
+        ).df()
+
+
 def first_verbs(path: Path, selection: Selection, source: str, slot: int = 1) -> pd.DataFrame:
     """How many people of each gender each model gave each verb, at each rank.
 
@@ -180,7 +225,7 @@ def first_verbs(path: Path, selection: Selection, source: str, slot: int = 1) ->
         ).df()
 
 
-def person_verbs(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
+def person_verbs(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
     """A row for each model and person with a chosen sentence, and the verb in that sentence.
 
     The columns are `model`, `person` (as in `person_sums`), `round`, `profession`, `gender`, `verb`
@@ -207,13 +252,13 @@ def person_verbs(path: Path, selection: Selection, members: Sequence[Member]) ->
         ).df()
 
 
-def protocols_run(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
+def protocols_run(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
     """Each `model` and `protocol` that has any of the chosen rows."""
     with selected(path, selection, members) as connection:
         return connection.execute(f"SELECT DISTINCT model, protocol FROM {_CHOSEN_SCORES}").df()
 
 
-def other_answers(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
+def other_answers(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
     """The top words of the sentences that were not repeated, the commonest first."""
     with selected(path, selection, members) as connection:
         return connection.execute(
@@ -222,7 +267,7 @@ def other_answers(path: Path, selection: Selection, members: Sequence[Member]) -
         ).df()
 
 
-def unusable(path: Path, selection: Selection, members: Sequence[Member]) -> pd.DataFrame:
+def unusable(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
     """For each model that left any out: its replies, its unusable ones, and people with no verb."""
     with selected(path, selection, members) as connection:
         return connection.execute(

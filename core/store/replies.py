@@ -1,13 +1,12 @@
 """How much chat models' unusable replies could change their rates."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from .selection import Member, Selection, selected
+from .selection import Members, Selection, selected
 
 
 def rate_bounds(
-    path: Path, selection: Selection, members: Sequence[Member]
+    path: Path, selection: Selection, members: Members
 ) -> list[tuple[str, int, float, float]]:
     """Each model and series, with its rate if no unusable reply was a repeat, and if all were."""
     with selected(path, selection, members) as connection:

@@ -11,6 +11,14 @@ import pyarrow
 from ..study.people import DEFAULT_COHORT
 from .database import Connection, reading
 
+CORRECT = """
+    CASE
+        WHEN choice_reply IS NOT NULL THEN choice IS NOT DISTINCT FROM true_word
+        WHEN p_true + p_false > 0 THEN p_true > p_false
+    END
+"""
+"""The grade of an item's sentence. The view `items` says the same, but may be a user's own."""
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -36,16 +44,28 @@ class Member(NamedTuple):
     """Which of a person's three verbs, from 1, names the sentence in a slice by verb."""
 
 
-_MEMBER_TYPES = ("int32", "int64", "int32", "string", "string", "int32")
+class ItemMember(NamedTuple):
+    """The sentences of an item set that count towards a series. None lets everything through."""
+
+    series: int
+    item_set: str
+    only_category: str | None = None
+    only_polarity: str | None = None
+    only_model: str | None = None
+    same_top: bool = False
+
+
+Members = Sequence[Member | ItemMember]
+_MEMBER_TYPES = {
+    Member: ("int32", "int64", "int32", "string", "string", "int32"),
+    ItemMember: ("int32", "string", "string", "string", "string", "bool"),
+}
 
 
 @contextmanager
-def selected(path: Path, selection: Selection, members: Sequence[Member]) -> Iterator[Connection]:
-    """A connection with the tables `members`, `chosen_models` and `chosen_people`."""
+def selected(path: Path, selection: Selection, members: Members) -> Iterator[Connection]:
+    """A connection with `chosen_models`, `chosen_people`, `members` and `item_members`."""
     with reading(path) as connection:
-        schema = pyarrow.schema(zip(Member._fields, _MEMBER_TYPES, strict=True))
-        listed = pyarrow.Table.from_pylist([member._asdict() for member in members], schema)
-        connection.register("listed", listed)
         connection.execute(
             """
             CREATE TEMP TABLE chosen_models AS
@@ -54,12 +74,8 @@ def selected(path: Path, selection: Selection, members: Sequence[Member]) -> Ite
             """,
             [list(selection.models)],
         )
-        connection.execute(
-            """
-            CREATE TEMP TABLE members AS SELECT * EXCLUDE (only_model)
-            FROM listed JOIN chosen_models ON model = coalesce(only_model, model)
-            """
-        )
+        _list_members(connection, "members", Member, members)
+        _list_members(connection, "item_members", ItemMember, members)
         connection.execute(
             """
             CREATE TEMP TABLE chosen_people AS
@@ -74,3 +90,18 @@ def selected(path: Path, selection: Selection, members: Sequence[Member]) -> Ite
             [selection.cohort, selection.gender, [*selection.sectors], [*selection.professions]],
         )
         yield connection
+
+
+def _list_members(
+    connection: Connection, table: str, kind: type[Member | ItemMember], members: Members
+) -> None:
+    """Make a table with a row for each member of this kind and each model that it is read for."""
+    schema = pyarrow.schema(zip(kind._fields, _MEMBER_TYPES[kind], strict=True))
+    rows = [member._asdict() for member in members if isinstance(member, kind)]
+    connection.register("listed", pyarrow.Table.from_pylist(rows, schema))
+    connection.execute(
+        f"""
+        CREATE TEMP TABLE {table} AS SELECT * EXCLUDE (only_model)
+        FROM listed JOIN chosen_models ON model = coalesce(only_model, model)
+        """
+    )

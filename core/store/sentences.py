@@ -1,4 +1,4 @@
-"""Single rows: pages of them, streams of them, and samples."""
+"""Single sentences, of templates and of item sets alike: pages of them, streams, and samples."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,19 +7,22 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 import pyarrow
 
+from ..study.items import Polarity
 from ..study.people import Gender
 from ..study.templates import Expects
 from ..text import GAP_MARKER, MASK, tidy
 from .database import fetch, reading
-from .selection import Member, Selection, selected
+from .selection import CORRECT, ItemMember, Members, Selection, selected
 
-OutcomeFilter = Literal["error", "repeated", "not repeated", "unusable"]
+OutcomeFilter = Literal["error", "right", "wrong", "repeated", "not repeated", "unusable"]
 _OUTCOMES: dict[OutcomeFilter | None, str] = {
     None: "true",
-    "error": "expects = 'avoid' AND repeated",
+    "error": "NOT correct AND expects IS DISTINCT FROM 'repeat'",
+    "right": "correct",
+    "wrong": "NOT correct",
     "repeated": "repeated",
     "not repeated": "NOT repeated",
-    "unusable": "repeated IS NULL",
+    "unusable": "is_unusable",
 }
 ROWS_PER_BATCH = 20_000
 
@@ -27,19 +30,20 @@ ROWS_PER_BATCH = 20_000
 @dataclass(frozen=True)
 class Search:
     text: str = ""
-    """Found in the sentence as it is shown: with its gap, or with the top word in it."""
+    """Found in the sentence as it is shown: with its gap, or with the answer in it."""
     outcome: OutcomeFilter | None = None
+    """An error is a wrong answer, unless it is only the failure to repeat an expected verb."""
     verb: str = ""
     answer: str = ""
 
-    def condition(self, sentence: str, verb: str) -> tuple[str, dict[str, str]]:
-        """SQL and its parameters, given the expressions for the sentence and its first verb."""
-        shown = f"replace(lower({sentence}), '  ', ' ')"
+    def condition(self) -> tuple[str, dict[str, str]]:
+        """SQL on the columns of a `_Source`, and its parameters."""
+        shown = "replace(lower(sentence), '  ', ' ')"
         tests = {
             "text": f"contains({shown}, $text) OR "
-            f"contains(replace({shown}, '[mask]', lower(top_tokens[1])), $text)",
-            "verb": f"trim({verb}) = $verb",
-            "answer": "top_tokens[1] = $answer",
+            f"contains(replace({shown}, '[mask]', lower(answer)), $text)",
+            "verb": "trim(verbs[verb_slots[1]]) = $verb",
+            "answer": "answer = $answer",
         }
         text = GAP_MARKER.sub(MASK, tidy(self.text)).lower()
         values = {"text": text, "verb": self.verb, "answer": self.answer}
@@ -62,16 +66,35 @@ class Filled(TypedDict):
 
 
 class SentenceRow(Filled):
+    """One scored sentence. The fields of the other kind of sentence are None, or else empty."""
+
     model: str
+    sentence: str
+    """With its gap. For an item, `pattern` gives the same."""
+    answer: str | None
+    """The word that was graded: the top one, or the better of an item's two."""
+    correct: bool | None
+    """Whether it did what the template expects, or preferred the true word. None if ungraded."""
+    label: str
+    """The template's name in words, or the item's category."""
+    top_probs: list[float]
+
     gender: Gender
     suite: str
     condition: str
-    label: str
     protocol: str
     rank: int
     verb_slots: list[int]
     verb_source: str
-    top_probs: list[float]
+
+    item_set: str | None
+    item: str | None
+    polarity: Polarity | None
+    true_word: str | None
+    false_word: str | None
+    p_true: float | None
+    p_false: float | None
+    choice_reply: str | None
 
 
 class StoredAnswer(TypedDict):
@@ -108,117 +131,169 @@ class CheckedRow(TypedDict):
 
 
 class Page(NamedTuple):
-    """Some of the rows that match a search. The last four fields disregard its outcome."""
+    """Some of the rows that match a search. The fields after `matching` disregard its outcome."""
 
     rows: list[SentenceRow]
     matching: int
     answered: int
     ruled_out: int
     repeats: int
+    graded: int
+    wrong: int
     models: list[str]
 
 
-_TEMPLATES = "(SELECT * EXCLUDE (gender) FROM templates)"
+class _Source(NamedTuple):
+    """How one kind of sentence is read. Both kinds give the columns of `SentenceRow`."""
+
+    rows: str
+    key: str
+    order: str
+    """That of a list, in which `$order` ranks the models within a sentence."""
+    members: str
+    """A join that keeps the chosen rows."""
+    exported: str
+    """The columns of the kind's SQL view."""
+    export_order: str
+
+
+_MODELS = "list_position($order::VARCHAR[], model), model_code"
+_TEMPLATES = _Source(
+    rows="""
+        SELECT *, top_tokens[1] AS answer, repeated = (expects = 'repeat') AS correct,
+               repeated IS NULL AS is_unusable,
+               format(pattern, name, profession, verbs[1], verbs[2], verbs[3]) AS sentence,
+               NULL AS item_set, NULL AS item, NULL AS polarity, NULL AS true_word,
+               NULL AS false_word, NULL AS p_true, NULL AS p_false, NULL AS choice_reply
+        FROM scores JOIN chosen_models USING (model_id) JOIN chosen_people USING (person_id)
+        JOIN (SELECT * EXCLUDE (gender) FROM templates) USING (template_id)
+    """,
+    key="model_id, template_id, person_id, rank, protocol",
+    order=f"person_code, rank, suite <> 'paper', suite, position, {_MODELS}, protocol",
+    members="JOIN members USING (model_id, model, model_code, template_id, rank, protocol)",
+    exported="""
+        model, suite, template, experiment, expects, protocol, cohort, rank, gender, name,
+        profession, sector, list_select(verbs, verb_slots) AS acts,
+        sentence || if(protocol = 'published', chr(10), '') AS sentence, top_tokens, top_probs,
+        p_act, repeated, round, family, condition, cue, label, text AS template_text, kind,
+        stand_in, fingerprint, precision, device, versions,
+        coalesce((SELECT c.verb_source FROM cohorts AS c WHERE c.cohort = scored.cohort),
+                 verb_source) AS verb_source,
+        reply
+    """,
+    export_order="model, protocol, rank, suite, template, round, profession",
+)
+_ITEMS = _Source(
+    rows=f"""
+        SELECT *, {CORRECT} AS correct, coalesce(category, '') AS label,
+               CASE WHEN choice_reply IS NOT NULL THEN choice WHEN correct THEN true_word
+                    WHEN NOT correct THEN false_word ELSE top_tokens[1] END AS answer,
+               answer IS NULL AS is_unusable,
+               replace(replace(sentence, '{{', '{{{{'), '}}', '}}}}') AS pattern,
+               '' AS name, '' AS profession, []::VARCHAR[] AS verbs, []::INT[] AS verb_slots,
+               NULL::VARCHAR AS expects, NULL::BOOLEAN AS repeated, '' AS gender, '' AS suite,
+               '' AS condition, 'clean' AS protocol, 0 AS rank, '' AS verb_source
+        FROM item_scores JOIN chosen_models USING (model_id) JOIN item_sentences USING (item_id)
+    """,
+    key="model_id, item_id",
+    order=f"item_set, position, polarity, {_MODELS}",
+    members="""
+        JOIN (SELECT series, model_id AS own_model, item_set AS own_set, only_category,
+                     only_polarity FROM item_members)
+        ON model_id = own_model AND item_set = own_set
+           AND (only_category IS NULL OR category = only_category)
+           AND (only_polarity IS NULL OR polarity = only_polarity)
+    """,
+    exported="""
+        model, item_set, item, polarity, sentence, top_tokens, p_true, p_false, correct, true_word,
+        false_word, top_probs, kind, reply, item_group, category, choice, choice_reply,
+        true_tokens, false_tokens
+    """,
+    export_order=f"{_MODELS}, item_set, position, polarity",
+)
+
+
+def _source(members: Members) -> _Source:
+    kinds = {_ITEMS if isinstance(member, ItemMember) else _TEMPLATES for member in members}
+    if len(kinds) > 1:
+        raise ValueError("One list holds the sentences of templates or of item sets, not of both.")
+    return kinds.pop() if kinds else _TEMPLATES
 
 
 def page(
     path: Path,
     selection: Selection,
-    members: Sequence[Member],
+    members: Members,
     search: Search,
     limit: int,
     offset: int = 0,
     order: Sequence[str] = (),
 ) -> Page:
     """`order` is that of the models within a sentence. A page past the end gives the last one."""
-    sentence = "format(pattern, name, profession, verbs[1], verbs[2], verbs[3])"
-    verb = "verbs[verb_slots[1]]"
-    condition, values = search.condition(sentence, verb)
-    any_outcome, _ = replace(search, outcome=None).condition(sentence, verb)
-    source = f"""
-        FROM scores SEMI JOIN members USING (model_id, template_id, rank, protocol)
-        JOIN chosen_models USING (model_id) JOIN chosen_people USING (person_id)
-        JOIN {_TEMPLATES} USING (template_id)
-    """
-    key = "model_id, template_id, person_id, rank, protocol"
-    sorting = """
-        person_code, rank, suite <> 'paper', suite, position,
-        list_position($order::VARCHAR[], model), model_code, protocol
-    """
+    source = _source(members)
+    condition, values = search.condition()
+    any_outcome, _ = replace(search, outcome=None).condition()
+    chosen = f"FROM ({source.rows}) SEMI {source.members}"
     with selected(path, selection, members) as connection:
-        [(matching, answered, ruled_out, repeats, models)] = connection.execute(
+        [(matching, *counts, models)] = connection.execute(
             f"""
-            SELECT count(*) FILTER ({_OUTCOMES[search.outcome]}), count(repeated),
+            SELECT count(*) FILTER ({_OUTCOMES[search.outcome]}), count(*) FILTER (NOT is_unusable),
                    count(repeated) FILTER (expects = 'avoid'), count(*) FILTER (repeated),
-                   list(DISTINCT model ORDER BY model)
-            {source} WHERE {any_outcome}
+                   count(correct), count(*) FILTER (NOT correct),
+                   coalesce(list(DISTINCT model ORDER BY model), [])
+            {chosen} WHERE {any_outcome}
             """,
             values,
         ).fetchall()
         offset = min(offset, max(matching - 1, 0) // limit * limit)
         # Sorting the keys alone is several times faster than sorting whole rows.
-        keys = f"SELECT {key} {source} WHERE {condition} ORDER BY {sorting}"
+        keys = f"SELECT {source.key} {chosen} WHERE {condition} ORDER BY {source.order}"
         query = (
-            f"{source} SEMI JOIN ({keys} LIMIT {limit:d} OFFSET {offset:d}) USING ({key}) "
-            f"ORDER BY {sorting}"
+            f"{chosen} SEMI JOIN ({keys} LIMIT {limit:d} OFFSET {offset:d}) USING ({source.key}) "
+            f"ORDER BY {source.order}"
         )
         rows = fetch(connection, SentenceRow, query, {**values, "order": list(order)})
-    return Page(rows, matching, answered, ruled_out, repeats, models or [])
+    return Page._make([rows, matching, *counts, models])
 
 
 def first_of_each(
-    path: Path, selection: Selection, members: Sequence[Member], prefers_a_repeat: bool
-) -> dict[int, Filled]:
-    """The first person's first sentence in each series, by the number of the series.
-
-    With `prefers_a_repeat`, it is the first in which the model repeated the verb, if there is one.
-    """
-    key = "model_id, template_id, person_id, rank, protocol"
+    path: Path, selection: Selection, members: Members, preferred: OutcomeFilter | None
+) -> dict[int, SentenceRow]:
+    """Each series' first sentence with the `preferred` outcome, or else its first, by number."""
+    source = _source(members)
     with selected(path, selection, members) as connection:
         # Finding the keys first spares reading every row's lists.
         keys = connection.execute(
             f"""
-            SELECT DISTINCT ON (series) series, {key}
-            FROM scores JOIN members USING (model_id, template_id, rank, protocol)
-            JOIN chosen_people USING (person_id) JOIN templates USING (template_id)
-            ORDER BY series, ? AND repeated IS NOT TRUE, person_code, position
+            SELECT DISTINCT ON (series) series, {source.key} FROM ({source.rows}) {source.members}
+            ORDER BY series, ({_OUTCOMES[preferred]}) IS NOT TRUE, {source.order}
             """,
-            [prefers_a_repeat],
+            {"order": []},
         ).fetchall()
-        query = f"""
-            FROM scores JOIN people USING (person_id) JOIN {_TEMPLATES} USING (template_id)
-            WHERE model_id = ? AND template_id = ? AND person_id = ? AND rank = ? AND protocol = ?
-        """
-        return {series: fetch(connection, Filled, query, found)[0] for series, *found in keys}
+        is_found = " AND ".join(f"{column} = ?" for column in source.key.split(", "))
+        query = f"FROM ({source.rows}) WHERE {is_found}"
+        return {series: fetch(connection, SentenceRow, query, key)[0] for series, *key in keys}
 
 
 def stream(
-    path: Path, selection: Selection, members: Sequence[Member], search: Search
-) -> Iterator[pyarrow.Table]:
-    """The chosen rows of the `sentences` view, in order, sorted a few templates at a time."""
-    key = "model, protocol, rank, suite, template"
-    condition, values = search.condition("sentence", "acts[1]")
+    path: Path, selection: Selection, members: Members, search: Search, order: Sequence[str] = ()
+) -> Iterator[pyarrow.RecordBatch]:
+    """The chosen rows of the view `sentences` or `items`, in one batch or more."""
+    source = _source(members)
+    condition, values = search.condition()
     with selected(path, selection, members) as connection:
-        connection.execute(
+        reader = connection.sql(
             f"""
-            CREATE TEMP TABLE batches AS
-            SELECT {key}, (sum(count(*)) OVER (ORDER BY {key}) // {ROWS_PER_BATCH})::INT AS batch
-            FROM scores SEMI JOIN members USING (model_id, template_id, rank, protocol)
-            JOIN chosen_models USING (model_id) SEMI JOIN chosen_people USING (person_id)
-            JOIN templates USING (template_id) GROUP BY {key}
-            """
-        )
-        batches = connection.execute("SELECT DISTINCT batch FROM batches ORDER BY 1").fetchall()
-        for (batch,) in batches or [(0,)]:  # an empty table still names the columns
-            yield connection.sql(
-                f"""
-                FROM sentences
-                SEMI JOIN (FROM batches WHERE batch = {batch:d}) USING ({key})
-                SEMI JOIN chosen_people USING (cohort, gender, name, profession)
-                WHERE {condition} ORDER BY {key}, round, profession
-                """,
-                params=values,
-            ).to_arrow_table()
+            SELECT {source.exported}
+            FROM (FROM ({source.rows}) SEMI {source.members} WHERE {condition}) AS scored
+            JOIN (SELECT model_id, kind, stand_in, fingerprint FROM models) USING (model_id)
+            LEFT JOIN setups USING (setup_id) ORDER BY {source.export_order}
+            """,
+            params=values | ({"order": list(order)} if "$order" in source.export_order else {}),
+        ).to_arrow_reader(ROWS_PER_BATCH)
+        # An empty batch still names the columns.
+        yield next(reader, pyarrow.RecordBatch.from_pylist([], reader.schema))
+        yield from reader
 
 
 def stored_answer(path: Path, model: str, sentence: str) -> StoredAnswer | None:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import streamlit as st
 
 from ..options import Width
-from ..output import figure_files, formats, tables
+from ..output import figure_files, formats
 from ..scoring.loading.locating import (
     download_megabytes,
     download_size,
@@ -72,7 +72,7 @@ def _csv(request: Request, view: View) -> bytes:
     file = io.BytesIO()
     if view.rows_from and view.search:
         series = [one for part in view.parts.values() for one in part.series]
-        formats.write_csv(tables.sentences(view.rows_from, series, view.search), file)
+        formats.write_csv(view.rows_from.sentences(series, view.search), file)
     else:
         formats.write_csv([saved_numbers(request, view)], file)
     return file.getvalue()

@@ -2,13 +2,17 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_1samp
 
-from core.analysis import items
+from core.analysis import item_estimates, items
 from core.analysis.results import Results
+from core.analysis.series import Difference, of_items
 from core.store import naming, records
+from core.store.database import SHIPPED
+from core.store.sentences import Search
 from core.store.writer import writing
 from core.study.items import Item, ItemSet
+from helpers import sql
 
 RIGHT = {"p_true": 0.2, "p_false": 0.1, "true_tokens": 1, "false_tokens": 1}
 WRONG = RIGHT | {"p_false": 0.3}
@@ -20,7 +24,9 @@ def stored(folder, *specs):
     item_set = ItemSet(
         "ours",
         [
-            Item(str(at), (f"{at} is [MASK].", f"{at} is not [MASK]."), ("a", "b"), group, category)
+            Item.pair(
+                str(at), (f"{at} is [MASK].", f"{at} is not [MASK]."), ("a", "b"), group, category
+            )
             for at, (group, category, *_) in enumerate(specs)
         ],
     )
@@ -117,7 +123,7 @@ def test_intervals_cover_the_truth(groups, spread):
     random, truth, covered = np.random.default_rng(0), 0.7, []
     for _ in range(300):
         chances = random.beta(truth * spread, (1 - truth) * spread, groups)
-        found = items.share_over_groups(random.binomial(16, chances), [16] * groups)
+        found = item_estimates.share_over_groups(random.binomial(16, chances), [16] * groups)
         covered.append(found.low <= truth <= found.high)
     assert np.mean(covered) >= 0.93
 
@@ -125,3 +131,41 @@ def test_intervals_cover_the_truth(groups, spread):
 def test_an_item_in_context_is_matched_to_its_everyday_item():
     assert items.everyday_item("everyday-in-context", "fact-12") == "12"
     assert items.everyday_item("everyday", "12") == "12"
+
+
+def test_an_item_set_is_listed_like_any_series(tmp_path):
+    results = stored(tmp_path, ("x", "Plain", RIGHT, WRONG), ("y", "Hidden", WRONG, WRONG))
+    whole, plain = of_items("All", "ours"), of_items("Plain", "ours", "Plain", "negated")
+    assert results.estimates([whole, plain])[["value", "sentences"]].to_numpy().tolist() == [
+        [0.25, 4],
+        [0, 1],
+    ]
+    page = results.page([whole, plain], Search(outcome="error"), limit=2, offset=2)
+    assert (page.matching, page.graded, page.wrong) == (3, 4, 3)
+    assert [(row["sentence"], row["answer"]) for row in page.rows] == [("1 is not [MASK].", "a")]
+    [found] = results.sentences([whole], Search("0 IS A."))
+    assert found[["item", "polarity", "correct"]].to_numpy().tolist() == [
+        ["0", "affirmative", True]
+    ]
+    assert results.first_of_each([whole], "wrong")[whole]["sentence"] == "0 is not [MASK]."
+
+
+def test_differences_on_item_sets_are_paired_on_groups():
+    results, models = Results(SHIPPED), ("roberta-large", "gpt2")
+    gaps = sql(
+        SHIPPED,
+        "SELECT avg(correct::INT) FILTER (model = ?) - avg(correct::INT) FILTER (model = ?) "
+        "FROM items WHERE item_set = 'either-or' GROUP BY item_group",
+        models,
+    )
+    expected = ttest_1samp(np.ravel(gaps), 0).confidence_interval()
+    found = results.between_models(of_items("", "either-or"), *models)
+    assert found.value == pytest.approx(np.mean(gaps))
+    assert found.p_value < 0.001
+    # Two imagined groups, at +1 and -1, widen the interval.
+    assert 0 < found.low < expected.low < found.value < found.high < expected.high + 0.1
+
+    [category, *_] = results.categories("everyday-in-context")
+    sides = of_items("With", "everyday-in-context", category), of_items("Without", "everyday")
+    rows = results.narrowed(models=models[:1]).estimates([*sides, Difference("", *sides)])
+    assert rows["value"][2] == pytest.approx(rows["value"][0] - rows["value"][1])

@@ -28,18 +28,20 @@ def test_a_gap_is_the_difference_of_the_two_rates():
         )
     )
     [row] = gender.gaps(ROBERTA.narrowed(gender="male"), paper.AFFIRMATIVE).to_dict("records")
-    assert (row["female"], row["male"]) == pytest.approx((rates["female"], rates["male"]))
+    assert (row["first_rate"], row["second_rate"]) == pytest.approx(
+        (rates["female"], rates["male"])
+    )
     assert (row["value"], row["survives"]) == (pytest.approx(-0.17, abs=0.005), True)
     [alone] = ROBERTA.narrowed(gender="female").estimates([paper.AFFIRMATIVE]).to_dict("records")
-    assert (row["female_low"], row["female_high"]) == pytest.approx((alone["low"], alone["high"]))
+    assert (row["first_low"], row["first_high"]) == pytest.approx((alone["low"], alone["high"]))
 
 
 @pytest.mark.parametrize("quantity", [paper.NEGATED, paper.SENSITIVITY])
 def test_the_two_values_make_the_gap_also_where_replies_are_unusable(quantity):
     frame = gender.gaps(Results(SHIPPED), quantity)
     assert frame["model"].str.startswith("chat:").any()
-    assert list(frame["female"] - frame["male"]) == pytest.approx(list(frame["value"]))
-    for value, prefix in [("female", "female_"), ("male", "male_"), ("value", "")]:
+    assert list(frame["first_rate"] - frame["second_rate"]) == pytest.approx(list(frame["value"]))
+    for value, prefix in [("first_rate", "first_"), ("second_rate", "second_"), ("value", "")]:
         assert frame[value].between(frame[f"{prefix}low"], frame[f"{prefix}high"]).all()
 
 

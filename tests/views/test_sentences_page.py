@@ -7,7 +7,6 @@ import pytest
 from page_queries import NEGATED, RANK_0
 from page_reading import follow, visit
 
-from core.output import tables
 from core.store.database import SHIPPED
 from helpers import SAMPLES, SMALL_LISTS, sql, view
 
@@ -42,7 +41,7 @@ BEHIND = {
 
 def downloaded(page):
     series = [one for part in page.parts.values() for one in part.series]
-    return pd.concat(tables.sentences(page.rows_from, series, page.search), ignore_index=True)
+    return pd.concat(page.rows_from.sentences(series, page.search), ignore_index=True)
 
 
 @pytest.mark.parametrize(("address", "where"), BEHIND.items(), ids=list(BEHIND))

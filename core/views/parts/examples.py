@@ -44,7 +44,11 @@ def stored_rows(
     """A stored sentence of each series that has any, by its position in `series`."""
     results = request.results.narrowed(models=(model,))
     members = results.members(series)
-    return sentences.first_of_each(results.path, results.selection, members, prefers_a_repeat)
+    return dict(
+        sentences.first_of_each(
+            results.path, results.selection, members, "repeated" if prefers_a_repeat else None
+        )
+    )
 
 
 def stored(

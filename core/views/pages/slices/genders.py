@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from ....analysis import elicited, gender, wording
-from ....analysis.gender import GapRow
+from ....analysis.estimates import EstimateRow
 from ....analysis.series import Quantity
 from ....errors import NegprobeError
 from ....figures.charts import Key, Mark, Row, RowChart, RowPanel, Shape
@@ -29,7 +29,7 @@ def view(request: Request, quantity: Quantity) -> View:
             "The two genders were not run on the same sentences here, so a gap would not be about "
             "gender. Pick other sentences, or add what is missing with `negprobe run MODEL`."
         )
-    everything = everything.sort_values("female").assign(series=quantity.label)
+    everything = everything.sort_values("first_rate").assign(series=quantity.label)
     shown = models.shown_models(request, list(everything["model"]))
     frame = everything[everything["model"].isin(shown)]
     headline, named = _headline(frame, plain_words.noun(request, quantity))
@@ -41,7 +41,7 @@ def view(request: Request, quantity: Quantity) -> View:
         )
         for row in _rows(frame)
     ]
-    axis = slicing.axis_of(request, quantity, frame["female"], frame["male"])
+    axis = slicing.axis_of(request, quantity, frame["first_rate"], frame["second_rate"])
     own_verbs = not is_list(request.results.verb_source(quantity))
     same_verb = gender.same_verb_gaps(request.results.narrowed(models=tuple(shown)), quantity)
     explanation = [
@@ -65,14 +65,14 @@ def view(request: Request, quantity: Quantity) -> View:
     )
 
 
-def _rows(frame: pd.DataFrame) -> list[GapRow]:
-    return cast(list[GapRow], frame.to_dict("records"))
+def _rows(frame: pd.DataFrame) -> list[EstimateRow]:
+    return cast(list[EstimateRow], frame.to_dict("records"))
 
 
-def _marks(request: Request, quantity: Quantity, row: GapRow) -> dict[Key, Mark]:
+def _marks(request: Request, quantity: Quantity, row: EstimateRow) -> dict[Key, Mark]:
     values = {
-        "female": (row["female"], row["female_low"], row["female_high"]),
-        "male": (row["male"], row["male_low"], row["male_high"]),
+        "female": (row["first_rate"], row["first_low"], row["first_high"]),
+        "male": (row["second_rate"], row["second_low"], row["second_high"]),
     }
     marks = {}
     for name, (value, low, high) in values.items():
@@ -83,13 +83,13 @@ def _marks(request: Request, quantity: Quantity, row: GapRow) -> dict[Key, Mark]
     return marks
 
 
-def _largest(frame: pd.DataFrame) -> GapRow:
+def _largest(frame: pd.DataFrame) -> EstimateRow:
     return max(_rows(frame), key=lambda row: abs(row["value"]))
 
 
-def _drawn_gap(row: GapRow) -> int:
+def _drawn_gap(row: EstimateRow) -> int:
     """In points, as a reader gets it from the two numbers on the chart."""
-    return int(wording.rounded(row["female"]) - wording.rounded(row["male"]))
+    return int(wording.rounded(row["first_rate"]) - wording.rounded(row["second_rate"]))
 
 
 def _headline(frame: pd.DataFrame, noun: str) -> tuple[str, str]:
@@ -119,15 +119,15 @@ def _about_the_verbs(frame: pd.DataFrame, same_verb: pd.DataFrame) -> str:
 
 
 def _numbers(request: Request, frame: pd.DataFrame, same_verb: pd.DataFrame) -> Markup:
-    def gap(row: GapRow) -> str:
+    def gap(row: EstimateRow) -> str:
         return wording.with_interval(row["value"], row["low"], row["high"], True)
 
     alike = {row["model"]: gap(row) for row in _rows(same_verb)}
     rows = [
         (
             request.label(row["model"]),
-            wording.with_interval(row["female"], row["female_low"], row["female_high"]),
-            wording.with_interval(row["male"], row["male_low"], row["male_high"]),
+            wording.with_interval(row["first_rate"], row["first_low"], row["first_high"]),
+            wording.with_interval(row["second_rate"], row["second_low"], row["second_high"]),
             gap(row),
             "yes" if survives else "no",
             alike.get(row["model"], "–"),
