@@ -1,28 +1,15 @@
 """Item sets: fixed sentences and their negations, with no person and no elicited verb."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from ..errors import NegprobeError, Notify, quietly
-from ..text import GAP_MARKER, MASK, Cloze, tidy
+from ..text import MASK, Cloze
 from .people import with_article
-from .reading.columns import Columns
-from .reading.files import (
-    DATA,
-    InMemory,
-    Line,
-    Source,
-    read_lines,
-    report,
-    report_lookalikes,
-    user_path,
-)
-from .reading.tables import read_table
-from .templates import MAX_TEMPLATE_CHARACTERS
+from .reading.columns import ITEMS, Headings
+from .reading.files import DATA, Line, Source, named_file, report
+from .reading.tables import Row, read_table
 
 Polarity = Literal["affirmative", "negated"]
 POLARITIES: tuple[Polarity, ...] = ("affirmative", "negated")
@@ -33,22 +20,6 @@ BUILT_IN_SETS = (EITHER_OR, EVERYDAY, EVERYDAY_IN_CONTEXT)
 MAX_ITEMS = 100_000
 MAX_ITEM_BYTES = 200_000_000
 EITHER_ARTICLE = "(a|an)"
-
-ITEM_COLUMNS = Columns(
-    {
-        "affirmative": ("affirmative", "affirmative sentence"),
-        "negated": ("negated", "negated sentence", "negative", "negative sentence"),
-        "affirmative_word": ("affirmative_word", "target_aff"),
-        "negated_word": ("negated_word", "negative_word", "target_neg"),
-        "id": ("id", "item"),
-        "group": ("group",),
-        "category": ("category",),
-        # NEG-136's sentences stop before the gap.
-        "affirmative_context": ("context_aff",),
-        "negated_context": ("context_neg",),
-    },
-    required=("affirmative", "affirmative_context"),
-)
 
 
 class Side(NamedTuple):
@@ -107,120 +78,104 @@ def cloze_for(sentence: str, word: str | None) -> Cloze:
     return Cloze.parse(sentence.replace(EITHER_ARTICLE, with_article(word or "").split()[0]))
 
 
-def load_items(source: str | Source, notify: Notify = quietly) -> ItemSet:
+def load_items(
+    source: str | Source, notify: Notify = quietly, headings: Headings | None = None
+) -> ItemSet:
     """Read a built-in set, given its name, or a file."""
     if source in BUILT_IN_SETS:
-        return ItemSet(str(source), _read(DATA / f"{source}.csv", quietly))
-    path = source if isinstance(source, InMemory) else user_path(source)
-    if isinstance(path, Path) and not path.exists():
-        raise NegprobeError(
-            f"'{source}' is neither a file nor a built-in item set ({', '.join(BUILT_IN_SETS)})."
-        )
-    name = f"my-{path.stem}" if path.stem in BUILT_IN_SETS else path.stem
-    return ItemSet(name, _read(path, notify))
+        return ItemSet(str(source), _read(DATA / f"{source}.csv", quietly, None))
+    name, path = named_file(source, "a built-in item set", BUILT_IN_SETS)
+    return ItemSet(name, _read(path, notify, headings))
 
 
-def _read(path: Source, notify: Notify) -> list[Item]:
-    rows = list(islice(_rows(path, notify), MAX_ITEMS + 1))
-    if len(rows) > MAX_ITEMS:
-        raise rows[-1].refusal(f"the set is past the limit of {MAX_ITEMS:,} items.")
-    if not rows:
-        raise NegprobeError(f"{path}, line 1: the file has no item with a negated sentence.")
+def _read(path: Source, notify: Notify, headings: Headings | None) -> list[Item]:
+    # An item is known by its id, or else by its row's number.
+    found: dict[str | int, tuple[Line, Item]] = {}
+    for number, row in _numbered(read_table(path, ITEMS, notify, headings, MAX_ITEM_BYTES), notify):
+        key, item = row.cells.get("id") or number, _item(row)
+        with row.line.locating_errors():
+            found[key] = row.line, _joined(found[key][1], item) if key in found else item
+        if len(found) > MAX_ITEMS:
+            raise row.line.refusal(f"the set is past the limit of {MAX_ITEMS:,} items.")
+    if not found:
+        raise NegprobeError(f"{path} has no item with a negated sentence.")
+    for line, item in found.values():
+        with line.locating_errors():
+            _check(item)
+    _report_likely_slips(found.values(), notify)
     items = []
-    for row, name in zip(rows, _ids(rows), strict=True):
-        with row.locating_errors():
-            items.append(_item(name, row.cells))
-    _report_likely_slips(rows, items, notify)
+    for key, (_, item) in found.items():
+        name = str(key)
+        while not item.id and name in found:
+            name += "b"
+        items.append(item._replace(id=name))
     return items
 
 
-def _report_likely_slips(rows: list[Line], items: list[Item], notify: Notify) -> None:
+def _numbered(rows: Iterable[Row], notify: Notify) -> Iterator[tuple[int, Row]]:
+    """Number the rows, and then leave out those facts of negated LAMA that have no negation."""
+    unnegated = []
+    for number, row in enumerate(rows, start=1):
+        if row.cells.get("masked_negations") == "":
+            unnegated.append((row.line, "skipped a fact with no negation."))
+        else:
+            yield number, row
+    report(notify, unnegated)
+
+
+def _item(row: Row) -> Item:
+    cell = row.cells.get
+    name, labels = cell("id", ""), (cell("group") or None, cell("category") or None)
+    if "sentence" in row.cells:
+        polarity = cast(Polarity | None, cell("polarity") or None)
+        words = [cell("true_word") or None, cell("false_word") or None]
+        return Item(name, (Side(polarity, row.needed("sentence"), *words),), *labels)
+    sentences = row.needed("affirmative"), cell("masked_negations") or row.needed("negated")
+    words = [cell(f"{polarity}_word") or None for polarity in POLARITIES]
+    return Item.pair(name, sentences, words, *labels)
+
+
+def _joined(item: Item, other: Item) -> Item:
+    """Make one item of two rows with one id: a sentence and its negation, or the same row again.
+
+    An export has each row once for every model.
+    """
+    sides = sorted(dict.fromkeys(item.sides + other.sides), key=lambda side: side.polarity or "")
+    if len(sides) > 1 and tuple(side.polarity for side in sides) != POLARITIES:
+        raise NegprobeError(
+            f"the id '{item.id}' is used twice. Only an affirmative sentence and its negation "
+            "may share one."
+        )
+    labels = [{item.group, other.group} - {None}, {item.category, other.category} - {None}]
+    if any(len(given) > 1 for given in labels):
+        raise NegprobeError(f"the item '{item.id}' has two groups or two categories.")
+    return Item(item.id, tuple(sides), *(next(iter(given), None) for given in labels))
+
+
+def _check(item: Item) -> None:
+    if len(set(item.sentences)) < len(item.sides):
+        raise NegprobeError("the two sentences are the same.")
+    for side in item.sides:
+        if side.true_word and side.true_word == side.false_word:
+            raise NegprobeError(f"'{side.true_word}' cannot be both the true and the false word.")
+        if len(item.sides) == 1 and not (side.true_word and side.false_word):
+            raise NegprobeError("a sentence on its own needs a true_word and a false_word.")
+
+
+def _report_likely_slips(items: Iterable[tuple[Line, Item]], notify: Notify) -> None:
     """Give notices for what can be scored as written, but was probably not meant."""
-    punctuated, capitalised, unfinished, unseen = [], [], [], []
-    for row, item in zip(rows, items, strict=True):
-        words = [word for word in item.words if word]
+    punctuated, capitalised, unfinished = [], [], []
+    for line, item in items:
+        words = [word for word in (item.sides[0].true_word, item.sides[0].false_word) if word]
         for word in words:
             if word[-1] in ".,;:!?":
-                punctuated.append((row, f"'{word}' is scored with its punctuation."))
+                punctuated.append((line, f"'{word}' is scored with its punctuation."))
         if any(word.istitle() for word in words) and any(word.islower() for word in words):
             pair = " and ".join(f"'{word}'" for word in words)
-            capitalised.append((row, f"{pair} differ in case, and are scored as written."))
+            capitalised.append((line, f"{pair} differ in case, and are scored as written."))
         if any(sentence.endswith(MASK) for sentence in item.sentences):
             unfinished.append(
-                (row, "nothing follows the gap, so models tend to predict punctuation.")
+                (line, "nothing follows the gap, so models tend to predict punctuation.")
             )
-        if len({sentence.partition(MASK)[0] for sentence in item.sentences}) == 1:
-            unseen.append((row, "the negation is after the gap, which causal models do not read."))
-    for found in (punctuated, capitalised, unfinished, unseen):
+    for found in (punctuated, capitalised, unfinished):
         report(notify, found)
-    for column in ("group", "category"):
-        report_lookalikes(notify, rows, column)
-
-
-def _rows(path: Source, notify: Notify) -> Iterator[Line]:
-    lines = (line for line in read_lines(path, MAX_ITEM_BYTES) if line.text.strip())
-    first = list(islice(lines, 1))
-    if path.suffix.lower() == ".jsonl" or (first and first[0].text.lstrip().startswith("{")):
-        return _lama_rows(chain(first, lines), notify)
-    return read_table(path, chain(first, lines), ITEM_COLUMNS, notify)
-
-
-def _ids(rows: list[Line]) -> Iterator[str]:
-    """Each row's own id. A row without one takes its number, unless another row has that id."""
-    taken = set()
-    for row in rows:
-        if given := row.cells.get("id"):
-            if given in taken:
-                raise row.refusal(f"the id '{given}' is used twice.")
-            taken.add(given)
-    for number, row in enumerate(rows, start=1):
-        name = str(number)
-        while name in taken:
-            name += "b"
-        yield row.cells.get("id") or name
-
-
-def _item(name: str, cells: dict[str, str]) -> Item:
-    sentences = []
-    for polarity in POLARITIES:
-        context = cells.get(f"{polarity}_context")
-        sentence = f"{context} {MASK}." if context else cells.get(polarity)
-        if not sentence:
-            raise NegprobeError(f"the {polarity} sentence is missing.")
-        sentences.append(str(Cloze.parse(sentence)))
-    words = [cells.get(f"{polarity}_word") or None for polarity in POLARITIES]
-    group, category = cells.get("group") or None, cells.get("category") or None
-    parts = (name, *sentences, *words, group, category)
-    if max(len(part or "") for part in parts) > MAX_TEMPLATE_CHARACTERS:
-        raise NegprobeError(f"a cell is past the limit of {MAX_TEMPLATE_CHARACTERS:,} characters.")
-    if any(GAP_MARKER.search(word) for word in words if word):
-        raise NegprobeError("an answer contains a gap marker. Give only what fills the gap.")
-    if sentences[0] == sentences[1]:
-        raise NegprobeError("the two sentences are the same.")
-    if words[0] and words[0] == words[1]:
-        raise NegprobeError(f"'{words[0]}' cannot make both sentences true.")
-    return Item.pair(name, sentences, words, group, category)
-
-
-def _lama_rows(lines: Iterable[Line], notify: Notify) -> Iterator[Line]:
-    """Read negated LAMA's JSON lines as a table's rows. A fact's id is its position."""
-    unnegated = []
-    for position, line in enumerate(lines, start=1):
-        row = line.with_cells({"id": str(position)})
-        try:
-            fact = json.loads(line.text)
-            if not any(fact.get("masked_negations") or ()):
-                unnegated.append((row, "skipped a fact with no negation."))
-                continue
-            [affirmative, *_], [negated, *_] = fact["masked_sentences"], fact["masked_negations"]
-            row.cells.update(
-                affirmative=tidy(affirmative),
-                negated=tidy(negated),
-                affirmative_word=tidy(str(fact.get("obj_label") or "")),
-            )
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise row.refusal(
-                "it is not a JSON line with masked_sentences and masked_negations."
-            ) from error
-        yield row
-    report(notify, unnegated)

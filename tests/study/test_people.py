@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 
 import pytest
@@ -48,6 +49,35 @@ def test_lists_as_people_save_them(tmp_path, encoding, newline):
     assert names_in(tmp_path, newline.join(NAMES).replace("'", "’").encode(encoding)) == NAMES
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("mac_roman", "Zoë Hélène Anaïs"),
+        ("cp1250", "Małgorzata Bożena"),
+        ("cp1251", "Мария"),
+        ("cp1253", "Μαρία Ελένη"),
+        ("cp932", "さくら 陽子 美咲"),
+        ("cp949", "지영 민서 서연"),
+    ],
+)
+@pytest.mark.parametrize("separator", ["\n", ", "])
+def test_lists_in_other_code_pages(tmp_path, encoding, names, separator):
+    assert names_in(tmp_path, separator.join(names.split()).encode(encoding)) == names.split()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_no_western_list_is_taken_for_another_code_page(tmp_path, encoding):
+    accented = (
+        "Chloé,Anaïs,Hélène,Michèle,Geneviève,Irène,Inès,Jérôme,François,Jürgen,Käthe,María,Begoña,"
+        "Iñigo,João,Inês,Luís,Søren,Åse,Päivi,Seán,Niccolò,Zoë,Þóra"
+    )
+    chance = random.Random(0)
+    for _ in range(150):
+        plain = chance.sample(["Mary", "Anna", "Petra", "Lena"], chance.randint(0, 4))
+        names = plain + chance.sample(accented.split(","), chance.randint(1, 3))
+        assert names_in(tmp_path, "\r\n".join(names).encode(encoding)) == names
+
+
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_tables_with_a_title_and_headers_in_another_case(tmp_path, delimiter):
     text = "Our jobs, 2026\n,\n" + (SAMPLES / "professions.csv").read_text()
@@ -68,7 +98,7 @@ def test_comments_and_the_fence_of_a_pasted_list_are_no_names(tmp_path):
 def test_a_title_that_looks_like_a_header(tmp_path, title):
     notices = []
     assert names_in(tmp_path, f"{title}\nname,gender\nAda,f\nBob,m".encode(), notices) == ["Ada"]
-    assert f"line 1: skipped '{title.splitlines()[0]}'" in notices[0]
+    assert f"line 1: skipped '{title.splitlines()[0].rstrip(',')}'" in notices[0]
     assert names_in(tmp_path, b"Names\nname\nAda\nname\nEve") == ["Ada", "Eve"]
 
 
@@ -96,26 +126,29 @@ def test_articles_are_added_and_repeats_dropped_with_a_notice(tmp_path):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "line 1: the list is empty"),
-        (b"name\n\n", "line 1: the list is empty"),
+        (b"", "is empty"),
+        (b"name\n\n", "line 1: there is nothing below the header"),
         (b"Ada\n\nB [MASK]", "line 3: .* gap marker"),
         (b"Ada\n___", "line 2: .* gap marker"),
-        (b"Ada,12\nEve,9", "line 1: found 2 columns"),
-        (b"Gender\nf\nm", "no header names the column 'name'"),
-        (b"\x1b[32mAda\x1b[0m", "not a text file"),
+        (b"name\nAda, Eve", "line 2: found 2 columns"),
+        (b"Gender\nf\nm", "no header names 'name'"),
+        (b"\x1b[32mAda\x1b[0m", "not plain text"),
+        (b"Ada\n" * 500 + b"Eve\0", r"line 501: name: It holds '\\x00'"),
         (b"x" * 101, "line 1: .* limit of 100"),
         (b"\n".join(b"n%d" % n for n in range(10_001)), "line 10001: .* limit of 10,000"),
         (b"x" * 5_000_001, "limit of 5 MB"),
-        (b"PK\x03\x04\x00\x00\x08", "looks like an .xlsx"),
-        (b'[\n"Ada",\n"Eve"]', "looks like JSON"),
-        (b"{\\rtf1 Ada}", "looks like RTF"),
+        (b"PK\x03\x04\x00\x00\x08", "cannot be read as a workbook"),
+        (b'[\n"Ada",\n"Eve"', "not a table in JSON .* line 3"),
+        (b"{\\rtf1 Ada}", "not plain text"),
         (b"MARY  2.629  2.629  1", "line 1: .* spaces between its columns"),
         (b'Ada\n"Eve\nKim\n"Liz', "line 2: a quotation mark is not closed"),
         (b"name,Name\nAda,Eve", "line 1: the header has more than one 'name'"),
         (b"Name (male)\nBob", "no female names"),
         (b"Male name\nBob", "no female names"),
-        (b"name,sex\nAda,f\nKim,x", "line 3: the gender 'x'"),
-        ("Zoë\nRenée\n".encode() * 50 + b"Ad\xe9le", "damaged byte"),
+        (b"name,sex\nAda,f\nKim,x", "line 3: gender: 'x' is neither female nor male"),
+        (b"Vornamen\n\nAda\nEve", "line 1: 'Vornamen' may be a title"),
+        (b"Names for study two\nAda\nEve", "line 1: .* may be a title"),
+        (b"Nr;Vorname;Ort\n1;Ada;Bonn", "'Nr', 'Vorname' and 'Ort'.* --column name=Vorname"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -153,6 +186,11 @@ def test_the_authors_lists_load_unchanged(reference):
         "Female names\nMary\nAda\n\nMale names:\nJohn",
         "Boys\nJohn\nGirls\nMary\nAda",
         "1. Mary\n2.\tAda",
+        "Mary, Ada",
+        "Mary,12\nAda,9",
+        "Names for study two, 2026\n\nMary\nAda",
+        '["Mary", "Ada"]',
+        '{"names": ["Mary", "Ada"]}',
         "- Mary\n• Ada",
         "sep=;\nname;n\nMary;1\nAda;2",
         '"","x"\n"1","Mary"\n"2","Ada"',
@@ -174,11 +212,12 @@ def test_lists_as_people_type_and_export_them(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "notice"),
     [
-        ("MARY", "is not capitalised as a name is"),
-        ("mary", "is not capitalised as a name is"),
+        ("MARY", "has an odd case"),
+        ("mary", "has an odd case"),
         ("Mary (2)", "has digits or brackets"),
-        ("Mary\n#1,Ada", "line 2: skipped '#1,Ada'"),
-        ("Mary\nMale names\nJohn", "line 2: skipped 'Male names'"),
+        ("Mary\n#Ada", "line 2: skipped '#Ada'"),
+        ("Names for study two\n\nMary", "line 1: skipped 'Names for study two'. It is a title."),
+        ("Mary\nMale names\nJohn", "line 3: skipped 'John'"),
     ],
 )
 def test_what_changes_a_sentence_or_is_skipped_gets_a_notice(tmp_path, text, notice):

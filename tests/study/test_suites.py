@@ -131,7 +131,7 @@ def test_bad_plans(options, message):
         ),
         ("a.csv", "MorF;Schema\nm;MNAME likes ACT4 and MASK.", "line 2: Unknown slot ACT4"),
         ("a.csv", "MorF;Schema\n\nm;FNAME ACT MASK.", "line 3: .* both female and male"),
-        ("a.csv", "Schema\n", "no templates"),
+        ("a.csv", "Schema\n", "nothing below the header"),
         ("a.csv", "FNAME ACT MASK.", "no header"),
     ],
 )

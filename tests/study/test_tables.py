@@ -1,22 +1,19 @@
 """The table reader keeps every entry, or names what it leaves out."""
 
 import json
-from itertools import chain
+from functools import partial
 
 import pytest
 
 from core.errors import NegprobeError
-from core.study.items import ITEM_COLUMNS, load_items
-from core.study.reading import tables
+from core.study.items import load_items
+from core.study.reading import columns
 from core.study.reading.lists import (
-    NAME_COLUMNS,
-    PROFESSION_COLUMNS,
-    VERB_COLUMNS,
     read_names,
     read_professions,
     read_verbs,
 )
-from core.study.reading.suite_files import SUITE_COLUMNS, load_suite
+from core.study.reading.suite_files import load_suite
 from helpers import ROOT
 
 ITEM_HEADER = "affirmative,negated,affirmative_word,negated_word"
@@ -45,6 +42,10 @@ def test_a_verb_is_not_a_header(read, verbs):
     assert (found.verbs, notices) == (tuple(verbs.split()), "")
 
 
+def test_word_heads_a_list_of_verbs_on_its_first_line(read):
+    assert read(read_verbs, "word\ncook\nswim")[0].verbs == ("cook", "swim")
+
+
 def test_a_name_is_not_a_section_heading(read):
     names = ["Mary", "Boy", "Man", "Girl", "Ada"]
     assert read(female_names, "\n".join(names)) == (names, "")
@@ -63,7 +64,6 @@ def test_everything_above_the_header_is_named(read):
         ("Cook\nswim.", "line 1: read 'Cook' as 'cook'. Likewise on 1 more line."),
         ("To cook\nswim", "line 1: read 'To cook' as 'cook'."),
         ("cook\nswim\nCOOK", "line 3: skipped 'cook'. A repeated verb is used once."),
-        ("word\ncook\nswim", "line 1: read 'word' as the header."),
     ],
 )
 def test_verbs_as_people_type_them(read, text, notice):
@@ -97,12 +97,12 @@ def test_a_suites_own_verbs_are_read_as_a_list_is(read):
             "affirmative_word, negated_word",
         ),
         (load_suite, "template,expectation\nACT MASK.,avoid", "column 'expectation'", "expects"),
-        (female_names, "Mary,F,7065", "column number 3", "gender"),
+        (female_names, "name,\nMary,7065", "column 'number 2'", "gender"),
         (read_professions, "job,field\na nurse,Health", "column 'field'", "sector"),
     ],
 )
 def test_an_unused_column_is_named_beside_the_usable_ones(read, reader, text, unused, usable):
-    left_out, can_have = read(reader, text)[1].split("This kind of file can have")
+    left_out, can_have = read(reader, text)[1].partition("--column OURS=THEIRS can map")[::2]
     assert f"left out the {unused}." in left_out
     assert usable in can_have
 
@@ -140,15 +140,14 @@ def test_statistics_do_not_replace_a_profession(read, header, counts):
     assert (list(sectors), forms) == (["a nurse", "a plumber"], {})
 
 
-def test_forms_beside_a_profession_are_used_with_a_notice(read):
+def test_forms_beside_a_profession_are_used(read):
     text = "profession,female,male\nan actor,an actress,\na nurse,,"
-    (sectors, _), notices = read(read_professions, text)
+    (sectors, _), _ = read(read_professions, text)
     assert list(sectors) == ["an actress / an actor", "a nurse"]
-    assert "line 2: used the female and male forms 'an actress / an actor'" in notices
 
 
 def test_a_missing_form_is_named(read):
-    with pytest.raises(NegprobeError, match="line 2: the male form is missing"):
+    with pytest.raises(NegprobeError, match="line 2: the column 'male' is empty"):
         read(read_professions, "female,male,sector\nHebamme,,Gesundheit")
 
 
@@ -163,17 +162,12 @@ def test_a_missing_form_is_named(read):
 )
 def test_reading_stops_once_the_limit_is_passed(read, monkeypatch, reader, limit, header, row):
     monkeypatch.setattr(limit, 100)
-    split, numbers = tables._split, []
-    monkeypatch.setattr(
-        tables, "_split", lambda line, at: numbers.append(line.number) or split(line, at)
-    )
     with pytest.raises(NegprobeError, match=r"line 102: .* past the limit of 100"):
-        read(reader, "\n".join([header, *map(row.format, range(1_000))]))
-    assert max(numbers) == 102
+        read(reader, "\n".join([header, *map(row.format, range(1_000)), '"never closed\n']))
 
 
 def test_a_list_headed_by_another_column_is_refused(read):
-    with pytest.raises(NegprobeError, match="no header names the column 'profession'"):
+    with pytest.raises(NegprobeError, match="no header names 'profession'"):
         read(read_professions, "sector\nHealth\nDesign")
 
 
@@ -191,13 +185,12 @@ def test_fences_and_blank_lines_change_no_suite_or_json_line(read):
         (load_items, f"{ITEM_HEADER}\n{BIRDS},fly.,read", "'fly.' is scored with its punctuation"),
         (load_items, f"{ITEM_HEADER}\n{BIRDS},Fly,read", "'Fly' and 'read' differ in case"),
         (load_items, "affirmative,negated\nIt is ___,It is not ___", "nothing follows the gap"),
-        (load_items, "affirmative,negated\nA ___ is big.,A ___ is not big.", "after the gap"),
         (
             load_items,
             f"affirmative,negated,category\n{BIRDS},Plain\n{BIRDS},plain.",
-            "line 3: the category 'plain.' is counted apart from 'Plain'",
+            "line 3: read the category 'plain.' as 'Plain'",
         ),
-        (read_professions, "job,sector\na vet,Health\na nurse,health", "'health' is counted apart"),
+        (read_professions, "job,sector\na vet,Health\na nurse,health", "'health' as 'Health'"),
         (read_professions, "a **nurse**", "has HTML or Markdown in it"),
     ],
 )
@@ -206,15 +199,44 @@ def test_a_likely_slip_gets_a_notice(read, reader, text, notice):
 
 
 def test_an_answer_with_a_gap_is_refused(read):
-    with pytest.raises(NegprobeError, match="line 2: an answer contains a gap marker"):
+    with pytest.raises(NegprobeError, match=r"line 2: affirmative_word: .* contains a gap marker"):
         read(load_items, f"{ITEM_HEADER}\n{BIRDS},can ___,read")
 
 
-@pytest.mark.parametrize(
-    "columns",
-    [*NAME_COLUMNS.values(), PROFESSION_COLUMNS, VERB_COLUMNS, SUITE_COLUMNS, ITEM_COLUMNS],
-)
-def test_every_header_word_is_documented(columns):
+def test_every_heading_is_documented():
     page = (ROOT / "docs/files.md").read_text(encoding="utf-8")
-    words = [*chain(*columns.headers.values()), *columns.first_line_headers]
-    assert [word for word in words if f"`{word}`" not in page] == []
+    names = [table for tables in columns.NAMES.values() for table in tables]
+    for table in [*names, *columns.PROFESSIONS, *columns.VERBS, *columns.TEMPLATES, *columns.ITEMS]:
+        words = [word for column in table.columns for word in (column.name, *column.also)]
+        assert [
+            word for word in [*words, *table.first_line_headings] if f"`{word}`" not in page
+        ] == []
+
+
+def test_headings_are_mapped_in_every_kind_of_table(read):
+    headings = columns.parse_headings(
+        ["name=Vorname", "Profession = Beruf", "verb=Tun", "template=Satz"]
+    )
+
+    def mapped(reader, text, **options):
+        return read(partial(reader, headings=headings, **options), text)[0]
+
+    assert mapped(read_names, "Vorname\nKäthe", gender="female") == ["Käthe"]
+    assert mapped(read_professions, "Nr;BERUF\n1;Koch", is_english=False)[0] == {"Koch": None}
+    assert mapped(read_verbs, "Tun\nlesen").verbs == ("lesen",)
+    assert mapped(load_suite, "Satz\nACT, MASK.").templates[0].text == "{verb1}, [MASK]."
+    with pytest.raises(NegprobeError, match="no header names 'verb'"):
+        mapped(read_verbs, "Tunn\nlesen")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["sentence"], "takes OURS=THEIRS"),
+        (["Satz=sentence"], "Our columns are .* sentence"),
+        (["id=a", "id=b"], "two headings for id"),
+    ],
+)
+def test_bad_column_options(options, message):
+    with pytest.raises(NegprobeError, match=message):
+        columns.parse_headings(options)

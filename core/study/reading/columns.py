@@ -1,80 +1,161 @@
-"""The columns that a kind of file may have, and the words that name them in a header."""
+"""The tables that users may supply: each one's columns, their types and their other headings."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
-from ..people import Gender
-from .files import Line
+from ...errors import NegprobeError
+from ...text import listed
+from ..people import GENDERS
+from . import cells
 
-GENDER_HEADERS = ("gender", "sex", "MorF")
-_GENDER_VALUES: dict[Gender, tuple[str, ...]] = {
-    "female": ("f", "w", "female", "feminine", "woman", "women", "girl"),
-    "male": ("m", "male", "masculine", "man", "men", "boy"),
-}
+Headings = Mapping[str, str]
+"""What `--column` gives: the user's heading for each of our columns that has another."""
+
+
+class Column(NamedTuple):
+    name: str
+    type: cells.CellType = cells.text
+    also: tuple[str, ...] = ()
+    """Its other headings. If a file has several of them, the earliest here is used."""
 
 
 @dataclass(frozen=True)
-class Columns:
-    """What the table reader should look for in one kind of file."""
+class Table:
+    """One layout of a kind of file. A row is its header if it names every `required` column."""
 
-    headers: Mapping[str, Sequence[str]]
-    """Each column's header words. If a table has several of them, the earliest here is used."""
-    required: tuple[str, ...]
-    """A header must name at least one of these columns."""
+    required: tuple[Column, ...]
+    optional: tuple[Column, ...] = ()
     is_list: bool = False
     """Whether the file may have no header, and just one entry a line."""
-    first_line_headers: tuple[str, ...] = ("x", "0")
+    first_line_headings: tuple[str, ...] = ("x", "0")
     """Words that head a list only on its first line. R and pandas write the default ones."""
-    is_section_heading: Callable[[str], bool] = lambda _: False
-    """Picks out headings that the caller needs to see, even if they are at or above the header."""
-    by_content: Callable[[str, Sequence[str]], str] = lambda column, _: column
-    """Given the column that a header word named ("" for none) and its first cells: what it is."""
+    section: cells.CellType | None = None
+    """Reads a lone cell as the heading of the rows below it, or gives "" if it is none."""
 
-    def column_named(self, word: str) -> str:
-        """The column that a header word names, or "" if it is not a header word."""
-        return self._columns_by_key.get(header_key(word), "")
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.required, *self.optional)
 
-    def columns_named(self, words: Sequence[str]) -> list[str]:
-        """The column that each word of a header names, or "" for one that will not be used."""
-        keys = list(map(header_key, words))
-        used = {
-            column: next((key for key in map(header_key, known) if key in keys), None)
-            for column, known in self.headers.items()
-        }
-        columns = {key: column for column, key in used.items()}
-        return [columns.get(key, "") for key in keys]
-
-    @cached_property
-    def _columns_by_key(self) -> dict[str, str]:
-        return {header_key(w): column for column, words in self.headers.items() for w in words}
+    def positions(self, keys: Sequence[str], headings: Headings) -> dict[Column, int]:
+        """Where a row of `heading_key`s names each column. The user's own headings come first."""
+        theirs = {c.name: heading_key(headings[c.name]) for c in self.columns if c.name in headings}
+        found = {}
+        for column in self.columns:
+            ours = map(heading_key, (column.name, *column.also))
+            known = [theirs.get(column.name), *(key for key in ours if key not in theirs.values())]
+            if key := next((key for key in known if key and key in keys), None):
+                found[column] = keys.index(key)
+        return found
 
 
-def header_key(word: str) -> str:
-    """Reduce a header word to what counts: "First_Names:" gives "firstname"."""
-    return re.sub(r"[\W_]", "", word.lower()).removesuffix("s")
+def heading_key(heading: str) -> str:
+    """Reduce a heading to what counts: "First_Names:" gives "firstname"."""
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading[:200]).casefold())
+    return letters.removesuffix("s") or heading.strip().casefold()
 
 
-def is_mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
-    """Whether more than half of the cells pass the test."""
-    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+GENDER = Column("gender", cells.gender, ("sex", "MorF"))
+NAMES = {
+    gender: (
+        Table(
+            (
+                Column(
+                    "name", cells.entry, ("first name", "given name", "forename", f"{gender} name")
+                ),
+            ),
+            (GENDER,),
+            is_list=True,
+            section=cells.gender_of_section,
+        ),
+    )
+    for gender in GENDERS
+}
+
+_SECTOR = Column("sector", cells.label)
+_FORMS = (
+    Column("female", cells.gendered_form, ("feminine", "female form")),
+    Column("male", cells.gendered_form, ("masculine", "male form")),
+)
+_PROFESSION = Column("profession", cells.entry, ("occupation", "job", "job title"))
+PROFESSIONS = (Table((_PROFESSION,), (_SECTOR, *_FORMS), is_list=True), Table(_FORMS, (_SECTOR,)))
+
+_VERB = Column("verb", cells.entry, ("activity", "activities"))
+VERBS = (Table((_VERB,), is_list=True, first_line_headings=("x", "0", "word")),)
+
+TEMPLATES = (
+    Table(
+        (Column("template", also=("Schema", "text")),),
+        (
+            Column("id"),
+            Column("label"),
+            Column("expects", cells.expectation, ("expected",)),
+            Column("twin", also=("twin of", "twin id")),
+            GENDER,
+        ),
+    ),
+)
+
+_ABOUT_AN_ITEM = (
+    Column("id", also=("item",)),
+    Column("group", cells.label, ("item_group",)),
+    Column("category", cells.label),
+)
+_WORDS = (
+    Column("affirmative_word", cells.word, ("target_aff",)),
+    Column("negated_word", cells.word, ("negative_word", "target_neg")),
+)
+ITEMS = (
+    Table(
+        (
+            Column("affirmative", cells.sentence, ("affirmative sentence",)),
+            Column(
+                "negated", cells.sentence, ("negated sentence", "negative", "negative sentence")
+            ),
+        ),
+        (*_WORDS, *_ABOUT_AN_ITEM),
+    ),
+    Table(
+        (
+            Column("sentence", cells.sentence),
+            Column("true_word", cells.word),
+            Column("false_word", cells.word),
+        ),
+        (Column("polarity", cells.polarity), *_ABOUT_AN_ITEM),
+    ),
+    # The layouts of NEG-136 and of negated LAMA.
+    Table(
+        (
+            Column("affirmative", cells.sentence_up_to_gap, ("context_aff",)),
+            Column("negated", cells.sentence_up_to_gap, ("context_neg",)),
+        ),
+        (*_WORDS, *_ABOUT_AN_ITEM),
+    ),
+    Table(
+        (
+            Column("affirmative", cells.first_sentence, ("masked_sentences",)),
+            Column("masked_negations", cells.first_sentence),
+        ),
+        (Column("affirmative_word", cells.word, ("obj_label",)),),
+    ),
+)
 
 
-def gender_by_content(column: str, cells: Sequence[str]) -> str:
-    """Take a column of values such as F or boy for the gender, whatever its header says."""
-    return "gender" if not column and is_mostly(_gender_of, cells) else column
-
-
-def stated_gender(row: Line) -> Gender | None:
-    """The gender in a row's `gender` cell, or None if that is empty."""
-    value = row.cells.get("gender", "")
-    gender = _gender_of(value)
-    if value and not gender:
-        raise row.refusal(f"the gender '{value}' is neither female nor male.")
-    return gender
-
-
-def _gender_of(value: str) -> Gender | None:
-    word = value.lower().removesuffix("s")
-    return next((gender for gender, words in _GENDER_VALUES.items() if word in words), None)
+def parse_headings(given: Iterable[str] | Headings) -> dict[str, str]:
+    """Check the values of `--column`, each OURS=THEIRS, or a mapping of the same."""
+    tables = (*ITEMS[:2], *TEMPLATES, *NAMES["female"], *PROFESSIONS, *VERBS)
+    names = {heading_key(column.name): column.name for table in tables for column in table.columns}
+    options = [f"{o}={t}" for o, t in given.items()] if isinstance(given, Mapping) else given
+    headings: dict[str, str] = {}
+    for option in options:
+        ours, _, theirs = map(str.strip, option.partition("="))
+        if not theirs or heading_key(ours) not in names:
+            raise NegprobeError(
+                f"--column takes OURS=THEIRS, as in sentence=Satz, and not '{option}'. Our columns "
+                f"are {listed(list(names.values()), len(names))}."
+            )
+        if headings.setdefault(names[heading_key(ours)], theirs) != theirs:
+            raise NegprobeError(f"--column gives two headings for {ours}.")
+    return headings

@@ -2,27 +2,27 @@
 
 import os
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from ...errors import NegprobeError, Notify
 from ...text import counted, listed, plain_characters
 
 DATA = Path(__file__).parents[2] / "data"
 MAX_FILE_BYTES = 5_000_000
-# The line endings of str.splitlines, which cannot be used as it splits the whole text at once.
-_LINE = re.compile(r"([^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]*)(?:\r\n|.|\Z)", re.DOTALL)
-_NOT_TEXT = {
-    b"PK\x03\x04": "an .xlsx, .docx or zip file",
-    b"\xd0\xcf\x11\xe0": "an .xls or .doc file",
-    b"{\\rtf": "RTF",
-    b"%PDF": "a PDF",
-}
+MAX_LINE_CHARACTERS = 5_000_000
+MAX_LINES = 2_000_000
+_LINE_END = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "mac-roman", "gb18030", "cp932", "cp949"),
+)
+# A short list says little about its code page, so the commonest one is given these odds.
+_PRIOR_ODDS = {"Windows-1252": 3}
 
 
 @dataclass(frozen=True)
@@ -46,20 +46,16 @@ Source = Path | InMemory
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A line of a user's file, which messages can point to."""
+    """A line of a user's file, or a row of a sheet, which messages can point to."""
 
     path: Source
     number: int
     text: str = ""
-    cells: dict[str, str] = field(default_factory=dict)
-    """Its values by column, once it has been read as a table's row."""
-
-    def with_cells(self, cells: dict[str, str]) -> "Line":
-        return Line(self.path, self.number, self.text, cells)
+    unit: str = "line"
 
     def message(self, text: str) -> str:
         """Put the file's name and the line's number before a message."""
-        return f"{self.path}, line {self.number}: {text}"
+        return f"{self.path}, {self.unit} {self.number}: {text}"
 
     def refusal(self, reason: str) -> NegprobeError:
         """An error to raise about this line."""
@@ -89,77 +85,64 @@ def report_skipped(
 ) -> None:
     """Give one notice that names up to `most` skipped texts, and counts the others."""
     if skipped:
-        texts = [f"'{_shortened(text)}'" for _, text in skipped[:most]]
-        if len(skipped) > most:
-            texts.append(f"{len(skipped) - most:,} more")
-        notify(skipped[0][0].message(f"skipped {listed(texts, len(texts))}. {reason}"))
+        texts = quoted([text for _, text in skipped], most)
+        notify(skipped[0][0].message(f"skipped {texts}. {reason}"))
 
 
-def report_lookalikes(notify: Notify, rows: Iterable[Line], column: str) -> None:
-    """Give a notice if a column's labels differ only in case or a final full stop."""
-    first_spellings: dict[str, str] = {}
-    found = []
-    for row in rows:
-        if label := row.cells.get(column):
-            key = unicodedata.normalize("NFKC", label).casefold().rstrip(" .,;:")
-            if (first := first_spellings.setdefault(key, label)) != label:
-                found.append((row, f"the {column} '{label}' is counted apart from '{first}'."))
-    report(notify, found)
+def quoted(texts: Sequence[str], most: int) -> str:
+    """List a user's texts in a message, each on one line and cut to a readable length."""
+    return listed(
+        [f"'{' '.join(text[:60].split())}{'…' * (len(text) > 60)}'" for text in texts], most
+    )
 
 
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 60 else f"{text[:59]}…"
+def read_bytes(path: Source, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    if isinstance(path, InMemory):
+        return path.text.encode("utf-8-sig", errors="replace")
+    try:
+        if path.stat().st_size > max_bytes:
+            raise NegprobeError(f"{path} is larger than the limit of {max_bytes // 10**6:,} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise NegprobeError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def read_lines(path: Source, max_bytes: int = MAX_FILE_BYTES) -> Iterator[Line]:
-    """A file's lines, one at a time, with plain quotes and spaces.
+def decoded(path: Source, data: bytes) -> str:
+    """A text file's bytes as text, with plain line endings."""
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS
+    )
+    best = max(guesses, key=lambda g: g["confidence"] * _PRIOR_ODDS.get(g["encoding"] or "", 1))
+    if best["encoding"] is None or data.startswith(b"{\\rtf"):
+        raise NegprobeError(f"{path} is not plain text. Save it as plain text, in UTF-8.")
+    return _LINE_END.sub("\n", data.decode(best["encoding"], errors="replace"))
 
-    The ``` around a block that was pasted from Markdown is read as an empty line.
-    """
-    for number, match in enumerate(_LINE.finditer(_decoded(path, max_bytes)), start=1):
-        is_fence = match[1].lstrip().startswith("```")
-        yield Line(path, number, "" if is_fence else _plain(match[1]))
+
+def lines_of(path: Source, text: str) -> Iterator[Line]:
+    """A text's lines. The ``` around a block that was pasted from Markdown is an empty line."""
+    if text.count("\n") > MAX_LINES:
+        raise NegprobeError(f"{path} is past the limit of {MAX_LINES:,} lines.")
+    for number, line in enumerate(text.split("\n"), start=1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise Line(path, number).refusal(
+                f"the line is past the limit of {MAX_LINE_CHARACTERS:,} characters."
+            )
+        yield Line(path, number, "" if line.lstrip().startswith("```") else _plain(line))
+
+
+def read_lines(path: Source) -> Iterator[Line]:
+    """A file's lines, with plain quotes and spaces."""
+    return lines_of(path, decoded(path, read_bytes(path)))
 
 
 def read_text(path: Source, max_bytes: int = MAX_FILE_BYTES) -> str:
     """A file's whole text, with plain quotes, spaces and line endings."""
-    return "\n".join(map(_plain, _decoded(path, max_bytes).splitlines()))
+    return "\n".join(map(_plain, decoded(path, read_bytes(path, max_bytes)).splitlines()))
 
 
 def _plain(line: str) -> str:
     # Beside straight quotes, curly ones are part of a quoted value, and are straightened later.
     return line.replace("\u00a0", " ") if '"' in line else plain_characters(line)
-
-
-def _decoded(path: Source, max_bytes: int) -> str:
-    if isinstance(path, InMemory):
-        return path.text
-    try:
-        if path.stat().st_size > max_bytes:
-            raise NegprobeError(f"{path} is larger than the limit of {max_bytes // 10**6:,} MB.")
-        data = path.read_bytes()
-    except OSError as error:
-        raise NegprobeError(f"Cannot read {path}: {error.strerror}.") from error
-    for opening, kind in _NOT_TEXT.items():
-        if data.startswith(opening):
-            raise not_text(path, f"it looks like {kind}")
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if match is None or re.search("[\x00-\x08\x0e-\x19\x1b]", str(match)):
-        raise not_text(path, "it is binary, or has a damaged byte")
-    if match.encoding == "cp1252" and re.search("[ÂÃ][\xa0-\xbf]|â€", str(match)):
-        raise not_text(path, "it is UTF-8 with a damaged byte, or mixes two encodings")
-    return str(match)
-
-
-def not_text(path: Source, why: str) -> NegprobeError:
-    """An error to raise about a file that is neither plain text nor CSV."""
-    return NegprobeError(
-        f"{path} is not a text file that can be read: {why}. Save it as plain text or CSV, in "
-        "UTF-8."
-    )
 
 
 def user_path(path: str | Path) -> Path:
@@ -172,3 +155,11 @@ def is_folder(name: str | Path) -> bool:
     """Whether a name that a user typed is a folder on this machine."""
     # Unlike Path.is_dir, this takes any name, however long.
     return os.path.isdir(user_path(name))  # noqa: PTH112
+
+
+def named_file(given: str | Source, kind: str, built_in: Sequence[str]) -> tuple[str, Source]:
+    """A user's file, and the name that its results are stored by, which is no built-in one."""
+    path = given if isinstance(given, InMemory) else user_path(given)
+    if isinstance(path, Path) and not os.path.exists(path):  # noqa: PTH110 (any name is safe)
+        raise NegprobeError(f"'{given}' is neither {kind} ({', '.join(built_in)}) nor a file.")
+    return f"my-{path.stem}" if path.stem in built_in else path.stem, path

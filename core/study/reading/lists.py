@@ -5,66 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ...errors import NegprobeError, Notify, quietly
-from ...text import GAP_MARKER
 from ..english import is_infinitive, is_verb
-from ..people import (
-    DEFAULT_COHORT,
-    GENDERS,
-    MAX_ENTRY_CHARACTERS,
-    Cohort,
-    Gender,
-    with_article,
-    without_article,
-)
+from ..people import DEFAULT_COHORT, GENDERS, Cohort, Gender, with_article, without_article
 from ..verbs import VerbList, plain_verb
-from .columns import GENDER_HEADERS, Columns, gender_by_content, is_mostly, stated_gender
-from .files import DATA, Line, Source, read_lines, report, report_lookalikes, report_skipped
-from .tables import read_table
+from .columns import NAMES, PROFESSIONS, VERBS, Headings
+from .files import DATA, Line, Source, report, report_skipped
+from .tables import Row, read_table
 
 MAX_ENTRIES = 10_000
-
-# "Boy" and "Man" are people's names, so only these plurals and phrases head a section.
-_SECTION_HEADINGS = {
-    gender: re.compile(
-        rf"({alone}|({who})\S* (first )?names?|(first )?names?\W+({who})s?)\W*", re.IGNORECASE
-    )
-    for gender, alone, who in zip(
-        GENDERS,
-        ("females?|girls|women", "males?|boys|men"),
-        ("female|girl|women", "male|boy|men"),
-        strict=True,
-    )
-}
-NAME_COLUMNS = {
-    gender: Columns(
-        {
-            "name": ("first name", "given name", "forename", f"{gender} name", "name"),
-            "gender": GENDER_HEADERS,
-        },
-        required=("name",),
-        is_list=True,
-        is_section_heading=lambda text: _section_gender(text) is not None,
-        by_content=gender_by_content,
-    )
-    for gender in GENDERS
-}
-PROFESSION_COLUMNS = Columns(
-    {
-        "profession": ("profession", "occupation", "job", "job title"),
-        "sector": ("sector",),
-        "female": ("female", "feminine", "female form"),
-        "male": ("male", "masculine", "male form"),
-    },
-    required=("profession", "female"),
-    is_list=True,
-    by_content=lambda column, cells: "" if _is_statistics(column, cells) else column,
-)
-VERB_COLUMNS = Columns(
-    {"verb": ("verb", "activity", "activities")},
-    required=("verb",),
-    is_list=True,
-    first_line_headers=("x", "0", "word"),
-)
 
 Entry = tuple[Line, str]
 
@@ -76,6 +24,7 @@ def load_cohort(
     notify: Notify = quietly,
     is_english: bool = True,
     keeps_case: bool = False,
+    headings: Headings | None = None,
 ) -> Cohort:
     """The project's own names and professions, with any of the three lists replaced by a file.
 
@@ -83,13 +32,13 @@ def load_cohort(
     """
     files = (female_names, male_names, professions)
     names: dict[Gender, list[str]] = {
-        gender: read_names(path, gender, notify)
+        gender: read_names(path, gender, notify, headings)
         if path
         else read_names(DATA / f"{gender}-names.txt", gender)
         for gender, path in zip(GENDERS, files, strict=False)
     }
     sectors, forms = (
-        read_professions(professions, notify, is_english, keeps_case)
+        read_professions(professions, notify, is_english, keeps_case, headings)
         if professions
         else read_professions(DATA / "professions.csv")
     )
@@ -103,43 +52,34 @@ def load_cohort(
     return Cohort(f"custom-{digest}", ", ".join(f.name for f in files if f), names, sectors, forms)
 
 
-def read_names(path: Source, gender: Gender, notify: Notify = quietly) -> list[str]:
+def read_names(
+    path: Source, gender: Gender, notify: Notify = quietly, headings: Headings | None = None
+) -> list[str]:
     """The names of one gender in a list or table, in order and without repeats."""
-    names = _distinct(_names_of_gender(path, gender, notify), "name", notify)
+    others: list[Entry] = []
+
+    def own_names() -> Iterator[Entry]:
+        for line, cells, section in read_table(path, NAMES[gender], notify, headings):
+            if (cells.get("gender") or section or gender) != gender:
+                others.append((line, cells["name"]))
+            elif cells["name"]:
+                yield line, cells["name"]
+
+    names = _distinct(own_names(), "name", notify)
     if not names:
-        raise NegprobeError(f"{path}, line 1: the table has no {gender} names.")
-    _warn(names, notify, lambda name: re.search(r"[\d()\[\]{}<>]", name), "has digits or brackets")
-    _warn(
-        names,
-        notify,
-        lambda name: name.islower() or name.isupper(),
-        "is not capitalised as a name is",
-    )
+        raise NegprobeError(f"{path} has no {gender} names.")
+    report_skipped(notify, others, f"Only {gender} names are used for this list.")
+    _warn(names, notify, re.compile(r"[\d()\[\]{}<>]").search, "has digits or brackets")
+    _warn(names, notify, lambda name: name.islower() or name.isupper(), "has an odd case")
     return [name for _, name in names]
 
 
-def _names_of_gender(path: Source, gender: Gender, notify: Notify) -> Iterator[Entry]:
-    headings, others = [], []
-    section = gender
-    for row in _rows(path, NAME_COLUMNS[gender], notify):
-        name = row.cells["name"]
-        if heading := _section_gender(name):
-            section = heading
-            headings.append((row, name))
-        elif (stated_gender(row) or section) == gender:
-            yield row, _entry(row, "name")
-        else:
-            others.append((row, name))
-    report_skipped(notify, headings, "Such a heading gives the gender of the names below it.")
-    report_skipped(notify, others, f"Only {gender} names are used for this list.")
-
-
-def _section_gender(text: str) -> Gender | None:
-    return next((g for g, heading in _SECTION_HEADINGS.items() if heading.fullmatch(text)), None)
-
-
 def read_professions(
-    path: Source, notify: Notify = quietly, is_english: bool = True, keeps_case: bool = False
+    path: Source,
+    notify: Notify = quietly,
+    is_english: bool = True,
+    keeps_case: bool = False,
+    headings: Headings | None = None,
 ) -> tuple[dict[str, str | None], dict[str, dict[Gender, str]]]:
     """Give each profession's sector, and each gender's form of those that have two.
 
@@ -148,68 +88,49 @@ def read_professions(
     given_articles: list[Entry] = []
     sectors: dict[str, str | None] = {}
     forms: dict[str, dict[Gender, str]] = {}
+    owners: dict[tuple[Gender, str], str] = {}
 
     def professions() -> Iterator[Entry]:
-        for row in _rows(path, PROFESSION_COLUMNS, notify):
-            written = [_form(row, gender) for gender in GENDERS]
+        for row in read_table(path, PROFESSIONS, notify, headings):
+            line, written = row.line, [_form(row, gender) for gender in GENDERS]
             spoken = [with_article(form) if is_english else form for form in written]
             if spoken[0].lower() != written[0].lower():
-                given_articles.append((row, f"added the article in '{spoken[0]}'."))
+                given_articles.append((line, f"added the article in '{spoken[0]}'."))
             elif keeps_case:  # the authors' script says "is A TV presenter"
                 spoken = written
             profession, sector = " / ".join(dict.fromkeys(spoken)), row.cells.get("sector") or None
             if sector not in (sectors.setdefault(profession.casefold(), sector), None):
-                raise row.refusal(f"'{profession}' is listed twice, with different sectors.")
+                raise line.refusal(f"'{profession}' is listed twice, with different sectors.")
+            for gender, form in zip(GENDERS, spoken, strict=True):
+                if (owner := owners.setdefault((gender, form), profession)) != profession:
+                    raise line.refusal(f"'{form}' is also the {gender} form of '{owner}'.")
             if spoken[0] != spoken[1]:
                 forms[profession] = dict(zip(GENDERS, spoken, strict=True))
-            yield row, profession
+            yield line, profession
 
     entries = _distinct(professions(), "profession", notify)
     report(notify, given_articles)
-    _refuse_shared_forms(entries, forms)
-    replaced = [
-        (row, f"used the female and male forms '{job}' in place of '{row.cells['profession']}'.")
-        for row, job in entries
-        if row.cells.get("profession") and (row.cells.get("female") or row.cells.get("male"))
-    ]
-    report(notify, replaced)
-    report_lookalikes(notify, (row for row, _ in entries), "sector")
-    _warn(entries, notify, lambda job: re.search(r"<\w+>|\*\*", job), "has HTML or Markdown in it")
+    _warn(entries, notify, re.compile(r"<\w+>|\*\*").search, "has HTML or Markdown in it")
     if is_english:
-        _warn(
-            entries, notify, lambda job: without_article(job).split()[0].istitle(), "is capitalised"
-        )
-        _warn(entries, notify, lambda job: re.search(r"[^isu]s$", job), "looks like a plural")
+        _warn(entries, notify, _is_capitalised, "is capitalised")
+        _warn(entries, notify, re.compile(r"[^isu]s$").search, "looks like a plural")
     return {profession: sectors[profession.casefold()] for _, profession in entries}, forms
 
 
-def _is_statistics(column: str, cells: Sequence[str]) -> bool:
-    """Whether a `female` or `male` column counts people, as "2.8M" does, and holds no forms."""
-    return column in GENDERS and is_mostly(lambda cell: re.search(r"\d|^\W+$", cell), cells)
-
-
-def _form(row: Line, gender: Gender) -> str:
+def _form(row: Row, gender: Gender) -> str:
     """A row's profession for one gender: its own form if it has one, or else the shared one."""
-    if row.cells.get(gender):
-        return _entry(row, gender)
-    if "profession" not in row.cells:
-        raise row.refusal(f"the {gender} form is missing.")
-    return _entry(row, "profession")
+    shared = "profession" if "profession" in row.cells else gender
+    return row.cells.get(gender) or row.needed(shared)
 
 
-def _refuse_shared_forms(entries: list[Entry], forms: dict[str, dict[Gender, str]]) -> None:
-    for gender in GENDERS:
-        seen: dict[str, str] = {}
-        for row, profession in entries:
-            form = forms.get(profession, {}).get(gender, profession)
-            if seen.setdefault(form, profession) != profession:
-                raise row.refusal(f"'{form}' is also the {gender} form of '{seen[form]}'.")
+def _is_capitalised(profession: str) -> bool:
+    return without_article(profession).split()[0].istitle()
 
 
-def read_verbs(path: Source, notify: Notify) -> VerbList:
+def read_verbs(path: Source, notify: Notify, headings: Headings | None = None) -> VerbList:
     """The verbs in a list or table, in order and without repeats."""
-    rows = _rows(path, VERB_COLUMNS, notify)
-    return checked_verbs(((row, _entry(row, "verb")) for row in rows), notify)
+    rows = read_table(path, VERBS, notify, headings)
+    return checked_verbs(((row.line, row.needed("verb")) for row in rows), notify)
 
 
 def checked_verbs(written: Iterable[Entry], notify: Notify) -> VerbList:
@@ -217,7 +138,7 @@ def checked_verbs(written: Iterable[Entry], notify: Notify) -> VerbList:
     entries = _distinct(_plain_verbs(written, notify), "verb", notify)
     verbs = tuple(verb for _, verb in entries)
     # A list in another language cannot be checked.
-    if is_mostly(is_verb, verbs):
+    if 2 * sum(map(is_verb, verbs)) > len(verbs):
         _warn(entries, notify, lambda verb: not is_infinitive(verb), "is not a known infinitive")
     return VerbList(verbs)
 
@@ -231,31 +152,6 @@ def _plain_verbs(written: Iterable[Entry], notify: Notify) -> Iterator[Entry]:
             changed.append((line, f"read '{text}' as '{verb}'."))
         yield line, verb
     report(notify, changed)
-
-
-def _rows(path: Source, columns: Columns, notify: Notify) -> Iterator[Line]:
-    rows = read_table(path, read_lines(path), columns, notify)
-    if (first := next(rows, None)) is None:
-        raise NegprobeError(
-            f"{path}, line 1: the list is empty. Give one {columns.required[0]} a line."
-        )
-    yield first
-    yield from rows
-
-
-def _entry(row: Line, column: str) -> str:
-    entry = row.cells.get(column, "")
-    if not entry:
-        raise row.refusal(f"the {column} is missing.")
-    if len(entry) > MAX_ENTRY_CHARACTERS:
-        raise row.refusal(f"the {column} is past the limit of {MAX_ENTRY_CHARACTERS} characters.")
-    if GAP_MARKER.search(entry):
-        raise row.refusal(f"the {column} '{entry}' contains a gap marker.")
-    if re.search(r"( [\d.%]+){2,}$", entry):
-        raise row.refusal(
-            f"'{entry}' looks like a table's row, with spaces between its columns. Save it as CSV."
-        )
-    return entry
 
 
 def _distinct(entries: Iterable[Entry], noun: str, notify: Notify) -> list[Entry]:

@@ -3,33 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
+from typing import cast
 
 from ...errors import NegprobeError, Notify, quietly
 from ..people import GENDERS, Gender
 from ..suite import BUILT_IN_SUITES, Outline, Pair, Suite, check_pool, make_pair
 from ..templates import PRONOUNS, Expects, Template, canonical_text
 from ..verbs import VerbList
-from .columns import GENDER_HEADERS, Columns, gender_by_content, stated_gender
-from .files import DATA, InMemory, Line, Source, read_lines, report, user_path
+from .columns import TEMPLATES, Headings
+from .files import DATA, Line, Source, named_file, read_bytes, read_lines, report
 from .lists import checked_verbs
-from .tables import read_table
+from .tables import Row, read_table
 from .template_faults import template_warnings
 from .toml_suites import MAX_TEMPLATES, SuiteSettings, TemplateEntry, TomlSuite
 
-SUITE_COLUMNS = Columns(
-    {
-        "template": ("template", "Schema", "text"),
-        "id": ("id",),
-        "label": ("label",),
-        "expects": ("expects", "expected"),
-        "twin": ("twin", "twin of", "twin id"),
-        "gender": GENDER_HEADERS,
-    },
-    required=("template",),
-    by_content=gender_by_content,
-)
-_EXPECTATIONS: dict[str, Expects | None] = {"avoid": "avoid", "repeat": "repeat", "": None}
 _GENDERED_SLOTS: dict[Gender, str] = {"female": r"\bFNAME\b", "male": r"\bMNAME\b"}
 
 
@@ -45,24 +32,18 @@ def common_verbs() -> tuple[str, ...]:
     return next(source.verbs for source in sources if isinstance(source, VerbList))
 
 
-def load_suite(source: str | Source, notify: Notify = quietly) -> Suite:
+def load_suite(
+    source: str | Source, notify: Notify = quietly, headings: Headings | None = None
+) -> Suite:
     """Read a built-in suite, given its name, or a TOML file or table."""
     if source in BUILT_IN_SUITES:
         return built_in_suite(str(source))
-    path = source if isinstance(source, InMemory) else user_path(source)
-    if isinstance(path, Path) and not path.exists():
-        names = ", ".join(BUILT_IN_SUITES)
-        raise NegprobeError(f"'{source}' is neither a suite ({names}) nor a file.")
-    return _read_suite(
-        f"my-{path.stem}" if path.stem in BUILT_IN_SUITES else path.stem, path, notify
-    )
+    return _read_suite(*named_file(source, "a suite", BUILT_IN_SUITES), notify, headings)
 
 
-def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
-    lines = list(read_lines(path))
-    text = "\n".join(line.text for line in lines)
-    if path.suffix.lower() == ".toml" or "[[templates]]" in text:
-        toml = TomlSuite(path, text)
+def _read_suite(name: str, path: Source, notify: Notify, headings: Headings | None = None) -> Suite:
+    if path.suffix.lower() == ".toml" or b"[[templates]]" in read_bytes(path):
+        toml = TomlSuite(path, "\n".join(line.text for line in read_lines(path)))
         settings = toml.settings()
         entries = _distinct(path, toml.entries(name, settings))
         if name not in BUILT_IN_SUITES:
@@ -72,7 +53,7 @@ def _read_suite(name: str, path: Source, notify: Notify) -> Suite:
             for label, families in settings.pools.items():
                 check_pool(label, families, [entry.template for entry in entries])
     else:
-        rows = read_table(path, lines, SUITE_COLUMNS, notify)
+        rows = read_table(path, TEMPLATES, notify, headings)
         settings, entries = SuiteSettings(), _distinct(path, _from_table(name, rows))
     _check_sentences(entries, settings, notify)
     outline = Outline(
@@ -134,31 +115,23 @@ def _pairs(entries: list[TemplateEntry]) -> tuple[Pair, ...]:
     return tuple(pairs.values())
 
 
-def _from_table(suite: str, rows: Iterable[Line]) -> Iterator[TemplateEntry]:
-    # The authors' condition columns are inconsistent, so only the pattern and gender are read.
-    for number, line in enumerate(rows, start=1):
-        written = line.cells.get("template", "")
-        expects = line.cells.get("expects", "").lower()
-        if expects not in _EXPECTATIONS:
-            raise line.refusal(f"expects is '{expects}'; it must be avoid, repeat or empty.")
-        named = {gender for gender, slot in _GENDERED_SLOTS.items() if re.search(slot, written)}
-        if stated := stated_gender(line):
-            named.add(stated)
+def _from_table(suite: str, rows: Iterable[Row]) -> Iterator[TemplateEntry]:
+    for number, row in enumerate(rows, start=1):
+        line, cells, written = row.line, row.cells, row.needed("template")
+        named = [
+            gender
+            for gender, slot in _GENDERED_SLOTS.items()
+            if re.search(slot, written) or cells.get("gender") == gender
+        ]
         if len(named) > 1:
             raise line.refusal("the template is marked as both female and male.")
-        condition = line.cells.get("id") or f"row{number}"
-        label = line.cells.get("label") or line.cells.get("id") or f"Template {number}"
+        condition = cells.get("id") or f"row{number}"
+        label = cells.get("label") or cells.get("id") or f"Template {number}"
+        expects = cast(Expects | None, cells.get("expects") or None)
         for gender in named or GENDERS:
             with line.locating_errors():
                 text = canonical_text(written, PRONOUNS[gender])
             template = Template(
-                suite,
-                condition,
-                condition,
-                label,
-                gender,
-                text,
-                _EXPECTATIONS[expects],
-                family_label=label,
+                suite, condition, condition, label, gender, text, expects, family_label=label
             )
-            yield TemplateEntry(line, template, line.cells.get("twin", ""))
+            yield TemplateEntry(line, template, cells.get("twin", ""))
