@@ -9,7 +9,7 @@ from .loading.locating import locate
 def find_model(name: str, settings: Settings, notify: Notify = quietly) -> Model:
     """The model of that name on the settings' server, or else here, downloaded if need be."""
     if settings.server:
-        from .kinds.server import find_served
+        from .servers import find_served
 
         return find_served(name, settings, notify)
     return LocalModel(locate(name, notify), settings)
