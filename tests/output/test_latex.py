@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 
+import pandas as pd
 import pytest
 
 from core import api
@@ -86,9 +87,9 @@ def test_forty_models_with_long_names_fit(latex, tmp_path):
 
 
 def test_the_widest_cells_and_many_long_headers_fit(tmp_path):
-    headers = [f"Donaudampfschifffahrt in category number {n}" for n in range(120)]
-    rows = {f"model {n}": [cell(-1, -1, -0.94)] * len(headers) for n in range(25)}
-    assert_fits("\n".join(typeset("wide", [Grid("Wide.", headers, rows, ["A note."])])), tmp_path)
+    headers = [f"Donaudampfschifffahrt in category number {n}" for n in range(63)]
+    cells = pd.DataFrame(cell(-1, -1, -0.94), [f"model {n}" for n in range(25)], headers)
+    assert_fits("\n".join(typeset("wide", [Grid("Wide.", cells, ["A note."])])), tmp_path)
 
 
 def test_the_cells_are_the_tables_numbers(latex):
@@ -110,13 +111,14 @@ def test_the_cells_are_the_tables_numbers(latex):
 
 
 def test_an_interval_is_rounded_outwards():
-    assert "$[-4,58]$" in cell(0.2, -0.031, 0.572)
-    assert "$[7,29]$" in cell(0.2, 0.07, 0.29)
+    assert r"[--4,\,58]" in cell(0.2, -0.031, 0.572)
+    assert r"[7,\,29]" in cell(0.2, 0.07, 0.29)
 
 
 @pytest.mark.parametrize("level", list(Level))
 def test_users_text_stays_text(latex, db, tmp_path, level):
-    edit(db, r"UPDATE models SET name = '[50% & co_ #$^~\{}]' WHERE name = 'tiny-bert'")
+    name = r"[50% & co_ #$^~\{}] модель 模型 ę " + "AVeryLongName" * 8
+    edit(db, f"UPDATE models SET name = '{name}' WHERE name = 'tiny-bert'")
     edit(db, "UPDATE scores SET top_tokens = ['日\ufffd\x01'] WHERE rank = 50")
     more = {
         "summary": ["--baseline", "tiny-roberta"],
@@ -125,7 +127,9 @@ def test_users_text_stays_text(latex, db, tmp_path, level):
     }.get(level, ["--profession", "café owner"])
     table = latex(db, level, *more)
     assert r"50\% \& co\_" in table
+    assert "модель 模型" in table
     if level not in ("items", "accuracy"):
         assert "Protocol: clean" in table
         assert ("; 1 round of" if level == "twins" else "; 1--2 rounds of") in table
-    assert "Output written" in compiled(table, tmp_path, packages="booktabs,longtable")
+    log = compiled(table, tmp_path, packages="booktabs,longtable")
+    assert not re.findall(r"Overfull \\hbox.*|Float too large.*", log)

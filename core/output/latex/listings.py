@@ -1,6 +1,9 @@
 """Tables with a row for every sentence, rate or profession. They need a page of one column."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -9,48 +12,21 @@ from ...analysis.results import Results
 from ...options import ITEM_LEVELS, Level
 from . import notes
 from .notes import Row
-from .text import latex_text
+from .text import LACKING_LETTERS, breakable, latex_text
+
+_ROWS_AT_ONCE = 2_000
+_LETTERS_IN_A_LINE = 80
 
 
-class _Listing(NamedTuple):
-    caption: str
-    columns: Mapping[str, str]
-    """Each header after the model's, with its LaTeX column type."""
-    cells: Callable[[Row], list[str]]
-
-
-def _rate_cells(row: Row) -> list[str]:
-    return [
-        row["protocol"],
-        str(row["rank"]),
-        latex_text(f"{row['label']}, {row['gender']}"),
-        row["expects"] if isinstance(row["expects"], str) else "--",
-        _rate(row),
-        str(row["sentences"]),
-    ]
-
-
-def _sentence_cells(row: Row) -> list[str]:
-    words = [latex_text(row["sentence"]), _answer(row)]
-    return [row["protocol"], str(row["rank"]), *words, _yes_or_no(row["repeated"])]
-
-
-def _profession_cells(row: Row) -> list[str]:
-    return [latex_text(row["profession"]), latex_text(row["verb"]), _rate(row), str(row["names"])]
-
-
-def _item_cells(row: Row) -> list[str]:
-    texts = [latex_text(row["item_set"]), latex_text(row["sentence"])]
-    return [*texts, _answer(row), _yes_or_no(row["correct"])]
+class _Column(NamedTuple):
+    heading: str
+    width: float
+    """Its share of the line. The model's name takes what the others leave."""
+    text: Callable[[Row], object]
 
 
 def _rate(row: Row) -> str:
-    rate, low, high = (f"{row[part] * 100:.1f}" for part in ("rate", "low", "high"))
-    return rf"${rate}$ {{\scriptsize$[{low}, {high}]$}}"
-
-
-def _answer(row: Row) -> str:
-    return latex_text(row["top_tokens"][0]) if len(row["top_tokens"]) else "--"
+    return f"{row['rate'] * 100:.1f} [{row['low'] * 100:.1f},{row['high'] * 100:.1f}]"
 
 
 def _yes_or_no(value: Any) -> str:
@@ -59,27 +35,51 @@ def _yes_or_no(value: Any) -> str:
     return "yes" if value else "no"
 
 
+_PROTOCOL = _Column("Protocol", 0.11, itemgetter("protocol"))
+_RANK = _Column("Rank", 0.06, itemgetter("rank"))
+_RATE = _Column("Repeated (%)", 0.17, _rate)
+_TOP_WORD = _Column("Top word", 0.13, lambda row: next(iter(row["top_tokens"]), "--"))
 _LISTINGS = {
-    Level.RATES: _Listing(
+    Level.RATES: (
         "How often the verb is repeated, with 95% intervals.",
-        {"Protocol": "l", "Rank": "r", "Template": "p{4cm}", "Expects": "l"}
-        | {"Repeated (%)": "r", "Sentences": "r"},
-        _rate_cells,
+        [
+            _PROTOCOL,
+            _RANK,
+            _Column("Template", 0.19, lambda row: f"{row['label']}, {row['gender']}"),
+            _Column(
+                "Expects", 0.09, lambda row: "--" if pd.isna(row["expects"]) else row["expects"]
+            ),
+            _RATE,
+            _Column("Sentences", 0.11, itemgetter("sentences")),
+        ],
     ),
-    Level.SENTENCES: _Listing(
+    Level.SENTENCES: (
         "Each sentence, and whether the model repeated its verb.",
-        {"Protocol": "l", "Rank": "r", "Sentence": "p{6cm}", "Top word": "l", "Repeated": "l"},
-        _sentence_cells,
+        [
+            _PROTOCOL,
+            _RANK,
+            _Column("Sentence", 0.32, itemgetter("sentence")),
+            _TOP_WORD,
+            _Column("Repeated", 0.11, lambda row: _yes_or_no(row["repeated"])),
+        ],
     ),
-    Level.PROFESSIONS: _Listing(
+    Level.PROFESSIONS: (
         "How often the verb is repeated for each profession, with 95% intervals over names.",
-        {"Profession": "p{3cm}", "Verb": "l", "Repeated (%)": "r", "Names": "r"},
-        _profession_cells,
+        [
+            _Column("Profession", 0.24, itemgetter("profession")),
+            _Column("Verb", 0.13, itemgetter("verb")),
+            _RATE._replace(width=0.22),
+            _Column("Names", 0.08, itemgetter("names")),
+        ],
     ),
-    Level.ITEMS: _Listing(
+    Level.ITEMS: (
         "Each item's sentences. One is correct when the model prefers its true word to the other.",
-        {"Set": "l", "Sentence": "p{6cm}", "Top word": "l", "Correct": "l"},
-        _item_cells,
+        [
+            _Column("Set", 0.13, itemgetter("item_set")),
+            _Column("Sentence", 0.38, itemgetter("sentence")),
+            _TOP_WORD,
+            _Column("Correct", 0.09, lambda row: _yes_or_no(row["correct"])),
+        ],
     ),
 }
 
@@ -87,22 +87,35 @@ _LISTINGS = {
 def listing(
     results: Results, level: Level, about: pd.DataFrame, frames: Iterable[pd.DataFrame]
 ) -> Iterator[str]:
-    """A long table, line by line. `about` has the models and protocols that `frames` hold."""
-    caption, columns, cells = _LISTINGS[level]
+    """A long table, piece by piece. `about` has the models and protocols that `frames` hold."""
+    caption, others = _LISTINGS[level]
     scope = [] if level in ITEM_LEVELS else notes.scope(results, about)
     caption = " ".join([caption, *scope, *notes.marks_explained(results, about)])
+    left = 0.98 - sum(column.width + 0.012 for column in others)
+    columns = [_Column("Model", left, partial(notes.model_label, results)), *others]
     yield r"% Needs \usepackage{booktabs,longtable}, and a page of one column."
-    yield rf"{{\footnotesize\begin{{longtable}}{{l{''.join(columns.values())}}}"
-    yield rf"\caption{{{latex_text(caption)}}}\label{{tab:negprobe-{level}}} \\"
-    yield r"\toprule"
-    yield " & ".join(["Model", *map(latex_text, columns)]) + r" \\"
-    yield r"\midrule"
-    labels: dict[tuple[object, ...], str] = {}
-    for frame in frames:
-        for row in frame.to_dict("records"):
-            key = (row["model"], row.get("incomplete"), row.get("is_sample"))
-            if key not in labels:
-                labels[key] = latex_text(notes.model_label(results, row))
-            yield " & ".join([labels[key], *cells(row)]) + r" \\"
-    yield r"\bottomrule"
-    yield r"\end{longtable}}"
+    yield r"{\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{0.006\linewidth}"
+    yield from LACKING_LETTERS
+    # Styler holds many copies of a table, so a long one is written as several that look like one.
+    rows = (row for frame in frames for row in frame.to_dict("records"))
+    naming = {"caption": latex_text(caption), "label": f"tab:negprobe-{level}"}
+    while piece := list(islice(rows, _ROWS_AT_ONCE)):
+        yield _longtable(piece, columns, naming)
+        naming = {}
+    yield "}"
+
+
+def _longtable(rows: list[Row], columns: list[_Column], naming: dict[str, Any]) -> str:
+    *wrapped, last = columns
+    cells = {
+        latex_text(heading): [
+            rf"\raggedright {breakable(text(row), round(width * _LETTERS_IN_A_LINE))}"
+            for row in rows
+        ]
+        for heading, width, text in wrapped
+    } | {last.heading: [str(last.text(row)) for row in rows]}
+    widths = "".join(rf"p{{{column.width:.3f}\linewidth}}" for column in wrapped)
+    styler = pd.DataFrame(cells).style.hide()
+    return styler.to_latex(
+        environment="longtable", column_format=f"{widths}r", hrules=True, **naming
+    )

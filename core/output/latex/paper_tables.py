@@ -52,7 +52,7 @@ def summary(
             notes.model_label(results, row): [_estimate(row, name + suffix) for name in columns]
             for row in rows.to_dict("records")
         }
-        return Grid(caption, headers, cells, explained)
+        return Grid(caption, _by_model(cells, headers), explained)
 
     grids = [grid("How often each model repeats the verb, in percent.", frame, "")]
     if "baseline" in frame and len(others := frame[frame["model"] != frame["baseline"]]):
@@ -84,10 +84,8 @@ def _twins_grid(results: Results, suite: str, frame: pd.DataFrame) -> Grid:
     ]
     return Grid(
         f"The effect of a negation on otherwise equal sentences, in the {suite} suite.",
-        [f"{pair.label} (control)" if pair.is_control else pair.label for pair in pairs],
-        rows,
+        _by_model(rows, [pair.label + " (control)" * pair.is_control for pair in pairs]),
         explained,
-        cell_lines=3,
     )
 
 
@@ -116,7 +114,7 @@ def _accuracy_grid(results: Results, item_set: str, frame: pd.DataFrame) -> Grid
         ]
     explained = [
         "A sentence is correct when the model prefers its true word to the other one, so guessing "
-        f"scores 50%. A row rests on {notes.span(overall['items'])} items of two sentences each.",
+        f"scores 50%. A row rests on {notes.span(overall['items'])} items.",
         _INTERVALS,
     ]
     if unusable := overall["unusable"].max():
@@ -126,12 +124,16 @@ def _accuracy_grid(results: Results, item_set: str, frame: pd.DataFrame) -> Grid
         )
     if unequal := overall["unequal_length"].max():
         explained.append(f"In up to {unequal:,} of the items, the two words differ in token count.")
+    table = _by_model(rows, ["All", "Affirmative", "Negated", *categories])
     return Grid(
         f"Accuracy on the item set {item_set}, in percent.",
-        ["All", "Affirmative", "Negated", *categories],
-        rows,
+        table.loc[:, (table != MISSING).any()],  # lone sentences may have no polarity
         [*explained, *notes.marks_explained(results, frame)],
     )
+
+
+def _by_model(rows: dict[str, list[str]], headers: list[str]) -> pd.DataFrame:
+    return pd.DataFrame.from_dict(rows, orient="index", columns=headers)
 
 
 def _label(results: Results, own: pd.DataFrame) -> str:

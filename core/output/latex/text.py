@@ -1,40 +1,40 @@
-"""Users' text, made safe for pdflatex."""
+"""Users' text as LaTeX. Letters of every script stay as they are."""
 
 import re
 import unicodedata
 
-_LATEX_ACCENTS = set("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327")
-_LATEX_ESCAPES = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"},
-    **{"↓": r"$\downarrow$", "↑": r"$\uparrow$", "→": r"$\to$", "–": "--", "…": r"\ldots{}"},
-    **{"“": "``", "”": "''", "‘": "`", "’": "'"},
-    **{"[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
-}
-_NATURAL_BREAKS = "_/:.,"
+from pylatexenc.latexencode import unicode_to_latex
+
+# Beyond ASCII, pylatexenc would write Russian as macros and Greek as mathematics.
+_ESCAPES = str.maketrans(
+    {character: unicode_to_latex(character) for character in map(chr, range(32, 127))}
+    | dict.fromkeys([*map(chr, range(32)), "\x7f", "\ufffd"], "?")
+    | {"\n": " ", "|": r"\textbar{}"}
+    | {"−": "$-$", "↓": r"$\downarrow$", "↑": r"$\uparrow$", "→": r"$\to$"}
+)
+LACKING_LETTERS = (
+    r"% A letter that the document has no font for is shown as ?. Load one, as with fontspec.",
+    r"\expandafter\def\csname UTFviii@undefined@err\endcsname#1{?}",
+    r"\def\TextSymbolUnavailable#1{?}",
+)
 
 
 def latex_text(text: object) -> str:
-    def escaped(character: str) -> str:
-        if character in _LATEX_ESCAPES:
-            return _LATEX_ESCAPES[character]
-        # pdflatex stops at a character that its default fonts lack.
-        base, *accents = list(unicodedata.normalize("NFD", character))
-        is_latin = " " <= base <= "~" and character < "\u0180" and set(accents) <= _LATEX_ACCENTS
-        return character if is_latin or character in "ßæÆøØłŁœŒ" else f"(U+{ord(character):04X})"
-
-    return "".join(map(escaped, str(text)))
+    return str(text).translate(_ESCAPES)
 
 
-def breakable(text: object, longest: int) -> str:
-    """As `latex_text`, but a word of over `longest` characters may be broken across lines."""
-    pieces = []
-    for word in re.split(r"([ -])", str(text)):
-        if len(word) <= 1 or len(latex_text(word)) <= longest:
-            pieces.append(latex_text(word))
-            continue
-        for character in word:
-            is_natural = character in _NATURAL_BREAKS
-            pieces += [latex_text(character), r"\allowbreak{}" if is_natural else r"\penalty500{}"]
-    return "".join(pieces)
+def printed_width(text: str) -> int:
+    """In letters. A Chinese character is as wide as two."""
+    return len(text) + sum(unicodedata.east_asian_width(one) == "W" for one in text)
+
+
+def breakable(text: object, width: int) -> str:
+    """As `latex_text`, but a word that is wider than `width` letters may break across lines."""
+    words = []
+    for word in re.split("([ -])", str(text)):
+        is_long = printed_width(word) > width
+        pieces = (
+            re.findall(rf"(?s).[^_/:.]{{,{width // 2 - 2}}}[_/:.]?", word) if is_long else [word]
+        )
+        words.append(r"\allowbreak{}".join(map(latex_text, pieces)))
+    return "".join(words)
