@@ -46,6 +46,10 @@ class Sample:
         weight = self.stands_for / len(self.person)
         return replace(self, gender=0 * self.gender, weight=weight, total=weight * self.mean)
 
+    def complement(self) -> "Sample":
+        """The sample of the opposite outcome."""
+        return replace(self, mean=1 - self.mean, total=self.weight - self.total)
+
     @property
     def templates(self) -> int:
         return round(float(self.weight.sum()))
@@ -75,7 +79,7 @@ def rate(sample: Sample) -> Estimate:
     Within one profession each person counts as one coin toss. `one_profession` narrows that.
     """
     whole = sample.weight.sum()
-    p = min(float(sample.total.sum() / whole), 1.0)
+    p = min(max(float(sample.total.sum() / whole), 0.0), 1.0)
     people, professions = len(sample.person), sample.professions
     if professions == 1:
         size, critical = float(people), _critical(math.inf)
@@ -110,7 +114,7 @@ def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
         return None
     value, influence, means = 0.0, np.zeros(people), []
     for (sign, _), sample in zip(terms, samples, strict=True):
-        weight = sample.stands_for / np.bincount(sample.gender)[sample.gender]
+        weight = _reweighted(sample).weight
         weight /= weight.sum()
         means.append(float(weight @ sample.mean))
         value += sign * means[-1]
@@ -118,6 +122,60 @@ def contrast(terms: Sequence[tuple[int, Sample]]) -> Estimate | None:
     sentences = sum(int(sample.sentences.sum()) for sample in samples)
     estimate = _signed_estimate(samples[0], value, influence, sentences, len(terms) / 2, people)
     return replace(estimate, sides=tuple(means))
+
+
+def mean_rate(samples: Sequence[Sample]) -> Estimate:
+    """The mean of several rates, which may share people."""
+    return rate(_averaged(samples))
+
+
+def mean_difference(firsts: Sequence[Sample], seconds: Sequence[Sample]) -> Estimate | None:
+    """The difference of two such means. Each rate is paired with its counterpart."""
+    pairs = [paired(pair) for pair in zip(firsts, seconds, strict=True)]
+    if not all(len(first.person) for first, _ in pairs):
+        return None
+    first, second = (_averaged([_reweighted(pair[side]) for pair in pairs]) for side in (0, 1))
+    means = float(first.total.sum()), float(second.total.sum())
+    influence = first.total - means[0] * first.weight - second.total + means[1] * second.weight
+    sentences = int(first.sentences.sum() + second.sentences.sum())
+    gap = _signed_estimate(first, means[0] - means[1], influence, sentences, 1, len(first.person))
+    return replace(gap, sides=means)
+
+
+def _reweighted(sample: Sample) -> Sample:
+    """After people were left out, so that both genders weigh the same again."""
+    weight = sample.stands_for / np.bincount(sample.gender)[sample.gender]
+    return replace(sample, weight=weight, total=weight * sample.mean)
+
+
+def _averaged(samples: Sequence[Sample]) -> Sample:
+    """One sample whose rate is the mean of theirs, and whose people vary as that mean does."""
+
+    def joined(field: str) -> Codes:
+        return np.concatenate([getattr(sample, field) for sample in samples])
+
+    person, first, place = np.unique(joined("person"), return_index=True, return_inverse=True)
+    weights = [sample.weight / sample.weight.sum() / len(samples) for sample in samples]
+    rates = [float(sample.total.sum() / sample.weight.sum()) for sample in samples]
+    residuals = [
+        w * (s.total / s.weight - p) for s, w, p in zip(samples, weights, rates, strict=True)
+    ]
+    weight = np.bincount(place, np.concatenate(weights)).astype(np.float64)
+    total = float(np.mean(rates)) * weight + np.bincount(place, np.concatenate(residuals))
+    sentences = np.bincount(place, joined("sentences")).astype(np.int64)
+    profession, name, gender = (joined(field)[first] for field in ("profession", "name", "gender"))
+    return Sample(
+        person,
+        profession,
+        name,
+        gender,
+        sentences,
+        sentences,
+        weight,
+        total / weight,
+        weight,
+        total,
+    )
 
 
 def gender_difference(*sides: Sample) -> Estimate | None:
@@ -178,6 +236,11 @@ def survives_holm(p_values: Sequence[float]) -> NDArray[np.bool_]:
     survivors = np.zeros(len(order), dtype=bool)
     survivors[order] = np.logical_and.accumulate(passes)
     return survivors
+
+
+def p_from_margin(value: float, margin: float) -> float:
+    """The p-value of a difference whose 95% interval reaches `margin` towards 0."""
+    return _two_sided(_critical(math.inf) * value / margin, math.inf) if margin else 1.0
 
 
 def _signed_estimate(
