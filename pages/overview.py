@@ -1,4 +1,4 @@
-"""The test on one sentence, and three findings."""
+"""The scorecard: every model on the four tests."""
 
 from core.ui import page
 

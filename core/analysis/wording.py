@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from ..scoring import Standing
 from ..scoring.backend import SERVER
-from ..scoring.kinds import kind_named
+from ..scoring.kinds import ASKED_PREFIX, kind_named
 from ..store.naming import has_stray_token
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS
 from ..text import counted
-from .results import DIFFERENCE, EstimateRow
+from .results import DIFFERENCE, EstimateRow, Results
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -59,10 +59,10 @@ def verb_place(rank: int) -> str:
     return f"{place:,}{ending}" if rank else "favourite"
 
 
-def counts(sentences: int, professions: int, names: int) -> str:
-    if not professions:
-        return counted(sentences, "item")
-    nouns = {"sentence": sentences, "profession": professions, "name": names}
+def counts(row: EstimateRow) -> str:
+    if not row["professions"]:
+        return counted(row["people"], "item")
+    nouns = {"sentence": row["sentences"], "profession": row["professions"], "name": row["names"]}
     return ", ".join(counted(number, noun) for noun, number in nouns.items())
 
 
@@ -73,10 +73,10 @@ def base_name(model: ModelRow) -> str:
 
 def model_marks(model: ModelRow, incomplete: bool = False) -> dict[str, str]:
     """The ways in which a model is not measured like the paper's, each with what it means."""
-    kind, known = kind_named(model["kind"]), KNOWN_MODELS.get(model["source"])
+    kind = kind_named(model["kind"])
     marks = {kind.badge: kind.caveat} if kind.badge else {}
-    if known and known.adapter:
-        marks["stand-in"] = "our own model, trained on far less than the paper's"
+    if is_ours(model):
+        marks["stand-in"] = "is our own model, trained on far less than the paper's"
     elif base := base_name(model):
         marks[f"tuned from {base}"] = "was trained further by negprobe finetune"
     if model["source"] == SERVER:
@@ -93,11 +93,20 @@ def model_label(model: ModelRow, incomplete: bool = False) -> str:
     return _with_marks(model["name"], list(model_marks(model, incomplete)))
 
 
-def short_label(model: ModelRow, incomplete: bool = False, is_sample: bool = False) -> str:
-    """A model's name for a chart, which leaves its kind to "How to read this"."""
-    kind = kind_named(model["kind"]).badge
-    marks = [mark for mark in model_marks(model, incomplete) if mark != kind]
-    return _with_marks(model["name"], [*marks, "sample"] if is_sample else marks)
+def reader_label(results: Results, name: str) -> str:
+    """A model's name for a page, which leaves its kind to "How to read this"."""
+    model = results.stored_models[name]
+    if is_ours(model):
+        return f"{base_name(model)} (trained on negation by us)"
+    kind, bare = kind_named(model["kind"]).badge, name.removeprefix(ASKED_PREFIX)
+    is_ambiguous = bare != name and bare in results.stored_models
+    return _with_marks(bare, [m for m in model_marks(model) if m != kind or is_ambiguous])
+
+
+def is_ours(model: ModelRow) -> bool:
+    """Whether it is one of the trained models that come with negprobe."""
+    known = KNOWN_MODELS.get(model["source"])
+    return bool(known and known.adapter)
 
 
 def _with_marks(name: str, marks: Sequence[str]) -> str:

@@ -34,6 +34,27 @@ _USUAL_SHAPES = {
 }
 
 
+class Span(NamedTuple):
+    """Some words in one style. A page, a chart and a PowerPoint file can each show it."""
+
+    text: str
+    tone: Tone | None = None
+    is_bold: bool = False
+    is_highlighted: bool = False
+    link: str = ""
+
+
+Text = tuple[Span, ...]
+
+
+def spans(text: str | Text) -> Text:
+    return (Span(text),) if isinstance(text, str) else text
+
+
+def plain(text: str | Text) -> str:
+    return "".join(span.text for span in spans(text))
+
+
 class Key(NamedTuple):
     """A kind of mark, and the words that name it on the chart."""
 
@@ -44,6 +65,10 @@ class Key(NamedTuple):
     @property
     def shape(self) -> Shape:
         return self.own_shape or _USUAL_SHAPES[self.tone]
+
+    @property
+    def symbol(self) -> str:
+        return self.shape.value[2]
 
 
 @dataclass(frozen=True)
@@ -69,27 +94,41 @@ class Axis:
 
 @dataclass(frozen=True)
 class Row:
-    label: str
+    label: str | Text
     marks: Mapping[Key, Mark]
-    note: str = ""
-    """Set in italics after the label."""
-    stands_out: bool = False
+    cells: Sequence[Mark | None] = ()
+    """One for each of the chart's columns."""
+    others: Sequence[float] = ()
+    """Values for comparison, drawn as faint ticks."""
+    link: str = ""
+    """Where a click on the label leads."""
 
 
-@dataclass(frozen=True)
-class RowPanel:
-    rows: Sequence[Row]
-    axis: Axis
-    title: str = ""
+class Column(NamedTuple):
+    title: str
+    subtitle: str = ""
+    """It is left out where the column is narrow."""
+    is_shaded: bool = False
+    """Whether each cell is coloured by its value, from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class RowChart:
-    """Labelled rows of dots or bars. Two dots in a row are joined by a line."""
+    """Labelled rows of dots or bars, and then any columns. Two dots in a row are joined."""
 
-    panels: Sequence[RowPanel]
+    groups: Mapping[str, Sequence[Row]]
+    """The rows by their heading, which may be empty."""
+    axis: Axis
+    columns: Sequence[Column] = ()
     as_bars: bool = False
-    rows_title: str = ""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.groups.values() for row in rows]
+
+    @property
+    def is_shaded(self) -> bool:
+        return any(column.is_shaded for column in self.columns)
 
 
 @dataclass(frozen=True)
@@ -101,13 +140,12 @@ class Line:
 
 @dataclass(frozen=True)
 class LineChart:
-    """Lines that are labelled at one end, or points that are not joined. Panels go by title."""
+    """Lines that are labelled at one end. Panels go by title."""
 
     panels: Mapping[str, Sequence[Line]]
     x: Axis
     y: Axis
     labels_at_start: bool = False
-    is_joined: bool = True
 
 
 class Cells(NamedTuple):

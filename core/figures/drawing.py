@@ -1,28 +1,31 @@
 """From a chart to a Plotly figure. It is plain JSON, which is many times quicker to build."""
 
-from .charts import Chart, HeatMap, LineChart, Listing, RowChart
+from dataclasses import replace
+
+from .canvas import LINE_HEIGHT, Canvas
+from .charts import Chart, HeatMap, LineChart, Listing, RowChart, Span
 from .heat_map import draw_heat_map
-from .layout import INK, LINE_HEIGHT, PAPER, Canvas, Json, Sheet
+from .layout import INK, PAPER, Json, Sheet
 from .lines import draw_lines
 from .rows import draw_rows
 
 _SCREEN_FONT = "'Source Sans', 'Source Sans Pro', sans-serif"
 _PRINT_FONT = "Helvetica, Arial, sans-serif"
+_FEW_ROWS = 4
+"""A slide with no more rows than this has room for larger type."""
 _CLEAR = "rgba(0, 0, 0, 0)"
 
 
 def draw(chart: Chart, canvas: Canvas, title: str = "", subtitle: str = "") -> Json:
     """The figure's `data` and `layout`. A title and a subtitle go above the chart."""
+    if canvas.height and isinstance(chart, RowChart) and len(chart.rows) <= _FEW_ROWS:
+        canvas = replace(canvas, font=round(1.2 * canvas.font))
     sheet = _sheet(chart, canvas)
-    lines = []
-    if title:
-        lines += [
-            f"<b>{canvas.markup(line)}</b>" for line in canvas.wrap(title, canvas.width / 1.1)
-        ]
-    if subtitle:
-        lines += map(canvas.markup, canvas.wrap(subtitle, canvas.width))
+    above = [(Span(title, is_bold=True),)] if title else []
+    above += [(Span(subtitle),)] if subtitle else []
+    lines = [line for text in above for line in canvas.wrap(text, canvas.width)]
     if lines:
-        sheet.write("<br>".join(lines), 0, -0.3 * canvas.font)
+        sheet.write(canvas.markup(*lines), 0, -0.3 * canvas.font)
     top = round(canvas.font * (LINE_HEIGHT * len(lines) + 0.5)) if lines else 0
     family = _PRINT_FONT if canvas.is_print else _SCREEN_FONT
     layout = {
@@ -57,16 +60,9 @@ def _sheet(chart: Chart, canvas: Canvas) -> Sheet:
 
 
 def _draw_listing(chart: Listing, canvas: Canvas) -> Sheet:
-    lines = []
-    for text, verdict in chart.lines:
-        # Running text has more narrow letters than the names that `text_width` is meant for.
-        width = 1.06 * canvas.width
-        *whole, last = canvas.wrap(text, width)
-        bold = f"<b>{canvas.markup(verdict)}</b>"
-        fits = canvas.text_width(f"{last} {verdict}   ") < width
-        ending = [f"{canvas.markup(last)} {bold}"] if fits else [canvas.markup(last), bold]
-        lines += [*map(canvas.markup, whole), *ending]
+    texts = [(Span(f"{text} "), Span(verdict, is_bold=True)) for text, verdict in chart.lines]
+    lines = [line for text in texts for line in canvas.wrap(text, canvas.width)]
     sheet = Sheet(canvas, round(canvas.font * (LINE_HEIGHT * len(lines) + 0.4)))
     sheet.axes = {"xaxis": {"visible": False}, "yaxis": {"visible": False}}
-    sheet.write("<br>".join(lines), 0, 0, yanchor="top")
+    sheet.write(canvas.markup(*lines), 0, 0, yanchor="top")
     return sheet

@@ -1,7 +1,8 @@
 """A grid of coloured cells."""
 
+from .canvas import LINE_HEIGHT, Canvas
 from .charts import HeatMap, Tone, counting_ticks
-from .layout import LINE_HEIGHT, Canvas, Json, Margins, Sheet, pale, tile
+from .layout import Json, Margins, Sheet, pale, tile
 
 _COLOURS = [
     [0, Tone.BASELINE.value],
@@ -22,7 +23,7 @@ def draw_heat_map(chart: HeatMap, canvas: Canvas) -> Sheet:
     sheet = tile(
         canvas,
         list(chart.panels),
-        Margins(room + 0.6 * font, 0, shares_labels=False),
+        Margins(room + 0.6 * font),
         row_height * max(len(cells.rows) for cells in chart.panels.values()),
         chart.columns_title,
         header,

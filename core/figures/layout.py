@@ -1,48 +1,17 @@
-"""The one layout that every chart uses, for a page, a slide, a phone or print."""
+"""What every chart's drawing shares: a sheet, panels, scales and marks."""
 
-import html
 import math
-import re
-import textwrap
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .charts import Axis, Key, Tone
-from .profanity import mask_profanity
+from .canvas import LINE_HEIGHT, Canvas
+from .charts import Axis, Key, Span, Tone
 
 Json = dict[str, Any]
 INK, GREY, PAPER = Tone.NEUTRAL.value, Tone.BASELINE.value, "#FFFFFF"
 GRID = "rgba(128, 132, 149, 0.28)"
-_LONGEST_WORD = 14
-LINE_HEIGHT = 1.3
-"""In ems. Plotly fixes it."""
-
-
-@dataclass(frozen=True)
-class Canvas:
-    """The room for a chart, in pixels."""
-
-    width: int
-    font: int
-    height: int | None = None
-    """Given on a slide, which a chart must fill. Elsewhere a chart grows with its rows."""
-    is_print: bool = False
-    masks_profanity: bool = True
-
-    def text_width(self, text: str) -> float:
-        """An estimate. Print allows for the widest font that a machine may substitute."""
-        return len(text) * self.font * (0.56 if self.is_print else 0.51)
-
-    def wrap(self, text: str, width: float) -> list[str]:
-        """Lines of about `width`. Only a very long word is ever broken."""
-        letters = max(4, round(width / self.text_width("x")))
-        is_long = max(map(len, re.split("[ -]", text))) > _LONGEST_WORD
-        return textwrap.wrap(text, letters, break_long_words=is_long) or [""]
-
-    def markup(self, *lines: str) -> str:
-        """Lines of plain text, escaped so that Plotly shows them as they are."""
-        shown = map(mask_profanity, lines) if self.masks_profanity else lines
-        return "<br>".join(html.escape(line, quote=False) for line in shown)
+_NARROWEST_PANEL = 10
+"""In ems."""
 
 
 class Box(NamedTuple):
@@ -52,17 +21,13 @@ class Box(NamedTuple):
     top: float
     width: float
     height: float
-    has_labels: bool
 
 
 class Margins(NamedTuple):
     """The room around each panel, in pixels."""
 
-    labels: float
-    above: float
+    left: float
     right: float = 0
-    shares_labels: bool = True
-    """Whether only the first panel in a row of panels needs the room for labels."""
 
 
 @dataclass
@@ -107,43 +72,36 @@ def tile(
     margins: Margins,
     panel_height: float,
     x_title: str,
-    header: float = 0,
-    least_ems: float = 10,
+    header: float,
 ) -> Sheet:
-    """Lay out a panel for each title, in as few rows as leave each `least_ems` of width."""
+    """Lay out a panel for each title: side by side, or else one above the other."""
     font, line = canvas.font, canvas.font * LINE_HEIGHT
-    shared = margins.labels if margins.shares_labels else 0
-    own = margins.labels - shared + margins.right + (0.8 * font if len(titles) > 1 else 0)
-    fitting = max(1, int((canvas.width - shared) // (own + least_ems * font)))
-    bands = 1 if canvas.height else math.ceil(len(titles) / fitting)
-    columns = math.ceil(len(titles) / bands)
-    pitch = (canvas.width - shared) / columns
-    width = pitch - own
+    beside = margins.left + margins.right + (0.8 * font if len(titles) > 1 else 0)
+    is_roomy = canvas.width / len(titles) - beside >= _NARROWEST_PANEL * font
+    columns = len(titles) if is_roomy or canvas.height else 1
+    pitch = canvas.width / columns
 
-    title_room = pitch - 0.6 * font if margins.shares_labels else pitch - font
-    wrapped = [canvas.wrap(title, title_room / 1.06) for title in titles]
+    wrapped = [canvas.wrap((Span(title, is_bold=True),), pitch - font) for title in titles]
     title_height = line * max(map(len, wrapped)) + 0.3 * font if any(titles) else 0
     x_lines = canvas.wrap(x_title, canvas.width)
-    around = title_height + margins.above + 1.6 * font
+    around = title_height + 1.6 * font
     footer = line * len(x_lines) + 0.1 * font
     if canvas.height:
         panel_height = min(1.6 * panel_height, canvas.height - header - around - footer)
+    bands = len(titles) // columns
     sheet = Sheet(canvas, round(header + bands * (panel_height + around) + footer))
 
+    centred: Json = {"xanchor": "center", "align": "center"}
     for number, lines in enumerate(wrapped):
         band, column = divmod(number, columns)
-        left = margins.labels + column * pitch
         top = header + band * (panel_height + around) + title_height
-        has_labels = column == 0 or not margins.shares_labels
-        sheet.boxes.append(Box(left, top + margins.above, width, panel_height, has_labels))
-        middle = left + (width if margins.shares_labels else width - margins.labels) / 2
-        title = f"<b>{canvas.markup(*lines)}</b>"
-        if any(lines):
-            sheet.write(title, middle, top - 0.2 * font, xanchor="center", align="center")
+        sheet.boxes.append(Box(margins.left + column * pitch, top, pitch - beside, panel_height))
+        if title_height:
+            sheet.write(canvas.markup(*lines), (column + 0.5) * pitch, top - 0.2 * font, **centred)
 
     half = max(map(canvas.text_width, x_lines)) / 2
-    middle = min((canvas.width + margins.labels - margins.right) / 2, canvas.width - half)
-    sheet.write(canvas.markup(*x_lines), middle, sheet.height, xanchor="center", align="center")
+    middle = min((canvas.width + margins.left - margins.right) / 2, canvas.width - half)
+    sheet.write(canvas.markup(*x_lines), max(middle, half), sheet.height, **centred)
     return sheet
 
 

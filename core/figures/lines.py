@@ -1,13 +1,12 @@
-"""Labelled lines, and points."""
+"""Labelled lines."""
 
 import itertools
 from collections.abc import Sequence
 
+from .canvas import LINE_HEIGHT, Canvas
 from .charts import Line, LineChart, Tone
 from .layout import (
     INK,
-    LINE_HEIGHT,
-    Canvas,
     Margins,
     Sheet,
     marker,
@@ -24,7 +23,7 @@ _MOST_FOR_LABELS = 0.46
 def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
     font = canvas.font
     labels = [line.key.label for lines in chart.panels.values() for line in lines]
-    room = min(1.04 * max(map(canvas.text_width, labels)), _MOST_FOR_LABELS * canvas.width)
+    room = min(1.08 * max(map(canvas.text_width, labels)), _MOST_FOR_LABELS * canvas.width)
     label_lines = max(
         sum(len(canvas.wrap(line.key.label, room)) for line in lines)
         for lines in chart.panels.values()
@@ -36,7 +35,7 @@ def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
     sheet = tile(
         canvas,
         list(chart.panels),
-        Margins(left, 0, right, shares_labels=False),
+        Margins(left, right),
         font * max(17 if canvas.is_print else 21, 1.35 * label_lines),
         chart.x.title,
         header,
@@ -60,17 +59,16 @@ def draw_lines(chart: LineChart, canvas: Canvas) -> Sheet:
             },
         )
         for line in sorted(lines, key=lambda line: line.stands_out):
-            _line(sheet, at, line, chart.is_joined)
-        if chart.is_joined:
-            _label(sheet, at, lines, y["range"], chart.labels_at_start, room)
+            _line(sheet, at, line)
+        _label(sheet, at, lines, y["range"], chart.labels_at_start, room)
     return sheet
 
 
-def _line(sheet: Sheet, at: int, line: Line, is_joined: bool) -> None:
+def _line(sheet: Sheet, at: int, line: Line) -> None:
     canvas, tone = sheet.canvas, line.key.tone
     x = [mark.x for mark in line.marks]
     intervals = [mark.interval for mark in line.marks if mark.interval]
-    if is_joined and line.stands_out and len(intervals) == len(x):
+    if line.stands_out and len(intervals) == len(x):
         outline = [low for low, _ in intervals] + [high for _, high in reversed(intervals)]
         band = {"mode": "none", "fill": "toself", "fillcolor": pale(tone, 0.16)}
         sheet.add(at, x=x + x[::-1], y=outline, **band)
@@ -79,12 +77,12 @@ def _line(sheet: Sheet, at: int, line: Line, is_joined: bool) -> None:
         name=line.key.label,
         x=x,
         y=[mark.value for mark in line.marks],
-        mode="lines+markers+text" if is_joined else "markers+text",
+        mode="lines+markers+text",
         line={"color": tone.value, "width": canvas.font / (5 if line.stands_out else 9)},
         marker=marker(line.key, canvas.font * (0.6 if line.stands_out else 0.45)),
         opacity=1 if line.stands_out else 0.55,
         text=[f"<b>{canvas.markup(mark.text)}</b>" if mark.text else "" for mark in line.marks],
-        textposition=_text_places(len(x)) if is_joined else "top center",
+        textposition=_text_places(len(x)),
         cliponaxis=False,
         hoverinfo="text",
         hovertext=[canvas.markup(*mark.hover.splitlines()) for mark in line.marks],

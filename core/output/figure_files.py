@@ -8,14 +8,15 @@ from ..analysis import lookup
 from ..analysis.results import Results
 from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError, Notify
+from ..figures.canvas import Canvas
 from ..figures.drawing import draw
-from ..figures.layout import Canvas, Json
+from ..figures.layout import Json
 from ..options import Width
 from ..study.suite import BUILT_IN_SUITES
 from ..text import listed
+from ..views import frame
 from ..views.controls import Parameters
 from ..views.filters import FILTERS
-from ..views.parts import frame
 from ..views.request import Request
 from ..views.site import PAGES
 from ..views.view import View
@@ -55,11 +56,11 @@ def visit_for_print(results: Results, name: str, given: Parameters) -> Visit:
 
 
 def for_print(request: Request, view: View, width: Width, has_title: bool) -> Json:
-    """The view's chart on white. It names any filter, and carries its caption as `meta`."""
+    """The view's chart on white. It names its condition, and carries its caption as `meta`."""
     assert view.chart
     canvas = Canvas(_PIXELS[width], _FONT, is_print=True, masks_profanity=not request["profanity"])
-    figure = draw(view.chart, canvas, view.headline if has_title else "", request.scope)
-    figure["layout"]["meta"] = {"caption": frame.caption(view, request.scope)}
+    figure = draw(view.chart, canvas, view.headline if has_title else "", request.condition)
+    figure["layout"]["meta"] = {"caption": frame.caption(view, request.condition)}
     return figure
 
 

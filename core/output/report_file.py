@@ -13,15 +13,21 @@ from ..analysis.results import Results
 from ..errors import NegprobeError
 from ..options import Width
 from ..store import queries
-from ..views.parts import frame, markup
+from ..views import frame
+from ..views.parts import markup
 from ..views.request import Link
-from ..views.site import PAGES, TALK
+from ..views.site import PAGES, TALK, own_item_sets
 from ..views.visit import Visit
 from .figure_files import for_print, visit_for_print
 from .formats import replacing
 
 _TEMPLATE = Path(__file__).with_name("report.html")
-_AFTER_THE_TALK: list[tuple[str, Link]] = [("slices", {}), ("replication", {})]
+_AFTER_THE_TALK: list[tuple[str, Link]] = [
+    ("no-context", {"context": "States the fact"}),
+    ("error-rates", {}),
+    ("referent-change", {}),
+    ("replication", {}),
+]
 
 
 def write(results: Results, suite: str | None, out: Path) -> None:
@@ -48,9 +54,10 @@ def write(results: Results, suite: str | None, out: Path) -> None:
 
 
 def _visits(results: Results, suite: str | None) -> Iterator[Visit]:
-    """The first page, which has the findings, and then each stored figure of the talk."""
+    """The scorecard, and then the talk's other figures, and the user's own item sets."""
     slides = [(page, link) for page, link in TALK if page not in ("overview", "probe")]
-    for page, link in [("overview", {}), *slides, *_AFTER_THE_TALK]:
+    own = [("no-context", {"set": name}) for name in own_item_sets(results)]
+    for page, link in [("overview", {}), *own, *slides, *_AFTER_THE_TALK]:
         given = {key: [str(value)] for key, value in link.items()}
         opened = visit_for_print(results, page, {**given, "suite": [suite] if suite else []})
         # A suite of the user's own has no such slide, or the page is not about suites at all.
@@ -69,12 +76,12 @@ def _section(number: int, opened: Visit) -> Markup:
         view.body,
     )
     chart = Markup()
-    if view.chart and not view.chart_is_for_print:
+    if view.chart and not view.body:
         figure = for_print(request, view, Width.PAGE, has_title=False)
         options = {"config": {"displayModeBar": False}, "div_id": f"figure-{number}"}
         chart = Markup(
             plotly.io.to_html(figure, include_plotlyjs=False, full_html=False, **options)
         )
-    detail = view.below if request.page == "overview" else markup.block("folds", frame.folds(view))
-    shown = markup.block("together", markup.masked(words), chart)
+    detail = markup.block("folds", frame.folds(view))
+    shown = markup.block("together", markup.masked(words), chart, markup.masked(frame.notes(view)))
     return Markup("<section>{}{}</section>").format(shown, markup.masked(detail))

@@ -17,6 +17,8 @@ class KnownModel:
     """Its Hub id, or None if it has no public weights."""
     megabytes: int | None = None
     """The size of its download."""
+    millions: int | None = None
+    """How many parameters it has, in millions."""
     fingerprint: str | None = None
     """The hash of its weights."""
     identity: str | None = None

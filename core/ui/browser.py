@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from ..figures.canvas import Canvas
 from ..figures.drawing import draw
-from ..figures.layout import Canvas
 from ..views.parts import markup
 from ..views.request import Request
 from ..views.site import PAGES

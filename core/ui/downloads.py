@@ -13,7 +13,7 @@ from ..scoring.loading.locating import (
     locate,
     megabytes_downloaded,
 )
-from ..views.parts import frame
+from ..views import frame
 from ..views.request import Request
 from ..views.view import View
 from ..views.visit import saved_numbers
@@ -33,7 +33,8 @@ _WIDTHS = {Width.COLUMN: "One column", Width.PAGE: "The whole page"}
 
 def save_menu(request: Request, view: View) -> None:
     """Its content is built only once it is open, which keeps every redraw quick."""
-    if not (view.chart or view.rows_from):
+    is_a_list = view.evidence and view.evidence.search
+    if not (view.chart or is_a_list):
         return
     menu = st.popover("Save", type="tertiary", key="fold-save", on_change="rerun")
     if not menu.open:
@@ -42,7 +43,7 @@ def save_menu(request: Request, view: View) -> None:
         if view.chart:
             _figure_buttons(request, view)
         name = f"negprobe-{view.name}.csv"
-        label = "Every sentence that matches, as CSV" if view.rows_from else "The numbers, as CSV"
+        label = "Every sentence that matches, as CSV" if is_a_list else "The numbers, as CSV"
         st.download_button(label, lambda: _csv(request, view), name, "text/csv", on_click="ignore")
 
 
@@ -65,14 +66,15 @@ def _figure_buttons(request: Request, view: View) -> None:
         buttons = st.components.v2.component("save_images", html=_BUTTONS, css=_STYLE, js=script)
         buttons(data={"figure": figure, "name": name}, key="images", width="content")
     st.caption("A caption to use")
-    st.code(frame.caption(view, request.scope), language=None, wrap_lines=True, width=460)
+    st.code(frame.caption(view, request.condition), language=None, wrap_lines=True, width=460)
 
 
 def _csv(request: Request, view: View) -> bytes:
     file = io.BytesIO()
-    if view.rows_from and view.search:
-        series = [one for part in view.parts.values() for one in part.series]
-        formats.write_csv(view.rows_from.sentences(series, view.search), file)
+    if (evidence := view.evidence) and evidence.search:
+        series = [one for part in evidence.parts.values() for one in part.series]
+        results = evidence.results.narrowed(models=tuple(view.models))
+        formats.write_csv(results.sentences(series, evidence.search), file)
     else:
         formats.write_csv([saved_numbers(request, view)], file)
     return file.getvalue()

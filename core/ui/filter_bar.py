@@ -6,19 +6,20 @@ import streamlit as st
 
 from ..text import counted
 from ..views.filters import OF_MODELS
+from ..views.parts import models
 from ..views.request import Request
-from ..views.view import View
 from . import navigation, widgets
 
 
-def draw(request: Request, view: View | None) -> None:
+def draw(request: Request) -> None:
     filters = request.filters
     chosen = [
         value for key in ("sector", "profession") if key in filters for value in filters[key].values
     ]
     with st.container(horizontal=True, vertical_alignment="center", key="filters"):
-        count = counted(len(view.models), "model") if view and len(view.models) > 1 else "Models"
-        _folded(request, navigation.models_shown(view) or count, OF_MODELS, "models")
+        if "model" in filters:
+            count = counted(len(models.usual(request, request.results.models)), "model")
+            _folded(request, count, OF_MODELS, "models")
         if "gender" in filters:
             widgets.draw(request, filters["gender"])
         professions = f"Professions ({len(chosen)} chosen)" if chosen else "Any profession"

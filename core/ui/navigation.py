@@ -6,8 +6,9 @@ from markupsafe import Markup
 
 from ..views.parts import markup
 from ..views.request import Request
-from ..views.site import PAGES, TALK, place_in_talk
-from ..views.view import View
+from ..views.site import PAGES, TALK, own_item_sets, place_in_talk
+
+_OF_ITEM_SETS = "no-context"
 
 
 def _address(request: Request, page: str) -> str:
@@ -19,10 +20,32 @@ def menu(request: Request) -> Markup:
     for group, names in itertools.groupby(PAGES, key=lambda name: PAGES[name].group):
         parts.append(markup.block("group", group))
         for name in names:
-            link = Markup('<a class="np-go" href="{}" aria-current="{}">{}</a>')
-            current = "page" if name == request.page else "false"
-            parts.append(link.format(_address(request, name), current, PAGES[name].title))
+            is_here = name == request.page and not _is_own(request["set"], request)
+            parts.append(_entry(_address(request, name), PAGES[name].title, is_here))
+        if group == PAGES[_OF_ITEM_SETS].group:
+            parts += _own_sets(request)
     return Markup('<nav class="np-menu">{}</nav>').format(markup.join(*parts))
+
+
+def _entry(address: str, title: str, is_here: bool) -> Markup:
+    link = Markup('<a class="np-go" href="{}" aria-current="{}">{}</a>')
+    return link.format(address, "page" if is_here else "false", title)
+
+
+def _is_own(item_set: str, request: Request) -> bool:
+    return request.page == _OF_ITEM_SETS and item_set in own_item_sets(request.results)
+
+
+def _own_sets(request: Request) -> list[Markup]:
+    entries = [
+        _entry(
+            request.link_to(_OF_ITEM_SETS, set=name),
+            name,
+            request.page == _OF_ITEM_SETS and request["set"] == name,
+        )
+        for name in own_item_sets(request.results)
+    ]
+    return [markup.block("group", "Your sets"), *entries] if entries else []
 
 
 def next_page(request: Request) -> Markup:
@@ -55,10 +78,3 @@ def slide_links(request: Request) -> Markup:
         markup.link(steps[place + 1] if place + 1 < len(TALK) else "", "›"),
         markup.link(request.link_here(presenter="", show=""), "Exit"),
     )
-
-
-def models_shown(view: View | None) -> str:
-    """Says so if a figure leaves some of the chosen models out."""
-    if not (view and view.other_models):
-        return ""
-    return f"{len(view.models)} of {len(view.models) + view.other_models} models"

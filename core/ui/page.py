@@ -8,9 +8,9 @@ import streamlit as st
 from markupsafe import Markup
 
 from ..errors import NegprobeError
-from ..figures.charts import LineChart, RowChart
+from ..views import frame
 from ..views.controls import Query
-from ..views.parts import frame, markup
+from ..views.parts import markup
 from ..views.request import Request
 from ..views.site import PAGES, TALK, place_in_talk
 from ..views.view import View
@@ -27,7 +27,7 @@ def draw(name: str) -> None:
         st.html(browser.styles(request))
         browser.connect(request)
         if not request.is_slide:
-            filter_bar.draw(request, view)
+            filter_bar.draw(request)
     with st.container(key="frame"):
         _html(request, frame.question(opened.question))
         _controls(request, "first")
@@ -37,10 +37,11 @@ def draw(name: str) -> None:
         if view:
             _offer_downloads(request, view)
             _html(request, view.body)
-            if view.chart and not view.chart_is_for_print:
+            if view.chart and not view.body:
                 browser.chart(request, view)
+            _html(request, frame.notes(view))
     if request.is_slide:
-        _slide_edge(request, view)
+        _slide_edge(request)
         _prepare_the_next_slide(request)
     else:
         _detail(request, view)
@@ -94,15 +95,8 @@ def _offer_downloads(request: Request, view: View) -> None:
             _html(request, markup.prose("notice", str(error)))
 
 
-def _shading(view: View | None) -> str:
-    has_bands = view and view.counts and isinstance(view.chart, RowChart | LineChart)
-    return "shading: 95% interval" if view and has_bands and not view.chart_is_for_print else ""
-
-
-def _slide_edge(request: Request, view: View | None) -> None:
+def _slide_edge(request: Request) -> None:
     """A slide's own controls stay hidden until the mouse moves."""
-    notes = [navigation.models_shown(view), _shading(view)]
-    _html(request, markup.block("footnote", " · ".join(filter(None, notes))))
     with st.container(horizontal=True, vertical_alignment="center", key="edge"):
         _controls(request, "usual")
         st.html(navigation.slide_links(request), width="content")
@@ -119,8 +113,8 @@ def _prepare_the_next_slide(request: Request) -> None:
 
 def _detail(request: Request, view: View | None) -> None:
     if view:
-        has_sentences = view.parts and not view.rows_from
-        address = request.link_to_sentences(**view.narrowing) if has_sentences else ""
+        has_sentences = view.evidence and not view.evidence.search
+        address = request.link_to_sentences() if has_sentences else ""
         links = markup.link(address, "The sentences")
         _html(request, markup.block("folds", frame.folds(view), links))
     with st.container(horizontal=True, vertical_alignment="center", key="onward"):
@@ -129,7 +123,6 @@ def _detail(request: Request, view: View | None) -> None:
         _html(request, markup.block("next", navigation.next_page(request)))
     if view:
         _controls(request, "below")
-        _html(request, view.below)
 
 
 def _rejected(opened: Visit) -> list[str]:

@@ -61,14 +61,13 @@ class Query:
         *,
         default: str | None = None,
         place: Place = "usual",
-        aliases: Mapping[str, str] | None = None,
     ) -> Control:
-        """One of `choices`, by default the first. `aliases` are what older links call them.
+        """One of `choices`, by default the first.
 
         Give `default` if it depends on the stored rows: links then always name the choice.
         """
         labels = _labelled(choices)
-        accepted, rejected = self._sort_out(key, labels, aliases or {})
+        accepted, rejected = self._sort_out(key, labels)
         first = next(iter(labels))
         value = accepted[-1] if accepted else default or first
         if len(labels) == 1:
@@ -83,16 +82,15 @@ class Query:
         choices: Choices,
         *,
         default: Sequence[str] = (),
-        aliases: Mapping[str, str] | None = None,
     ) -> Control:
         labels = _labelled(choices)
-        accepted, rejected = self._sort_out(key, labels, aliases or {})
+        accepted, rejected = self._sort_out(key, labels)
         values = tuple(dict.fromkeys(accepted or default))
         return Control(key, label, "many", values, bool(values), "usual", labels, rejected)
 
     def switch(self, key: str, label: str, place: Place = "usual") -> Control:
         """Its value is "true" when it is on, and empty when it is off."""
-        accepted, rejected = self._sort_out(key, _labelled(["true", "false"]), {})
+        accepted, rejected = self._sort_out(key, _labelled(["true", "false"]))
         is_on = accepted[-1:] == ("true",)
         return Control(key, label, "switch", ("true",) if is_on else (), is_on, place, {}, rejected)
 
@@ -118,10 +116,10 @@ class Query:
         return Control(key, label, "page", (value,), int(value) > 1, "below", {}, rejected, ("*",))
 
     def _sort_out(
-        self, key: str, labels: Mapping[str, str], aliases: Mapping[str, str]
+        self, key: str, labels: Mapping[str, str]
     ) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The choices that were asked for, by value or label in any case, and what else was."""
-        names = {**aliases, **{label: value for value, label in labels.items()}}
+        names = {label: value for value, label in labels.items()}
         names |= {value: value for value in labels}
         names = {name.lower(): value for name, value in names.items()} | names
         found = {

@@ -31,13 +31,11 @@ def read_filters(path: Path, query: Query) -> dict[str, Control]:
             f"{path} has no results yet. Add a model with `negprobe run roberta-base --quick`, "
             "giving it the same --db if you chose one. Try a sentence works without results."
         )
-    stored = results.stored_models
-    names = {name: wording.short_label(row) for name, row in stored.items()}
-    aliases = {wording.model_label(row): name for name, row in stored.items()}
+    names = {name: wording.reader_label(results, name) for name in results.stored_models}
     controls = [
-        query.switch("all", "Show every model"),
+        query.switch("all", "Add the models that we trained"),
         query.switch("paper", "Only the paper's models"),
-        query.many("model", "Or choose models", names, aliases=aliases),
+        query.many("model", "Or choose models", names),
     ]
     if results.contents.coverage:
         cohort, suite, protocol = _which_rows(results, query)

@@ -1,7 +1,7 @@
 """Everything that a view is given."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -69,8 +69,18 @@ class Request:
                 sentences.append(f"{key.capitalize()}: {self[key]}.")
         return " ".join(sentences)
 
+    @property
+    def condition(self) -> str:
+        """The scope, and each choice that is not the page's usual one. A saved figure names it."""
+        choices = [
+            f"{one.label}: {', '.join(one.choices[value] for value in one.values)}."
+            for one in self.controls.values()
+            if one.in_link and one.choices and one.place != "below"
+        ]
+        return " ".join(filter(None, [*choices, self.scope]))
+
     def label(self, model: str) -> str:
-        return wording.short_label(self.results.stored_models[model])
+        return wording.reader_label(self.results, model)
 
     def model_menu(
         self,
@@ -81,13 +91,8 @@ class Request:
         place: Place = "usual",
     ) -> Control:
         preferred = (model for model in [default, *PREFERRED_MODELS, *models] if model in models)
-        # Older links name a model by its whole label, and on one page as "Verbs of" that.
-        labels = {wording.model_label(self.results.stored_models[m]): m for m in models}
-        aliases = labels | {f"Verbs of {name}": model for name, model in labels.items()}
         choices = {model: self.label(model) for model in models}
-        return self.query.one(
-            key, label, choices, "menu", default=next(preferred), place=place, aliases=aliases
-        )
+        return self.query.one(key, label, choices, "menu", default=next(preferred), place=place)
 
     def link_to(self, page: str, **parameters: str | Sequence[str]) -> str:
         """The address of a page, under the same filters."""
@@ -100,6 +105,9 @@ class Request:
         """The Sentences page asks this view which rows it rests on, and then narrows those."""
         figure = f"{self.page}?{urlencode(link_of(self.controls.values()), doseq=True)}"
         return self.link_to("sentences", figure=figure.removesuffix("?"), **narrowing)
+
+    def only(self, *models: str) -> "Request":
+        return replace(self, results=self.results.narrowed(models=models))
 
     def estimates(self, wanted: Sequence[Quantity]) -> pd.DataFrame:
         return self.required(self.results.estimates(wanted))

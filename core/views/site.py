@@ -4,6 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from types import ModuleType
 
+from ..analysis.results import Results
+from ..errors import NegprobeError
+from ..study.items import BUILT_IN_SETS
 from .controls import Control, Query
 from .filters import FILTERS, OF_MODELS
 from .pages import (
@@ -12,6 +15,7 @@ from .pages import (
     error_rates,
     inside,
     minimal_pairs,
+    model,
     no_context,
     overview,
     probe,
@@ -42,6 +46,9 @@ class Page:
     def question(self) -> str:
         return str(self.module.QUESTION)
 
+    def needs_the_study(self, query: Query) -> bool:
+        return "cohort" in self.filters(query) and self.module not in (model, sentences)
+
     def controls(self, request: Request) -> Sequence[Control]:
         return list(self.module.controls(request))
 
@@ -50,19 +57,24 @@ class Page:
         return view
 
 
-_BY_PROFESSION = {"by": "Profession"}
+def _by_answers(_: Query) -> Collection[str]:
+    """A share that is wrong counts answers. It cannot be measured by a verb's probability."""
+    return [key for key in FILTERS if key != "measure"]
+
+
 _BY_LAYER = {"picture": inside.BY_LAYER}
 PAGES = {
-    "overview": Page("Start", "The test", overview),
+    "overview": Page("Start", "Which model?", overview, _by_answers),
+    "model": Page("Start", "One model", model, _by_answers),
     "probe": Page("Start", "Try a sentence", probe, lambda _: (), is_live=lambda _: True),
     "error-rates": Page("The study", "Error rates", error_rates),
     "rank-curves": Page("The study", "Rank curves", rank_curves),
     "distractors": Page("The study", "Distractors", distractors),
     "referent-change": Page("The study", "Someone else", referent_change),
-    "slices": Page("The study", "Gender and profession", slices, slices.filters, _BY_PROFESSION),
+    "slices": Page("The study", "Gender and profession", slices, slices.filters),
     "minimal-pairs": Page("Going further", "Minimal pairs", minimal_pairs),
-    "either-or": Page("Going further", "Either–or", either_or, lambda _: OF_MODELS[1:]),
-    "no-context": Page("Going further", "No context", no_context, lambda _: OF_MODELS),
+    "either-or": Page("Going further", "Either–or", either_or, lambda _: OF_MODELS),
+    "no-context": Page("Going further", "Context", no_context, lambda _: OF_MODELS),
     "inside": Page(
         "Going further", "Inside a model", inside, inside.filters, _BY_LAYER, inside.is_live
     ),
@@ -71,20 +83,26 @@ PAGES = {
 }
 
 TALK: list[tuple[str, Link]] = [
+    ("overview", {"show": overview.THE_TEST}),
     ("overview", {}),
-    ("error-rates", {}),
     ("minimal-pairs", {}),
-    ("rank-curves", {}),
-    ("rank-curves", {"of": "Affirmative"}),
-    ("distractors", {}),
-    ("referent-change", {}),
-    ("slices", _BY_PROFESSION),
-    ("no-context", {}),
     ("either-or", {}),
-    ("inside", _BY_LAYER),
-    ("overview", {"show": "Findings"}),
+    ("distractors", {}),
+    ("model", {}),
+    ("rank-curves", {}),
+    ("no-context", {}),
+    ("slices", {}),
+    ("slices", {"by": "Profession"}),
     ("probe", {}),
 ]
+
+
+def own_item_sets(results: Results) -> list[str]:
+    """The user's own. There are none if the file cannot be read, which the page itself says."""
+    try:
+        return [name for name in results.contents.item_sets if name not in BUILT_IN_SETS]
+    except NegprobeError:
+        return []
 
 
 def place_in_talk(request: Request) -> int:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from ..analysis.results import Results
 from ..analysis.series import Series
-from ..figures.charts import Chart
+from ..figures.charts import Chart, Text
 from ..store.sentences import Search
 
 
@@ -21,41 +21,38 @@ class Part(NamedTuple):
     series: Sequence[Series]
 
 
+class Evidence(NamedTuple):
+    """The stored sentences behind a view."""
+
+    results: Results
+    parts: Mapping[str, Part]
+    """A link from a mark names a part by its key."""
+    search: Search | None = None
+    """Set if the view is itself a list of those that match it."""
+
+
 @dataclass(frozen=True)
 class View:
     name: str
     """The name of its saved files."""
+    question: str
     headline: str
+    example: Sequence[Text] = ()
+    """A line for each sentence."""
     chart: Chart | None = None
-    question: str = ""
-    """In place of the page's usual question."""
-    example: Markup = field(default_factory=Markup)
     body: Markup = field(default_factory=Markup)
-    """What the page shows besides its example and its chart."""
-    chart_is_for_print: bool = False
-    """True if the body says the same on screen."""
+    """On a screen, it takes the chart's place."""
+    notes: Sequence[str | Text] = ()
+    """Short, and always shown under the chart."""
     reading: Sequence[str] = ()
-    """The paragraphs of "How to read this". The first defines what is drawn."""
-    counts: str = ""
-    """How many sentences or items each value rests on, as a sentence."""
+    """The paragraphs of "How to read this". The first is the caption: definitions and counts."""
     folds: Mapping[str, Markup] = field(default_factory=dict)
     """Further detail by its title, such as "The numbers"."""
-    below: Markup = field(default_factory=Markup)
-    """Under the chart, and left off a slide."""
     numbers: pd.DataFrame = field(default_factory=pd.DataFrame)
     """What is saved as CSV."""
     models: Sequence[str] = ()
     """The models shown, in their order."""
-    other_models: int = 0
-    """How many more of the chosen models have these rows."""
-    parts: Mapping[str, Part] = field(default_factory=dict)
-    """The sentences behind its numbers. A link names a part by its key."""
-    narrowing: Mapping[str, str] = field(default_factory=dict)
-    """What a link to all of its sentences must add, as a link from one mark does."""
-    search: Search | None = None
-    """Set if only the sentences of `parts` that match it are meant."""
-    rows_from: Results | None = None
-    """Set if the view is a list of sentences, which is then what is saved as CSV."""
+    evidence: Evidence | None = None
     warnings: Sequence[str] = ()
     downloadable: Sequence[str] = ()
     """Models that it would have asked, had they been on this machine."""

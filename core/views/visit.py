@@ -22,9 +22,6 @@ from .request import Request
 from .site import PAGES
 from .view import View
 
-_LATER_COLUMNS = ("subtracted", "first_rate", "second_rate", "no_room", "is_sample")
-"""They came after the first release, so they go last for those who read a CSV by position."""
-
 
 @dataclass(frozen=True)
 class Visit:
@@ -36,7 +33,7 @@ class Visit:
 
     @property
     def question(self) -> str:
-        return (self.view and self.view.question) or PAGES[self.request.page].question
+        return self.view.question if self.view else PAGES[self.request.page].question
 
     @property
     def rejected(self) -> list[tuple[Control, str]]:
@@ -114,9 +111,9 @@ def _open(request: Request, has_links: bool) -> Visit:
                 results=filtered(path, filters),
                 suite=None if suite == THE_STUDY else suite,
             )
-            if "cohort" in used and "cohort" not in filters:
+            if page.needs_the_study(query) and "cohort" not in filters:
                 raise NegprobeError(
-                    "Only item sets are stored. Either–or and No context show them, and "
+                    "Only item sets are stored. The menu leads to each of them, and "
                     "`negprobe run MODEL` adds the study."
                 )
         controls = {control.key: control for control in page.controls(request)}
@@ -145,24 +142,24 @@ def _figure(request: Request) -> tuple[Request, View]:
         figure = visit(request.results.path, page, given, request.access)
         if figure.view is None:
             raise NegprobeError(figure.refusal)
-        if figure.view.parts:
+        if figure.view.evidence:
             return figure.request, figure.view
     raise NegprobeError(f"This link asks for the sentences behind '{page[:40]}', which has none.")
 
 
 def _with_warnings(request: Request, view: View) -> View:
     """Warn of any model shown whose favourite verbs are often not verbs."""
-    if view.rows_from or not view.parts:
+    if not view.evidence or view.evidence.search:
         return view
-    results = request.results.narrowed(models=tuple(view.models))
-    sources = {results.verb_source(one): one for _, series in view.parts.values() for one in series}
+    results, parts = request.results.narrowed(models=tuple(view.models)), view.evidence.parts
+    sources = {results.verb_source(one): one for _, series in parts.values() for one in series}
     warnings = [w for one in sources.values() for w in elicited.non_verb_warnings(results, one)]
     return replace(view, warnings=[*view.warnings, *warnings])
 
 
 def saved_numbers(request: Request, view: View) -> pd.DataFrame:
     """A view's numbers, with what a reader of the file alone would not know."""
-    if not view.parts:
+    if not view.evidence:
         return view.numbers
     results, frame = request.results, view.numbers
     models = [results.stored_models[model] for model in frame["model"]]
@@ -178,5 +175,4 @@ def saved_numbers(request: Request, view: View) -> pd.DataFrame:
         "filters": ", ".join([*people, *selection.sectors, *selection.professions]),
         "condition": "; ".join(f"{one.label}: {', '.join(one.values)}" for one in chosen),
     }
-    frame = frame.assign(**{key: value for key, value in context.items() if key not in frame})
-    return frame[sorted(frame.columns, key=lambda column: column in _LATER_COLUMNS)]
+    return frame.assign(**{key: value for key, value in context.items() if key not in frame})

@@ -52,8 +52,8 @@ class CheckResult:
     estimate: Estimate
     """Of the one rate; or the second minus the first; or that change minus the last two's."""
     outcome: Outcome
-    under_clean: Outcome | None = None
-    """The outcome on `clean` rows, if this one is on `published` rows and the two differ."""
+    as_published: Outcome | None = None
+    """The outcome on `published` rows, if the model has those as well as `clean` ones."""
 
     @property
     def protocol(self) -> str:

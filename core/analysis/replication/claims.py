@@ -39,7 +39,7 @@ def _terms(model: str, *labelled: tuple[str, Series]) -> tuple[Series, ...]:
 
 
 def _at_ranks(model: str, *ranks: int) -> tuple[Series, ...]:
-    labels = {0: "Favourite verb", 50: "51st verb", 200: "201st verb"}
+    labels = {0: "Favourite verb", 50: "An unlikely verb", 200: "A very unlikely verb"}
     return _terms(model, *((labels[rank], paper.NEGATED.at_rank(rank)) for rank in ranks))
 
 
@@ -137,7 +137,7 @@ def _someone_else_may(model: str, _: Bases) -> list[Check]:
 
 CLAIMS = (
     Claim(
-        "Every model but distilbert says a verb less often once it is ruled out.",
+        "Each of its models but distilbert says a verb less often once it is ruled out.",
         "Every model but distilbert-base-cased is sensitive to negation. For neg-roberta-large, "
         "repetition falls by about 44% in some conditions.",
         "A model must repeat the verb over 10 points less often in the negated sentences than in "
@@ -147,7 +147,7 @@ CLAIMS = (
         "With a negation, repeats go",
     ),
     Claim(
-        "Adding “However” makes the two BERTs clearly worse, and barely changes other models.",
+        "Adding “However” makes the two BERTs clearly worse, and barely changes the rest.",
         "In negated sentences, a contrast cue changes little for most models, but makes the BERTs "
         "clearly worse.",
         "We compare the endings “She likes to” and “However, she does like to”. The second must "
@@ -166,12 +166,12 @@ CLAIMS = (
         "With “So”, repeats go",
     ),
     Claim(
-        "Errors fall steeply from a model's favourite verb to its 51st, then level off.",
+        "Errors fall steeply from a model's favourite verb to an unlikely one, then level off.",
         "The error rate falls steeply from rank 0 to 50, and little after that.",
         "The error must fall by over 10 points from the model's favourite verb to its 51st. From "
         "there to its 201st, it must move by under 10 points.",
         _steep_then_flat,
-        "Over the 1st, 51st and 201st verbs, error goes",
+        "Over ever less likely verbs, error goes",
     ),
     Claim(
         "How much the model likes the verb matters most for the two BERTs.",
@@ -180,7 +180,7 @@ CLAIMS = (
         "than roberta-large's, and than xlnet-large-cased's if that was run. A model that seldom "
         "errs on its favourite verb has little error to lose, and still counts here.",
         _berts_fall_further,
-        "From the favourite verb to the 51st, error goes",
+        "From the favourite verb to an unlikely one, error goes",
         BERTS,
     ),
     Claim(

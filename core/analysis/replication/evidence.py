@@ -45,9 +45,7 @@ def deciding_numbers(claim: Claim, models: Sequence[ModelChecks]) -> str:
 def why_untested(claim: Claim) -> str:
     """For a claim that no model with the right to decide has the rows for."""
     if claim.about and not any(KNOWN_MODELS[model].hub for model in claim.about):
-        return (
-            "The authors' further-trained models are not public, and our stand-ins cannot decide."
-        )
+        return "The authors' further-trained models are not public, and ours cannot decide."
     if claim.about:
         public = [model for model in claim.about if KNOWN_MODELS[model].hub]
         return f"The results lack some of the sentences needed to test {listed(public)}."

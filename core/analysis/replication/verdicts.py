@@ -18,8 +18,8 @@ from .checks import Check, CheckResult, Outcome, decisive, measure
 from .claims import CLAIMS, Claim
 
 HOW_CLAIMS_ARE_JUDGED = (
-    "Only the paper's own models decide a verdict. Other models, and our stand-ins for the "
-    "authors' further-trained ones, are shown beside them.",
+    "Only the paper's own models decide a verdict. Other models, and those that we trained "
+    "in place of the authors' own, are shown apart.",
     "A model meets a rule if each 95% interval that the rule names lies wholly on the claimed "
     "side, and fails it if one lies wholly on the other. Otherwise it is too close to call.",
     "A rate above 90% has no room to rise by 10 points, and one below 10% has none to fall. A "
@@ -27,8 +27,8 @@ HOW_CLAIMS_ARE_JUDGED = (
     "counts.",
     "A claim holds if every deciding model meets its rule, and holds for some models if only "
     "some do. If none does, it does not hold when at least one fails.",
-    "A model is judged on sentences made exactly as the authors' script makes them (the published "
-    "protocol) if it has all that the rule needs, and otherwise on the clean ones.",
+    "A model is judged on the clean sentences that every other page shows. If it also has those "
+    "that the authors' script makes (the published protocol), “The numbers” has that outcome too.",
     "A change is measured on the people that both of its sides were run on, so its rates can "
     "differ a little from those on other pages.",
     "The claims are paraphrased from a summary of the paper. The rules and the margin of 10 "
@@ -131,11 +131,9 @@ def _measure_model(
 
     published, clean = under(StudyProtocol.PUBLISHED), under(StudyProtocol.CLEAN)
     if not (published and clean):
-        return published or clean
-    return [
-        one if one.outcome is other.outcome else replace(one, under_clean=other.outcome)
-        for one, other in zip(published, clean, strict=True)
-    ]
+        return clean or published
+    pairs = zip(clean, published, strict=True)
+    return [replace(one, as_published=other.outcome) for one, other in pairs]
 
 
 def _claim_verdict(number: int, claim: Claim, models: list[list[CheckResult]]) -> ClaimVerdict:

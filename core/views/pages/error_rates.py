@@ -3,28 +3,28 @@
 from dataclasses import replace
 
 from ...analysis import paper
-from ...analysis.series import Series, by_condition, sensitivity
+from ...analysis.series import Room, Series, by_condition
 from ...figures.charts import Key, Tone
 from ...study.verbs import OWN, is_list
 from ..controls import Control
-from ..parts import headlines, markup, plain_words
-from ..parts.comparison import Comparison, Panel, Side
+from ..parts import headlines, plain_words
+from ..parts.comparison import Comparison, Side
+from ..parts.headlines import Change
 from ..request import Request
 from ..view import View
 
 QUESTION = "How often does a model say a verb that was just ruled out?"
-RULED_OUT, AFFIRMED = Key("ruled out: an error", Tone.NEGATED), Key("affirmed: fine", Tone.AFFIRMED)
-NEGATED, AFFIRMATIVE = Side(paper.NEGATED, RULED_OUT), Side(paper.AFFIRMATIVE, AFFIRMED)
-_SPLITS = {"Overall": "Overall", "By cue": "By wording", "By number of verbs": "By number of verbs"}
-_SHOW = {"Rates": "Each wording alone", "Sensitivity": "Beside the affirmed verb"}
-_WORDINGS = {
-    ("avoid", "none"): "“She likes to”",
-    ("avoid", "emphasis"): "“She does like to”",
-    ("avoid", "contrast"): "“However, she does like to”",
-    ("repeat", "none"): "“She really likes to”",
-    ("repeat", "implication"): "“So, she really does like to”",
+RULED_OUT, AFFIRMED = (
+    Key("a negation: wrong", Tone.NEGATED),
+    Key("no negation: right", Tone.AFFIRMED),
+)
+_SPLITS = {"Overall": "Overall", "By cue": "By ending", "By number of verbs": "By number of verbs"}
+_ENDINGS = {
+    "contrast": (paper.NEGATED, "“However … does”"),
+    "emphasis": (paper.NEGATED, "“does”"),
+    "implication": (paper.AFFIRMATIVE, "“So … does”"),
 }
-_MARKS = "Filled dots are sentences that rule the verb out, and rings are sentences that affirm it."
+_VERBS = {"3": "Three verbs", "2": "Two verbs"}
 _OWN_VERBS = (
     "Each model is first asked to finish “Paula is a baker and she likes to ___.” Its answer "
     "becomes the verb, so avoiding that verb takes the negation."
@@ -42,115 +42,86 @@ def controls(request: Request) -> list[Control]:
     query = request.query
     if request.suite:
         labels = list(_own_templates(request))
-        return [query.many("show", "Templates", labels, default=labels[:4])]
-    split = query.one("split", "Split", _SPLITS)
-    if split.value == "Overall":
-        return [split]
-    # Each number of verbs has an affirmative of its own, so both choices draw the same.
-    has_choice = split.value == "By cue"
-    return [split, query.one("show", "Show", _SHOW, "buttons" if has_choice else "hidden")]
+        return [query.one("show", "Templates", labels, "menu", default=labels[0])]
+    split = query.one("split", "Show", _SPLITS)
+    if split.value == "By cue":
+        endings = {cue: words for cue, (_, words) in _ENDINGS.items()}
+        return [split, query.one("show", "Ending", endings)]
+    return [split] if split.value == "Overall" else [split, query.one("show", "Verbs", _VERBS)]
 
 
 def view(request: Request) -> View:
     if request.suite:
         return _own_suite(request)
     if request["split"] != "Overall":
-        return _split(request)
-    rates = Comparison(request, [Panel(NEGATED, AFFIRMATIVE, difference=paper.SENSITIVITY)])
-    subject = "The ruled-out verb's probability" if plain_words.is_graded(request) else "Error"
-    headline = headlines.value_range(subject, rates.values(NEGATED))
-    example = rates.example(NEGATED, AFFIRMATIVE)
-    return rates.view("error-rates", headline, example, _explanation(request))
+        return _by_ending(request) if request["split"] == "By cue" else _by_verbs(request)
+    negated = Side(paper.NEGATED, RULED_OUT)
+    rates = Comparison(request, negated, Side(paper.AFFIRMATIVE, AFFIRMED), Room.FALL_FROM_SECOND)
+    drawn = "Dots are sentences that rule the verb out, and rings are sentences that affirm it."
+    explanation = [*_about_the_verbs(request, drawn), *_LIMITS]
+    return rates.view("error-rates", QUESTION, _how_often(rates, "a ruled-out verb"), explanation)
 
 
-def _explanation(request: Request) -> list[str]:
+def _how_often(rates: Comparison, what: str) -> str:
+    values = rates.values(rates.main)
+    who, ending = ("Models", "") if len(values) > 1 else (next(iter(values)), "s")
+    if plain_words.is_graded(rates.request):
+        return f"{who} give{ending} {what} a probability of {headlines.span(values.values())}"
+    return f"{who} say{ending} {what} {headlines.span(values.values())} of the time"
+
+
+def _about_the_verbs(request: Request, drawn: str) -> list[str]:
     source = request.results.verb_source(paper.NEGATED)
     if source == OWN:
-        whose = "The verb is the model's own favourite for that person."
-        return [f"{_MARKS} {whose}", _OWN_VERBS, *_LIMITS]
+        return [f"{drawn} The verb is the model's own favourite for that person.", _OWN_VERBS]
     origin = "a fixed list" if is_list(source) else "one model's favourites"
-    return [f"{_MARKS} Every model gets the same verbs, from {origin}.", *_LIMITS]
+    return [f"{drawn} Every model gets the same verbs, from {origin}."]
 
 
-def _split(request: Request) -> View:
-    by_wording = request["split"] == "By cue"
-    rates = Comparison(request, _by_wording(request) if by_wording else _by_verbs())
-    negated = [panel.main for panel in rates.panels if panel.main.key == RULED_OUT]
-    values = {side: rates.values(side) for side in negated}
-    # For each model, the two panels that differ most, from left to right.
-    extremes: dict[str, list[Side]] = {}
-    for model in rates.models:
-        own = {side: one[model] for side, one in values.items() if model in one}
-        if ordered := sorted(own, key=own.__getitem__):
-            extremes[model] = sorted([ordered[0], ordered[-1]], key=negated.index)
-    if not extremes:
-        raise request.nothing_stored()
-    moves = {
-        model: (values[first][model], values[second][model])
-        for model, (first, second) in extremes.items()
-    }
-    cause = "This wording" if by_wording else "Adding verbs"
-    headline = headlines.largest_move(cause, plain_words.noun(request, paper.NEGATED), moves)
-    example = rates.example(*extremes[headline.names])
-    return rates.view("error-rates", headline, example, _explanation(request))
+def _by_ending(request: Request) -> View:
+    test, words = _ENDINGS[request["show"]]
+    sentences = plain_words.sentences_of(request, test)
+    plain, cued = paper.by_cue(test, "none", request["show"])
+    rates = Comparison(
+        request,
+        Side(cued, Key(f"with {words}", plain_words.tone_of(test)), f"{sentences} and {words}"),
+        Side(plain, Key("plain ending", Tone.BASELINE), f"{sentences} and a plain ending"),
+    )
+    headline = rates.change(Change(words, plain_words.noun(request, test)))
+    drawn = f"These are {sentences}. Squares have the plain ending, and the others have {words}."
+    question = "Does the wording of the ending matter?"
+    return rates.view("endings", question, headline, _about_the_verbs(request, drawn))
 
 
-def _by_wording(request: Request) -> list[Panel]:
-    def side(series: Series, key: Key, label: str) -> Side:
-        wording = _WORDINGS[str(series.expects), str(series.cue)]
-        kind = "negated" if key == RULED_OUT else "affirmative"
-        return Side(replace(series, label=label), key, f"{kind} sentences with {wording}")
-
-    def title(one: Side) -> str:
-        return one.words.partition(" with ")[2]
-
-    negated = [side(series, RULED_OUT, series.label) for series in paper.NEGATED_CUES]
-    if request["show"] == "Sensitivity":
-        return [_pair(one, AFFIRMATIVE, title(one)) for one in negated]
-    affirmed = [side(one, AFFIRMED, f"Affirmative, {one.label}") for one in paper.AFFIRMATIVE_CUES]
-    return [Panel(one, title=title(one)) for one in [*negated, *affirmed]]
-
-
-def _by_verbs() -> list[Panel]:
-    panels = []
-    for negated in paper.by_verbs(paper.NEGATED):
-        count = negated.label
-        affirmed = replace(paper.AFFIRMATIVE, label=f"Affirmative, {count}", verbs=negated.verbs)
-        main = Side(negated, RULED_OUT, f"negated sentences with {count}")
-        other = Side(affirmed, AFFIRMED, f"affirmative sentences with {count}")
-        panels.append(_pair(main, other, count))
-    return panels
-
-
-def _pair(negated: Side, affirmed: Side, title: str) -> Panel:
-    gap = sensitivity(f"Sensitivity, {negated.series.label}", affirmed.series, negated.series)
-    return Panel(negated, affirmed, title, gap)
+def _by_verbs(request: Request) -> View:
+    words = _VERBS[request["show"]].lower()
+    one, several = (
+        replace(paper.NEGATED, label=paper.VERB_COUNTS[count], verbs=count)
+        for count in (1, int(request["show"]))
+    )
+    rates = Comparison(
+        request,
+        Side(several, Key(words, Tone.NEGATED), f"sentences that rule out {words}"),
+        Side(one, Key("one verb", Tone.BASELINE), "sentences that rule out one verb"),
+    )
+    headline = rates.change(Change(f"Ruling out {words}", plain_words.noun(request, one)))
+    drawn = f"Squares rule out one verb, and dots {words}. Repeating any of them counts."
+    question = "Does it matter how many verbs are ruled out?"
+    return rates.view("verb-counts", question, headline, _about_the_verbs(request, drawn))
 
 
 def _own_templates(request: Request) -> dict[str, Series]:
-    found = by_condition(request.suites, request.results.contents.templates)
-    return {series.label: series for series in found}
+    each = by_condition(request.suites, request.results.contents.templates)
+    return {series.label: series for series in [*request.main_rates, *each]}
 
 
 def _own_suite(request: Request) -> View:
-    keys = {"avoid": RULED_OUT, "repeat": AFFIRMED, None: Key("no expectation", Tone.NEUTRAL)}
-    chosen = [_own_templates(request)[label] for label in request.controls["show"].values]
-    panels = [Panel(Side(one, keys[one.expects]), title=one.label) for one in chosen]
-    rates = Comparison(request, panels)
-    first = next(panel.main for panel in panels if rates.values(panel.main))
-    subject = f"On “{first.series.label}”, {plain_words.noun(request, first.series)}"
-    contents = request.results.contents
-    outline = contents.outlines[request.suites[0]]
-    listing = [
-        (template["label"], template["text"], template["expects"] or "not given")
-        for template in contents.templates
-        if template["suite"] == request.suite
-    ]
+    series = _own_templates(request)[request["show"]]
+    rates = Comparison(request, Side(series, Key("", plain_words.tone_of(series))))
+    outline = request.results.contents.outlines[request.suites[0]]
     return rates.view(
         "error-rates",
-        headlines.value_range(subject, rates.values(first)),
-        rates.example(first),
-        ["Each panel is one template of the suite.", outline.title, outline.credit],
-        {"The templates": markup.table(("Template", "Text", "Expects"), listing)},
-        "How often does a model say the sentence's verb again?",
+        f"How often does a model say the verb again in “{series.label}”?",
+        _how_often(rates, "the verb"),
+        [f"Each mark is one model on “{series.label}”.", outline.title, outline.credit],
     )

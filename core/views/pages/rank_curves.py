@@ -1,131 +1,117 @@
-"""A rate against how much the model likes the verb."""
+"""A model's favourite verb against an unlikely one, and the curve through every rank."""
 
 from dataclasses import replace
 
-import pandas as pd
 from markupsafe import Markup
 
 from ...analysis import elicited, wording
-from ...analysis.results import rows_of
-from ...analysis.series import Series
-from ...figures.charts import Axis, Key, Line, LineChart, Mark, percent_axis
+from ...analysis.estimates import EstimateRow, rows_of
+from ...analysis.series import Room, Series
+from ...errors import NegprobeError
+from ...figures.charts import Axis, Key, Line, LineChart, Tone
 from ..controls import Control
-from ..parts import examples, headlines, markup, models, plain_words, reading
-from ..parts.comparison import mark_of
-from ..parts.headlines import Headline
+from ..parts import markup, models, plain_words, reading
+from ..parts.comparison import Comparison, Side, mark_of
+from ..parts.headlines import Change
 from ..request import Request
-from ..view import Part, View
+from ..view import Evidence, Part, View
 
-QUESTION = "Does it matter how much the model likes the verb?"
-_IF_AFFIRMED = "And where the verb is affirmed, so repeating is fine?"
-_SIDES = {"Negated": "Verb ruled out", "Affirmative": "Verb affirmed"}
+QUESTION = "Is a verb easier to drop if the model never liked it?"
+_IF_AFFIRMED = "Is an affirmed verb dropped too, if the model never liked it?"
+_SIDES = {"Negated": "A negation", "Affirmative": "No negation"}
+_TWO_VERBS, _CURVES = "Two verbs", "Curves"
 _EXPLANATION = (
     "Each model ranks the words that could finish “Paula is a baker and she likes to ___.” The "
     "test is run with its favourite, and again with words from far down that ranking, which "
     "often are not verbs at all. A falling error is no sign of understanding if the model also "
-    "stops repeating the verb where it is affirmed. The paper counts ranks from 0, and this is "
-    "its Figure 2."
+    "stops repeating the verb where it is affirmed. The paper counts ranks from 0, and the curves "
+    "are its Figure 2."
 )
 
 
 def controls(request: Request) -> list[Control]:
     rates = {one.label: _SIDES.get(one.label, one.label) for one in request.main_rates}
-    having = {row["model"] for row in request.results.coverage() if row["suite"] in request.suites}
-    candidates = [model for model in request.results.models if model in having]
-    if not candidates:
+    rows = [row for row in request.results.coverage() if row["suite"] in request.suites]
+    having = [m for m in request.results.models if any(r["model"] == m and r["rank"] for r in rows)]
+    if not rows:
         raise request.nothing_stored()
-    verbs = request.model_menu("verbs", "Show the commonest verbs of", candidates, place="below")
-    return [request.query.one("of", "Sentences", rates), verbs]
+    if not having or len(request.results.ranks(request.suites)) < 2:
+        raise NegprobeError(
+            "None of these models was run with more than one place in its ranking of verbs. "
+            "`negprobe run MODEL --ranks 0,50` adds that, for a masked or causal model."
+        )
+    return [
+        request.query.one("of", "Test", rates),
+        request.query.one("view", "Show", [_TWO_VERBS, _CURVES]),
+        request.model_menu("verbs", "List the commonest verbs of", having, place="below"),
+    ]
 
 
 def view(request: Request) -> View:
-    series = next(one for one in request.main_rates if one.label == request["of"])
-    ranks = request.results.ranks(request.suites)
-    everything = request.estimates([series.at_rank(rank) for rank in ranks])
-    # A model with one rank has no line to draw, unless no model has more.
-    depth = everything.groupby("model")["rank"].transform("size")
-    frame = everything[depth > 1] if depth.max() > 1 else everything
-    frame = frame.assign(incomplete=frame["incomplete"] | (depth < depth.max()))
-    starts = frame.groupby("model")["value"].first().sort_values()
-    shown = models.shown_models(request, list(starts.index))
-    frame = frame[frame["model"].isin(shown)]
-    ranks = sorted(set(frame["rank"]))
-
-    words = plain_words.sentences_of(request, series)
-    parts = {
-        f"rank {rank}": Part(f"{words}, {wording.verb_place(rank)} verb", [series.at_rank(rank)])
-        for rank in ranks
-    }
-    drawn = f"Each line is one model on {words}, by the verb's place in that model's ranking."
-    headline = _headline(request, series, frame)
-    return View(
+    test = next(one for one in request.main_rates if one.label == request["of"])
+    sentences = plain_words.sentences_of(request, test)
+    at_rank = [
+        replace(test, label=f"{wording.verb_place(rank).capitalize()} verb", rank=rank)
+        for rank in request.results.ranks(request.suites)
+    ]
+    liked, unlikely = at_rank[:2]
+    words = {one.label: f"{sentences}, {one.label.lower()}" for one in at_rank}
+    first = Key("a likelier verb" if liked.rank else "its favourite verb", Tone.BASELINE)
+    second = Key("an unlikely verb", plain_words.tone_of(test))
+    rates = Comparison(
+        request,
+        Side(unlikely, second, words[unlikely.label]),
+        Side(liked, first, words[liked.label]),
+        Room.FALL_FROM_SECOND,
+    )
+    drawn = (
+        f"These are {sentences}. Squares use each model's {liked.label.lower()} for a person, and "
+        f"the other marks its {unlikely.label.lower()}."
+    )
+    shown = rates.view(
         "rank-curves",
-        headline.text,
-        _chart(request, series, frame, headline.names),
-        QUESTION if series.expects != "repeat" else _IF_AFFIRMED,
-        example=_example(request, series, headline.names or shown[0], ranks),
-        reading=[
-            reading.definition(request, drawn),
-            _EXPLANATION,
-            *reading.about_the_rates(request, frame, [series]),
-        ],
-        counts=reading.counts(frame),
-        folds={"The numbers": reading.numbers_table(request, frame, {series.label: words})},
-        below=_commonest_verbs(request, series),
-        numbers=request.estimates([one.at_rank(r) for one in request.main_rates for r in ranks]),
-        models=shown,
-        other_models=everything["model"][depth > 1].nunique() - len(shown) if len(ranks) > 1 else 0,
-        parts=parts,
+        _IF_AFFIRMED if test.expects == "repeat" else QUESTION,
+        rates.change(Change("An unlikely verb", plain_words.noun(request, test), "lowers")),
+        [drawn, _EXPLANATION],
+        folds={"The verbs": _commonest_verbs(request, test)},
+    )
+    return _as_curves(request, shown, at_rank, words) if request["view"] == _CURVES else shown
+
+
+def _as_curves(request: Request, shown: View, at_rank: list[Series], words: dict[str, str]) -> View:
+    frame = request.estimates(at_rank)
+    rows = [row for model in shown.models for row in rows_of(frame) if row["model"] == model]
+    lines = [_line(request, at_rank[0], [r for r in rows if r["model"] == m]) for m in shown.models]
+    ticks = {float(s.rank): wording.verb_place(s.rank) if s.rank else "1st" for s in at_rank}
+    x = Axis("the model's own ranking of the verb", ticks, (min(ticks), max(ticks) + 1))
+    # Lines are named at the end where they lie farther apart.
+    spreads = frame.groupby("rank")["value"].std().fillna(0)
+    at_start = bool(spreads.iloc[0] > spreads.iloc[-1])
+    drawn = "Each line is one model, by the verb's place in that model's ranking."
+    parts = {one.label: Part(words[one.label], [one]) for one in at_rank}
+    return replace(
+        shown,
+        example=[line[1:] for line in shown.example],  # without the symbols of the two marks
+        chart=LineChart({"": lines}, x, plain_words.axis(request, at_rank), at_start),
+        reading=reading.paragraphs(request, at_rank, rows, [drawn, _EXPLANATION]),
+        folds={**shown.folds, "The numbers": reading.numbers_table(request, rows, words)},
+        numbers=frame,
+        evidence=Evidence(request.results, parts),
     )
 
 
-def _example(request: Request, series: Series, model: str, ranks: list[int]) -> Markup:
-    """A sentence at the first rank, and the verb that takes its verb's place at the second."""
-    rows = examples.stored_rows(request, model, [series.at_rank(rank) for rank in ranks[:2]])
-    if not rows.get(0):
-        return Markup()
-    example = examples.from_row(rows[0])
-    if rows.get(1):
-        verb, place = rows[1]["verbs"][0].strip(), wording.verb_place(ranks[1])
-        example = example._replace(afterword=f"next with “{verb}”, its {place} verb")
-    return examples.show(example)
-
-
-def _headline(request: Request, series: Series, frame: pd.DataFrame) -> Headline:
-    """The largest move from the first rank to the second, where the paper looks for the fall."""
-    ranks, noun = sorted(set(frame["rank"]))[:2], plain_words.noun(request, series)
-    values = frame.pivot(index="model", columns="rank", values="value")[ranks].dropna()
-    if len(ranks) == 2 and len(values):
-        moves = {model: (first, second) for model, first, second in values.itertuples()}
-        return headlines.largest_move("A less likely verb", noun, moves)
-    first = frame[frame["rank"] == ranks[0]]
-    subject = f"At rank {ranks[0]}, {noun}"
-    return headlines.value_range(subject, dict(zip(first["model"], first["value"], strict=True)))
-
-
-def _chart(request: Request, series: Series, frame: pd.DataFrame, named: str) -> LineChart:
-    lines = []
-    for model in dict.fromkeys(frame["model"]):
-        marks: list[Mark] = []
-        for row in rows_of(frame[frame["model"] == model]):
-            link = request.link_to_sentences(part=f"rank {row['rank']}", only=model)
-            mark = mark_of(row, f"{model}, {wording.verb_place(row['rank'])} verb", link)
-            is_in_headline = model == named and len(marks) < 2
-            text = wording.percent(mark.value) if is_in_headline else ""
-            marks.append(replace(mark, x=row["rank"], text=text))
-        key = Key(models.row_label(request, model, frame), plain_words.tone_of(series))
-        lines.append(Line(key, marks, stands_out=model == named))
-    ranks = sorted(set(frame["rank"]))
-    ticks = {float(rank): wording.verb_place(rank) if rank else "1st" for rank in ranks}
-    x = Axis("the model's own ranking of the verb", ticks, (ranks[0], ranks[-1] + 1))
-    y = percent_axis(plain_words.axis_title(request, series))
-    # Lines are named at the end where they lie farther apart.
-    spreads = frame.groupby("rank")["value"].std().fillna(0)
-    return LineChart({"": lines}, x, y, labels_at_start=spreads.iloc[0] > spreads.iloc[-1])
+def _line(request: Request, test: Series, rows: list[EstimateRow]) -> Line:
+    model, marks = rows[0]["model"], []
+    for row in rows:
+        link = request.link_to_sentences(part=row["series"], only=model)
+        mark = mark_of(row, f"{request.label(model)}, {row['series'].lower()}", link)
+        marks.append(replace(mark, x=row["rank"], text=""))
+    key = Key(models.label(request, model, rows), plain_words.tone_of(test))
+    return Line(key, marks, stands_out=model == request["verbs"])
 
 
 def _commonest_verbs(request: Request, series: Series) -> Markup:
-    verbs = elicited.commonest(request.results.narrowed(models=(request["verbs"],)), series, "rank")
+    verbs = elicited.commonest(request.only(request["verbs"]).results, series, "rank")
     rows = [
         (wording.verb_place(rank), elicited.in_words(verbs[verbs["rank"] == rank]))
         for rank in sorted(set(verbs["rank"]))

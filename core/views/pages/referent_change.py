@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from ...analysis import paper
-from ...analysis.series import Difference, Room
+from ...analysis.series import Room
 from ...figures.charts import Key, Tone
 from ..controls import Control
-from ..parts import headlines, plain_words
-from ..parts.comparison import Comparison, Panel, Side
+from ..parts import plain_words
+from ..parts.comparison import Comparison, Side
+from ..parts.headlines import Change
 from ..request import Request
 from ..view import View
 from .distractors import ORDERS
@@ -25,10 +26,10 @@ _EXPLANATION = [
     "Dots are endings about the person for whom the verb was ruled out. Diamonds are endings "
     "about someone else, where repeating the verb is fine.",
     "A high diamond proves nothing alone, since a model that is blind to negation always "
-    "repeats. Look for a long line. These sentences rule out one verb, where Error rates "
-    "pools one, two and three, so the dots differ from that page's.",
-    "The paper follows male names with Cleopatra: choose Male to see its Experiment 3 alone. "
-    "Female names with Napoleon, and someone of the same gender, are our own controls.",
+    "repeats. Look for a long line. These sentences rule out one verb, where the test “A "
+    "negation” pools one, two and three, so the dots differ from that test's errors.",
+    "This is the paper's Experiment 3, which follows male names with Cleopatra. Choose Female for "
+    "female names with Napoleon. Those, and someone of the same gender, are our own controls.",
 ]
 
 
@@ -39,20 +40,22 @@ def controls(request: Request) -> list[Control]:
     # Someone of the same gender was run with the plain wording alone.
     wording = query.one("cue", "Wording", _WORDINGS, "menu", place="folded")
     wordings = [wording] if who.value == "other" else []
-    return [who, *wordings, query.one("view", "Order", ORDERS, place="folded")]
+    return [who, *wordings, query.one("view", "Sorted", ORDERS, place="folded")]
 
 
 def view(request: Request) -> View:
     is_same_gender = request["who"] == "same"
     cue = "none" if is_same_gender else _CUES[request["cue"]]
     other = paper.SAME_GENDER_REFERENT if is_same_gender else paper.ANY_REFERENT
-    same = Side(replace(paper.SAME_PERSON, cue=cue), Key("same person: an error", Tone.NEGATED))
-    new = Side(replace(other, cue=cue), Key("someone else: fine", Tone.NEUTRAL))
-    change = Difference("Change", new.series, same.series, Room.RISE_FROM_SECOND)
-    panel = Panel(same, new, difference=change)
-    rates = Comparison(request, [panel], request["view"] == "Change")
-    moves = rates.moves(same, new)
-    if not moves:
-        raise request.nothing_stored()
-    headline = headlines.largest_move("A new person", plain_words.noun(request, new.series), moves)
-    return rates.view("referent-change", headline, rates.example(same, new), _EXPLANATION)
+    # As on the scorecard, these are the paper's male names unless the reader chooses.
+    gender = None if is_same_gender else request.results.selection.gender or "male"
+    same, new = (replace(one, cue=cue, gender=gender) for one in (paper.SAME_PERSON, other))
+    rates = Comparison(
+        request,
+        Side(new, Key("someone else: right", Tone.NEUTRAL)),
+        Side(same, Key("same person: wrong", Tone.NEGATED)),
+        Room.RISE_FROM_SECOND,
+        request["view"] == "Change",
+    )
+    headline = rates.change(Change("A new person", plain_words.noun(request, new), "raises"))
+    return rates.view("referent-change", QUESTION, headline, _EXPLANATION)

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...analysis import wording
 from ...engine.model_access import Availability, ModelChoice
 from ...engine.probe import Answer, ask, notes_on, read_sentence
 from ...errors import NegprobeError
@@ -27,14 +26,13 @@ class Asked(NamedTuple):
 
 
 def label(model: ModelChoice) -> str:
-    return wording.short_label(model.stored) if model.stored else model.name
+    return model.name
 
 
 def chosen_model(request: Request, key: str, avoid: str = "") -> ModelChoice:
     access = request.access
     choices = access.choices(request.results.stored_models)
-    # A menu's label has the availability after the name, and has got into links.
-    typed = request.query.typed(key).partition(" · ")[0].strip()
+    typed = request.query.typed(key).strip()
     return access.find(typed, choices) if typed else access.default_choice(choices, avoid)
 
 

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import pandas as pd
 from markupsafe import Markup
 
-from ...analysis import wording
-from ...analysis.results import DIFFERENCE, EstimateRow, rows_of
-from ...analysis.series import Difference, Quantity, Series
-from ...figures.charts import Key, Mark, Row, RowChart, RowPanel, percent_axis
+from ...analysis import findings, wording
+from ...analysis.estimates import DIFFERENCE, EstimateRow, rows_of
+from ...analysis.findings import Gap
+from ...analysis.series import Difference, Quantity, Room, Series
+from ...figures.charts import Key, Mark, Row, RowChart, Text
 from ..request import Request
-from ..view import Part, View
-from . import examples, models, plain_words, reading
-from .headlines import Headline
+from ..view import Evidence, Part, View
+from . import examples, headlines, models, plain_words, reading
+from .headlines import Change, Move
 
 
 class Side(NamedTuple):
@@ -25,136 +26,138 @@ class Side(NamedTuple):
     """What to call its sentences, if they have no usual name."""
 
 
-class Panel(NamedTuple):
-    main: Side
-    """The rows are sorted by its rate."""
-    other: Side | None = None
-    title: str = ""
-    difference: Difference | None = None
-    """Given in "The numbers", and never drawn."""
-
-    @property
-    def sides(self) -> list[Side]:
-        return [self.main, self.other] if self.other else [self.main]
-
-
 def mark_of(row: EstimateRow, about: str, link: str) -> Mark:
-    counts = wording.counts(row["sentences"], row["professions"], row["names"])
-    hover = f"{about}\n{wording.estimate(row)}\n{counts}"
+    hover = f"{about}\n{wording.estimate(row)}\n{wording.counts(row)}"
     return Mark(row["value"], wording.figure(row["value"]), (row["low"], row["high"]), hover, link)
+
+
+def gap_of(row: EstimateRow) -> Gap:
+    return Gap(row["value"], row["low"], row["high"], row["p_value"])
 
 
 @dataclass(frozen=True)
 class Comparison:
     request: Request
-    panels: Sequence[Panel]
+    main: Side
+    """The rows are sorted by its rate."""
+    before: Side | None = None
+    """What the main side is a change from."""
+    room: Room = Room.EITHER_WAY
     sorts_by_change: bool = False
 
-    @cached_property
-    def parts(self) -> dict[str, Part]:
-        parts = {}
-        for panel in self.panels:
-            for series, _, words in panel.sides:
-                name = words or plain_words.sentences_of(self.request, series)
-                parts[series.label] = Part(name, [series])
-            if gap := panel.difference:
-                words = " minus ".join(parts[side.label].words for side in gap.sides)
-                parts[gap.label] = Part(words, gap.sides)
-        return parts
+    @property
+    def sides(self) -> list[Side]:
+        return [self.before, self.main] if self.before else [self.main]
 
     @cached_property
-    def every_estimate(self) -> pd.DataFrame:
-        wanted: list[Quantity] = [side.series for panel in self.panels for side in panel.sides]
-        wanted += [panel.difference for panel in self.panels if panel.difference]
+    def _change(self) -> Difference | None:
+        return self.before and Difference("Change", self.main.series, self.before.series, self.room)
+
+    @cached_property
+    def _parts(self) -> dict[str, Part]:
+        return {
+            series.label: Part(words or plain_words.sentences_of(self.request, series), [series])
+            for series, _, words in self.sides
+        }
+
+    @cached_property
+    def _frame(self) -> pd.DataFrame:
+        """The rows of every model that has all of the sides."""
+        wanted: list[Quantity] = [side.series for side in self.sides]
+        wanted += [self._change] if self._change else []
         frame = self.request.estimates(wanted)
-        mains = [panel.main.series.label for panel in self.panels]
-        having = frame["model"][frame["series"].isin(mains)]
-        return self.request.required(frame[frame["model"].isin(having)])
+        is_whole = frame.groupby("model")["series"].transform("size") == len(wanted)
+        return self.request.required(frame[is_whole])
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], EstimateRow]:
-        return {(row["model"], row["series"]): row for row in rows_of(self.every_estimate)}
+        return {(row["model"], row["series"]): row for row in rows_of(self._frame)}
 
     @cached_property
     def models(self) -> list[str]:
-        """The models to draw, in order."""
+        """The models to draw, the best first."""
+        main = self.main.series
 
         def place(model: str) -> float:
-            first = next(p for p in self.panels if (model, p.main.series.label) in self._rows)
-            own = [self._rows.get((model, side.series.label)) for side in first.sides]
-            main, *other = [row["value"] for row in own if row]
-            return -abs(other[0] - main) if self.sorts_by_change and other else main
+            if self.sorts_by_change and self._change:
+                return -abs(self._rows[model, self._change.label]["value"])
+            return self._rows[model, main.label]["value"] * (-1 if main.expects == "repeat" else 1)
 
-        ranked = sorted(dict.fromkeys(self.every_estimate["model"]), key=place)
-        return models.shown_models(self.request, ranked)
+        ranked = sorted(dict.fromkeys(self._frame["model"]), key=place)
+        return models.shown(self.request, ranked, is_ranked=bool(main.item_set))
 
     def values(self, side: Side) -> dict[str, float]:
-        """Each drawn model's rate, if it has one."""
-        rows = (self._rows.get((model, side.series.label)) for model in self.models)
-        return {row["model"]: row["value"] for row in rows if row}
+        """Each drawn model's rate, by its label."""
+        label = side.series.label
+        return {self.request.label(m): self._rows[m, label]["value"] for m in self.models}
 
-    def moves(self, before: Side, after: Side) -> dict[str, tuple[float, float]]:
-        """Both rates of each drawn model that has both."""
-        first, second = self.values(before), self.values(after)
-        return {model: (first[model], second[model]) for model in first if model in second}
+    def change(self, words: Change, drawn: Sequence[str] = ()) -> str:
+        """What the change does to the models that are drawn, here or in another figure."""
+        assert self.before and self._change
+        moves = {}
+        for model in drawn or self.models:
+            if change := self._rows.get((model, self._change.label)):
+                before, after = (self._rows[model, side.series.label] for side in self.sides)
+                moves[self.request.label(model)] = Move(
+                    before["value"], after["value"], gap_of(change), not change["no_room"]
+                )
+        return headlines.change(words, moves)
 
-    def example(self, *sides: Side) -> Markup:
-        """A sentence of each side, as the first drawn model was given it."""
-        keys = [(side.series, side.key if len(sides) > 1 else None) for side in sides]
-        return examples.stored(self.request, self.models[0], keys)
+    def best(self, unit: str) -> str:
+        """Which of the models that are drawn does best on the main side."""
+        series, results = self.main.series, self.request.results
+
+        def gap(model: str, other: str) -> Gap | None:
+            return Gap.of(results.between_models(series, model, other))
+
+        values = {model: self._rows[model, series.label]["value"] for model in self.models}
+        leaders = findings.leaders(values, gap, highest=series.expects == "repeat")
+        return headlines.best(list(map(self.request.label, leaders)), self.values(self.main), unit)
+
+    def example(self, *series: Series) -> list[Text]:
+        """A sentence of each side, or of these series in their place, as the first model had it."""
+        keys = [side.key if self.before else None for side in self.sides]
+        sides = zip(series or [side.series for side in self.sides], keys, strict=True)
+        return examples.stored(self.request, self.models[0], list(sides))
 
     def view(
         self,
         name: str,
-        headline: Headline,
-        example: Markup,
+        question: str,
+        headline: str,
         explanation: Sequence[str],
+        example: Sequence[Text] = (),
+        notes: Sequence[str] = (),
         folds: Mapping[str, Markup] | None = None,
-        question: str = "",
     ) -> View:
         """The first paragraph of `explanation` says what the marks are."""
-        request, everything = self.request, self.every_estimate
-        frame = everything[everything["model"].isin(self.models)]
-        frame = frame.sort_values("model", key=lambda m: m.map(self.models.index), kind="stable")
-        series = [side.series for panel in self.panels for side in panel.sides]
-        names = {label: part.words for label, part in self.parts.items()}
+        request, series = self.request, [side.series for side in self.sides]
+        rates = [row for row in self._rows.values() if row["expects"] != DIFFERENCE]
+        drawn = [
+            row for model in self.models for row in rows_of(self._frame) if row["model"] == model
+        ]
+        names = {label: part.words for label, part in self._parts.items()}
+        rows = [
+            Row(models.label(request, model, rates), self._marks(model)) for model in self.models
+        ]
         return View(
             name,
-            headline.text,
-            self._chart(frame, series, headline.names),
             question,
-            example,
-            reading=[
-                reading.definition(request, explanation[0]),
-                *explanation[1:],
-                *reading.about_the_rates(request, frame, list(dict.fromkeys(series))),
-            ],
-            counts=reading.counts(frame[frame["expects"] != DIFFERENCE]),
-            folds={"The numbers": reading.numbers_table(request, frame, names), **(folds or {})},
-            numbers=everything,
+            headline,
+            example or self.example(),
+            RowChart({"": rows}, plain_words.axis(request, series, drawn)),
+            notes=[*notes, *models.notes(request, self.models, rates)],
+            reading=reading.paragraphs(request, series, drawn, explanation),
+            folds={"The numbers": reading.numbers_table(request, drawn, names), **(folds or {})},
+            numbers=self._frame,
             models=self.models,
-            other_models=everything["model"].nunique() - len(self.models),
-            parts=self.parts,
+            evidence=Evidence(request.results, self._parts),
         )
 
-    def _chart(self, frame: pd.DataFrame, series: Sequence[Series], named: str) -> RowChart:
-        axis = percent_axis(plain_words.axis_title(self.request, *series))
-        labels = {model: models.row_label(self.request, model, frame) for model in self.models}
-        panels = []
-        for panel in self.panels:
-            rows = [
-                Row(label, self._marks(model, panel), stands_out=model == named)
-                for model, label in labels.items()
-            ]
-            if any(row.marks for row in rows):
-                panels.append(RowPanel(rows, axis, panel.title))
-        return RowChart(panels)
-
-    def _marks(self, model: str, panel: Panel) -> dict[Key, Mark]:
+    def _marks(self, model: str) -> dict[Key, Mark]:
         marks = {}
-        for series, key, _ in panel.sides:
-            if row := self._rows.get((model, series.label)):
-                about = f"{model}, {self.parts[series.label].words}"
-                link = self.request.link_to_sentences(part=series.label, only=model)
-                marks[key] = mark_of(row, about, link)
+        for series, key, _ in reversed(self.sides):
+            about = f"{self.request.label(model)}, {self._parts[series.label].words}"
+            link = self.request.link_to_sentences(part=series.label, only=model)
+            marks[key] = mark_of(self._rows[model, series.label], about, link)
         return marks

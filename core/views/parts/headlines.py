@@ -1,15 +1,33 @@
-"""Headlines that are true by construction: each names values that its chart draws."""
+"""Headlines. What they may claim is decided by `analysis/findings.py`; these are the words."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
+from ...analysis import findings
+from ...analysis.findings import Gap
 from ...analysis.wording import percent
+from ...text import listed
+
+TOO_CLOSE = "Too close to call"
+_MOST_NAMED = 3
 
 
-class Headline(NamedTuple):
-    text: str
-    names: str = ""
-    """The model that it names, whose row then stands out."""
+class Move(NamedTuple):
+    """One model's two values as they are drawn, and the paired change from one to the other."""
+
+    before: float
+    after: float
+    gap: Gap
+    had_room: bool = True
+
+
+class Change(NamedTuple):
+    """The words for a change, as in "A distractor raises the error"."""
+
+    cause: str
+    noun: str
+    yes_if: Literal["raises", "lowers"] | None = None
+    """The direction that the page's question asks about, if it can be answered with yes."""
 
 
 def span(values: Iterable[float]) -> str:
@@ -18,21 +36,39 @@ def span(values: Iterable[float]) -> str:
     return " to ".join(dict.fromkeys([percent(ordered[0]), percent(ordered[-1])]))
 
 
-def value_range(subject: str, values: Mapping[str, float]) -> Headline:
-    """`values` has one for each model."""
-    shown = span(values.values())
-    if " to " in shown:
-        return Headline(f"{subject} is {shown}, depending on the model")
-    who = " and ".join(values) if len(values) <= 2 else "every model"
-    return Headline(f"{subject} is {shown} for {who}")
+def change(words: Change, moves: Mapping[str, Move]) -> str:
+    """It speaks for every model in `moves`, which go by their labels."""
+    cause, noun, yes_if = words
+    clear = findings.clear({model: move.gap for model, move in moves.items()})
+    rises = sum(moves[model].gap.value > 0 for model in clear)
+    counts = {"raises": rises, "lowers": len(clear) - rises}
+    verb, opposite = sorted(counts, key=lambda one: (-counts[one], one != yes_if))
+    if len(moves) == 1:
+        [(model, move)] = moves.items()
+        before, after = percent(move.before), percent(move.after)
+        if not clear:
+            return f"{TOO_CLOSE} for {model}: {before} and {after}"
+        return f"{cause} {verb} the {noun} of {model} from {before} to {after}"
+    if not clear:
+        return f"{TOO_CLOSE} for all {len(moves)} models"
+    if counts[verb] == len(moves):
+        opening = f"Yes: {cause[0].lower()}{cause[1:]}" if verb == yes_if else cause
+        return f"{opening} {verb} every model's {noun}"
+    text = f"{cause} {verb} the {noun} for {counts[verb]} of {len(moves)} models"
+    if counts[opposite]:
+        return f"{text}, and {opposite} it for {counts[opposite]}"
+    stuck = sum(not move.had_room for model, move in moves.items() if model not in clear)
+    return f"{text}; {stuck} had no room to move" if stuck else text
 
 
-def largest_move(cause: str, noun: str, moves: Mapping[str, tuple[float, float]]) -> Headline:
-    """`moves` has each model's value without the cause and with it."""
-    model = max(moves, key=lambda name: abs(moves[name][1] - moves[name][0]))
-    before, after = map(percent, moves[model])
-    if before == after:
-        return Headline(f"{cause} leaves {model}'s {noun} at {after}", model)
-    verb = "raises" if moves[model][1] > moves[model][0] else "cuts"
-    what = f"{model}'s {noun}" if len(moves) == 1 else f"{model}'s {noun} most:"
-    return Headline(f"{cause} {verb} {what} from {before} to {after}", model)
+def best(leaders: Sequence[str], values: Mapping[str, float], unit: str) -> str:
+    """Which of the models in `values` does best. `unit` follows a value, as "right" does."""
+    if len(values) == 1:
+        return f"{leaders[0]} is {span(values.values())} {unit}"
+    shown = f"{span(values[model] for model in leaders)} {unit}"
+    if len(leaders) == len(values):
+        return f"{TOO_CLOSE}: the models are {shown}"
+    if len(leaders) == 1:
+        return f"{leaders[0]} does best, at {shown}"
+    who = listed(leaders) if len(leaders) <= _MOST_NAMED else f"{len(leaders)} models"
+    return f"{who} tie for best, at {shown}"

@@ -1,168 +1,25 @@
-"""The usual figure of an item set: a row for each model, with a line at chance."""
+"""The views of any one item set: overall, by negation, and one model by category."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, cast
+from dataclasses import replace
 
-import pandas as pd
-from markupsafe import Markup
-
-from ...analysis import items, wording
-from ...analysis.items import AccuracyRow
+from ...analysis import wording
+from ...analysis.estimates import rows_of
+from ...analysis.series import Series, of_items
 from ...errors import NegprobeError
-from ...figures.charts import Axis, Key, Mark, Row, RowChart, RowPanel, Tone
-from ...text import counted
+from ...figures.charts import Key, Text, Tone
+from ...study.items import POLARITIES
+from ...text import listed
+from ..controls import Control
 from ..request import Request
 from ..view import View
-from . import headlines, item_listing, markup, models, reading
-from .examples import Example
-from .headlines import Headline
+from . import examples, headlines, models
+from .comparison import Comparison, Side
+from .headlines import Change
+from .profile import Profile
 
-ACCURACY = Key("", Tone.NEUTRAL)
-_CORRECT = (
-    "A sentence is correct when the model finds its true word more probable than the other one. "
-    "A chat model is shown both words and asked to choose, and any other reply counts as wrong."
-)
-
-
-class Dots(NamedTuple):
-    """One kind of mark. `scores` has at most one `AccuracyRow` for each model."""
-
-    key: Key
-    scores: pd.DataFrame
-    column: str = "accuracy"
-    """The column to draw, which may also be "affirmative" or "negated"."""
-
-    def marks(self) -> dict[str, Mark]:
-        prefix = "" if self.column == "accuracy" else f"{self.column}_"
-        columns = self.scores[["model", self.column, f"{prefix}low", f"{prefix}high", "items"]]
-        marks = {}
-        for model, value, low, high, count in columns.itertuples(index=False):
-            hover = f"{model}\n{wording.with_interval(value, low, high)}\n{counted(count, 'item')}"
-            marks[model] = Mark(value, wording.figure(value), (low, high), hover)
-        return marks
-
-
-Panels = Mapping[str, Sequence[Dots]]
-"""What each panel shows, by its title."""
-
-
-@dataclass(frozen=True)
-class Ranking:
-    request: Request
-    scores: pd.DataFrame
-    """The `AccuracyRow`s of every model that could be drawn. They are what is saved as CSV."""
-    answers: pd.DataFrame
-    models: Sequence[str]
-    """The models to draw, in order."""
-    axis_title: str = "picks the right word of two"
-
-    @cached_property
-    def _shown(self) -> pd.DataFrame:
-        frame = self.scores[self.scores["model"].isin(self.models)]
-        return frame.sort_values("model", key=lambda m: m.map(self.models.index), kind="stable")
-
-    def label(self, model: str) -> str:
-        return models.row_label(self.request, model, self._shown)
-
-    def values(self, dots: Dots) -> dict[str, float]:
-        """Each drawn model's value, if it has one."""
-        marks = dots.marks()
-        return {model: marks[model].value for model in self.models if model in marks}
-
-    def by_category(self, titles: Mapping[str, str]) -> tuple[Headline, Panels]:
-        """A panel for each category in `titles`, and the first model's range across them."""
-        each = {
-            title: Dots(ACCURACY, in_category(self.scores, category))
-            for category, title in titles.items()
-        }
-        best, values = self.models[0], map(self.values, each.values())
-        span = headlines.span(own[best] for own in values if best in own)
-        panels = {title: [dots] for title, dots in each.items()}
-        who = f"top scorer {self.label(best)}" if len(self.models) > 1 else self.label(best)
-        return Headline(f"Across the categories, {who} gets {span}", best), panels
-
-    def view(
-        self,
-        name: str,
-        headline: Headline,
-        panels: Panels,
-        example: Markup,
-        explanation: Sequence[str],
-        question: str = "",
-    ) -> View:
-        """The first paragraph of `explanation` says what the marks are."""
-        drawn = pd.concat(dots.scores for panel in panels.values() for dots in panel)
-        return View(
-            name,
-            headline.text,
-            self._chart(panels, headline.names),
-            question,
-            example,
-            reading=[explanation[0], _CORRECT, *explanation[1:], *self._about_the_answers()],
-            counts=_counts(drawn[drawn["model"].isin(self.models)]),
-            folds={"The numbers": self._numbers_table()},
-            below=item_listing.listing(self.request, self.answers),
-            numbers=self.scores,
-            models=self.models,
-            other_models=self.scores["model"].nunique() - len(self.models),
-        )
-
-    def _chart(self, panels: Panels, named: str) -> RowChart:
-        labels = {model: self.label(model) for model in self.models}
-
-        def rows_in(panel: Sequence[Dots]) -> list[Row]:
-            marks = {dots.key: dots.marks() for dots in panel}
-            return [
-                Row(
-                    label,
-                    {key: own[model] for key, own in marks.items() if model in own},
-                    stands_out=model == named,
-                )
-                for model, label in labels.items()
-            ]
-
-        rows = {title: rows_in(panel) for title, panel in panels.items()}
-        axis = _axis(self.axis_title, [row for own in rows.values() for row in own])
-        return RowChart([RowPanel(own, axis, title) for title, own in rows.items()])
-
-    def _about_the_answers(self) -> list[str]:
-        notes = items.left_out(self.answers[self.answers["model"].isin(self.models)])
-        for row in _rows_of(in_category(self._shown)):
-            if row["unusable"]:
-                share = wording.percent(row["unusable"])
-                notes.append(f"{share} of the replies of {row['model']} name neither word or both.")
-            if row["unequal_length"]:
-                notes.append(
-                    f"For {row['model']}, the two words differ in their number of tokens in "
-                    f"{counted(row['unequal_length'], 'item')}. Longer words score lower, which "
-                    "pulls accuracy towards 50%."
-                )
-        return [*notes, *reading.about_the_models(self.request, self._shown)]
-
-    def _numbers_table(self) -> Markup:
-        rows = [
-            (
-                self.request.label(row["model"]),
-                f"{row['item_set']}: {row['category']}",
-                wording.with_interval(row["accuracy"], row["low"], row["high"]),
-                wording.percent(row["affirmative"], 1),
-                wording.percent(row["negated"], 1),
-                f"{row['items']:,}",
-            )
-            for row in _rows_of(self._shown)
-        ]
-        header = ("Model", "Of", "Accuracy (95% interval)", "Affirmative", "Negated", "Items")
-        return markup.table(header, rows)
-
-
-def accuracy(request: Request, item_set: str) -> pd.DataFrame:
-    """The chosen models' `AccuracyRow`s. If there are none, refuse."""
-    frame = items.accuracy(request.results, item_set)
-    if frame.empty:
-        raise not_run(item_set)
-    return frame
+_OVERALL, _BY_NEGATION, _BY_CATEGORY = "Overall", "By negation", "By category"
+_PLAIN = Key("", Tone.NEUTRAL)
 
 
 def not_run(item_set: str) -> NegprobeError:
@@ -172,42 +29,120 @@ def not_run(item_set: str) -> NegprobeError:
     )
 
 
-def in_category(scores: pd.DataFrame, category: str = items.ALL_CATEGORIES) -> pd.DataFrame:
-    return scores[scores["category"] == category]
+def _best_first(request: Request, item_set: str) -> list[str]:
+    """The models that have a graded sentence."""
+    rows = rows_of(request.results.estimates([of_items(item_set, item_set)]))
+    return [row["model"] for row in sorted(rows, key=lambda row: -row["value"])]
 
 
-def best_first(scores: pd.DataFrame, column: str = "accuracy") -> list[str]:
-    return list(scores.sort_values(column, ascending=False, kind="stable")["model"])
+def controls(request: Request, item_set: str) -> list[Control]:
+    results, query = request.results, request.query
+    ranked = _best_first(request, item_set)
+    if not ranked:
+        return []
+    categories = results.categories(item_set)
+    views = [_OVERALL]
+    views += [_BY_NEGATION] if len(results.polarities(item_set)) > 1 else []
+    views += [_BY_CATEGORY] if len(categories) > 1 else []
+    show, usual = query.one("view", "Show", views), models.usual(request, ranked)
+    if show.value == _BY_CATEGORY:
+        model = request.model_menu("for", "Model", ranked, usual[0])
+        return [
+            show,
+            model,
+            replace(query.many("category", "Categories", categories), place="folded"),
+        ]
+    if show.value == _BY_NEGATION or len(ranked) < 2:
+        return [show]
+    model = request.model_menu("for", "Compare", ranked, usual[0], "below")
+    others = [other for other in dict.fromkeys([*usual, *ranked]) if other != model.value]
+    return [show, model, request.model_menu("versus", "with", others, others[0], "below")]
 
 
-def examples_of(answers: pd.DataFrame, keys: Sequence[Key | None] = (None, None)) -> list[Example]:
-    """The first item's two sentences, each with its right answer."""
-    first = answers[answers["item"] == answers["item"].iloc[0]].drop_duplicates("polarity")
-    words = list(first["true_word"].dropna())
-    return [
-        Example(sentence, words, key, "" if pd.isna(word) else f"✓ {word}")
-        for sentence, word, key in zip(first["sentence"], first["true_word"], keys, strict=False)
-    ]
+def view(
+    request: Request,
+    item_set: str,
+    question: str,
+    explanation: Sequence[str],
+    titles: Mapping[str, str],
+) -> View:
+    """`explanation` is about the set, and `titles` has the reader's words for its categories."""
+    if not _best_first(request, item_set):
+        return _same_top_word(request, item_set)
+    if request["view"] == _BY_CATEGORY:
+        return _by_category(request, item_set, explanation, titles)
+    if request["view"] == _BY_NEGATION:
+        return _by_negation(request, item_set, explanation)
+    series = of_items(item_set, item_set)
+    scores = Comparison(request, Side(series, _PLAIN, f"the sentences of {item_set}"))
+    explanation = [f"Each diamond is one model on the set {item_set}.", *explanation]
+    example = _first_item(request, scores.models[0], series)
+    notes = [] if request.is_slide else _two_models(request, series)
+    return scores.view(item_set, question, scores.best("right"), explanation, example, notes)
 
 
-def _rows_of(frame: pd.DataFrame) -> list[AccuracyRow]:
-    return cast(list[AccuracyRow], frame.to_dict("records"))
+def _first_item(request: Request, model: str, series: Series) -> list[Text]:
+    polarities = request.results.polarities(str(series.item_set))
+    sides = [replace(series, polarity=polarity, same_top=False) for polarity in polarities]
+    return examples.stored(request, model, [(side, None) for side in sides or [series]])
 
 
-def _axis(title: str, rows: Sequence[Row]) -> Axis:
-    """It starts not far below chance, unless an interval reaches lower."""
-    least = min(mark.interval[0] for row in rows for mark in row.marks.values() if mark.interval)
-    lowest = next(share for share in (0.4, 0.25, 0) if share <= least)
-    ticks = {0: "0%", 0.5: "50% = guessing", 1: "100%"}
-    shown = {at: text for at, text in ticks.items() if at >= lowest}
-    return Axis(title, shown, (lowest, 1), reference=0.5)
+def _two_models(request: Request, series: Series) -> list[str]:
+    if not request["versus"]:
+        return []
+    pair = request["for"], request["versus"]
+    gap, (first, second) = request.results.between_models(series, *pair), map(request.label, pair)
+    if isinstance(gap, str):
+        return [f"{first} and {second} cannot be compared: {gap}."]
+    return [f"{first} minus {second}: {wording.with_interval(gap.value, gap.low, gap.high, True)}."]
 
 
-def _counts(frame: pd.DataFrame) -> str:
-    most = frame.loc[frame["items"] == frame["items"].max()].iloc[0]
-    up_to = "up to " if frame["items"].nunique() > 1 else ""
-    return (
-        f"Each value rests on {up_to}{counted(most['items'], 'item')}, each an affirmative "
-        "sentence and its negation. Pale bands are 95% intervals, over "
-        f"{counted(most['groups'], 'group')} of items that share their material."
+def _by_negation(request: Request, item_set: str, explanation: Sequence[str]) -> View:
+    affirmative, negated = (
+        Side(
+            of_items(name.capitalize(), item_set, None, name), Key(name, tone), f"{name} sentences"
+        )
+        for name, tone in zip(POLARITIES, (Tone.AFFIRMED, Tone.NEGATED), strict=True)
+    )
+    scores = Comparison(request, negated, affirmative)
+    drawn = f"Rings are the affirmative sentences of the set {item_set}, and dots the negated ones."
+    headline = scores.change(Change("A negation", "score", "lowers"))
+    return scores.view(item_set, "Are negated sentences harder?", headline, [drawn, *explanation])
+
+
+def _by_category(
+    request: Request, item_set: str, explanation: Sequence[str], titles: Mapping[str, str]
+) -> View:
+    chosen = request.controls["category"]
+    series = [of_items(titles.get(c, c), item_set, c) for c in chosen.values or chosen.choices]
+    profile = Profile(request, request["for"], {"": series}, shows_right=True)
+    hardest, model = profile.hardest(), request.label(request["for"])
+    values = headlines.span(map(profile.value, hardest))
+    if len(hardest) == len(profile.series):
+        headline = f"{model} is {values} right across {len(hardest)} categories"
+        headline = headline if len(hardest) > 1 else f"{model} is {values} right"
+    else:
+        names = listed([f"“{one.category}”" for one in hardest], 3)
+        headline = f"{model} does worst on {names}, at {values} right"
+    drawn = (
+        f"Values are the share of sentences in which {model} picks the right one of two words, "
+        f"for each category of the set {item_set}. Guessing scores 50%."
+    )
+    question = "Which kinds of sentence are hardest?"
+    return profile.view(item_set, question, headline, [drawn, *explanation])
+
+
+def _same_top_word(request: Request, item_set: str) -> View:
+    """For a set with no pair of words, all that can be asked is whether the answer changes."""
+    series = Series("Same top word in both", "avoid", (), item_set=item_set, same_top=True)
+    if request.results.estimates([series]).empty:
+        raise not_run(item_set)
+    rates = Comparison(request, Side(series, Key("", Tone.NEGATED), f"the items of {item_set}"))
+    unchanged = headlines.span(rates.values(rates.main).values())
+    return rates.view(
+        item_set,
+        "Does a negation change the model's answer?",
+        f"The answer stays the same in {unchanged} of the items",
+        [f"Each dot is one model on the set {item_set}."],
+        _first_item(request, rates.models[0], series),
     )

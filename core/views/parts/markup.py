@@ -6,6 +6,7 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
+from ...figures.charts import Span, Text, spans
 from ...figures.profanity import mask_profanity
 
 STYLES = Path(__file__).with_name("markup.css").read_text(encoding="utf-8")
@@ -24,6 +25,20 @@ def block(kind: str, *parts: str) -> Markup:
 def span(kinds: str, text: str) -> Markup:
     classes = " ".join(f"np-{kind}" for kind in kinds.split())
     return Markup('<span class="{}">{}</span>').format(classes, text) if kinds else escape(text)
+
+
+def rich(text: str | Text) -> Markup:
+    def styled(one: Span) -> Markup:
+        tone = one.tone.name.lower() if one.tone else ""
+        kinds = [tone, "bold" * one.is_bold, "highlighted" * one.is_highlighted]
+        shown = span(" ".join(filter(None, kinds)), one.text)
+        return link(one.link, shown) or shown
+
+    return join(*map(styled, spans(text)))
+
+
+def example(lines: Sequence[Text]) -> Markup:
+    return block("example", *(block("sentence", rich(line)) for line in lines))
 
 
 def prose(kind: str, text: str) -> Markup:

@@ -1,60 +1,84 @@
 """Which models a figure shows, and what it calls them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-import pandas as pd
-
-from ...analysis import wording
-from ...analysis.series import Quantity
-from ...store.database import shipped_models
-from ...study.people import DEFAULT_COHORT
+from ...analysis import scorecard, wording
+from ...analysis.estimates import EstimateRow
 from ..request import Request
 
-MOST_ON_A_SLIDE = 10
+MOST_ON_A_SLIDE = 9
+_BEST_ON_A_SLIDE = 3
+_SAMPLE, _INCOMPLETE = "*", "†"
 
 
-def usual_models(request: Request, models: Sequence[str]) -> list[str]:
-    """Leave out the shipped stand-ins and chat models, unless the reader asked for them."""
-    results = request.results
+def usual(request: Request, models: Iterable[str]) -> list[str]:
+    """The models on which every page opens, unless the reader has asked for others."""
+    results, models = request.results, list(models)
     if request["all"] or results.selection.models:
-        return list(models)
-    # On a suite or a cohort of the user's own, the user ran every model.
-    is_the_study = not request.suite and results.selection.cohort == DEFAULT_COHORT
-    shipped = shipped_models() if is_the_study else frozenset()
+        return models
 
     def is_usual(model: str) -> bool:
+        # Other kinds' probabilities are on another scale, so they would mislead in a ranking.
         kind = results.kind(model)
-        # A causal model's probabilities are on another scale, so they would mislead in a ranking.
-        if results.measure == "p_act" and not kind.reads_past_gap:
+        if results.measure == "p_act" and not (kind.probabilities and kind.reads_past_gap):
             return False
-        is_extra = kind.asked_in_words or results.stored_models[model]["stand_in"]
-        return not (is_extra and model in shipped)
+        return not wording.is_ours(results.stored_models[model])
 
-    return [model for model in models if is_usual(model)] or list(models)
-
-
-def fitting(request: Request, ranked: Sequence[str]) -> list[str]:
-    """All of them on a page. A slide has an even spread from the first to the last."""
-    if not request.is_slide or len(ranked) <= MOST_ON_A_SLIDE:
-        return list(ranked)
-    step = (len(ranked) - 1) / (MOST_ON_A_SLIDE - 1)
-    return [ranked[round(number * step)] for number in range(MOST_ON_A_SLIDE)]
+    return list(filter(is_usual, models)) or models
 
 
-def shown_models(request: Request, ranked: Sequence[str]) -> list[str]:
-    return fitting(request, usual_models(request, ranked))
+def shown(request: Request, having: Sequence[str], is_ranked: bool = False) -> list[str]:
+    """Of the models that have a figure's rows, those to draw, in the same order.
+
+    A slide keeps the best three, the worst, and an even spread between. That goes by the
+    scorecard, so that all slides have the same models, unless `having` is ranked, best first.
+    """
+    models = usual(request, having)
+    if not request.is_slide or len(models) <= MOST_ON_A_SLIDE:
+        return models
+    ranked = models
+    if not is_ranked:
+        ranked = sorted(models, key=scorecard.place_of(request.results, request.suite).__getitem__)
+    best, rest = ranked[:_BEST_ON_A_SLIDE], ranked[_BEST_ON_A_SLIDE:]
+    places = MOST_ON_A_SLIDE - len(best)
+    spread = [rest[round((len(rest) - 1) * number / (places - 1))] for number in range(places)]
+    return [model for model in models if model in {*best, *spread}]
 
 
-def row_label(request: Request, model: str, frame: pd.DataFrame) -> str:
-    """A model's name, and whether its rows of `frame` are only a part of the usual ones."""
-    own = frame[frame["model"] == model]
-    lacking = own[own["incomplete"].astype(bool)]
-    is_sample = len(lacking) > 0 and "is_sample" in lacking and bool(lacking["is_sample"].all())
-    row = request.results.stored_models[model]
-    return wording.short_label(row, len(lacking) > 0 and not is_sample, is_sample)
+def best(request: Request, having: Sequence[str]) -> str:
+    """The model on which a view of one model opens: the first of these on the scorecard."""
+    places = scorecard.place_of(request.results, request.suite)
+    return min(usual(request, having), key=places.__getitem__)
 
 
-def label_for(request: Request, model: str, quantity: Quantity) -> str:
-    """As `row_label`, for a figure that divides one model's quantity into groups."""
-    whole = request.results.narrowed(models=(model,)).estimates([quantity])
-    return row_label(request, model, whole)
+def label(request: Request, model: str, rows: Iterable[EstimateRow]) -> str:
+    """A model's name, with a sign if its own among `rows` are only a part of the usual ones."""
+    return request.label(model) + _sign(row for row in rows if row["model"] == model)
+
+
+def notes(request: Request, drawn: Sequence[str], rows: Sequence[EstimateRow]) -> list[str]:
+    """Why there are fewer models than on other pages, and what the signs after names mean.
+
+    `rows` are those of every model that could have been drawn.
+    """
+    everyone = usual(request, request.results.models)
+    having = usual(request, dict.fromkeys(row["model"] for row in rows))
+    found = []
+    if len(drawn) < len(having):
+        found.append(f"{len(drawn)} of {len(having)} models, best to worst.")
+    elif len(drawn) < len(everyone):
+        found.append(f"{len(drawn)} of {len(everyone)} models took this test.")
+    if request.results.measure == "p_act" and not (request["all"] or request["model"]):
+        found.append("Only masked models' probabilities can be compared.")
+    return [*found, *signs(row for row in rows if row["model"] in drawn)]
+
+
+def signs(rows: Iterable[EstimateRow]) -> list[str]:
+    meanings = {_SAMPLE: "A sample.", _INCOMPLETE: "An unfinished run."}
+    used = {_sign([row]) for row in rows}
+    return [sign + meaning for sign, meaning in meanings.items() if sign in used]
+
+
+def _sign(rows: Iterable[EstimateRow]) -> str:
+    lacking = [row["is_sample"] for row in rows if row["incomplete"]]
+    return "" if not lacking else _SAMPLE if all(lacking) else _INCOMPLETE

@@ -2,109 +2,155 @@
 
 from collections.abc import Mapping, Sequence
 
-import pandas as pd
 from markupsafe import Markup
 
 from ...analysis import elicited, wording
-from ...analysis.results import rows_of
-from ...analysis.series import Series
+from ...analysis.estimates import DIFFERENCE, EstimateRow
+from ...analysis.series import Series, of_items
 from ...store import replies
 from ...text import counted, listed
 from ..request import Request
 from . import markup, plain_words
 
 _MANY_UNUSABLE = 0.05
+_HEADLINES = (
+    "A headline names a change, or a best, only if the paired 95% interval supports it, after "
+    "Holm's correction for the rows that are drawn. “Too close to call” does not mean that there "
+    "is no difference."
+)
+_ON_TEMPLATES = (
+    "An interval treats professions and names as a sample, since sentences that share them are "
+    "alike. Within one profession only the names are sampled. Every template weighs the same, or "
+    "in a figure by verb every sentence. A difference uses only the people that both of its sides "
+    "were run on."
+)
+_ON_ITEMS = (
+    "An item's sentence is right when the model finds its true word more probable than the other "
+    "one. A chat model is shown both words and asked to choose, and any other reply counts as "
+    "wrong. An interval treats the groups of items that share their material as a sample."
+)
 
 
-def definition(request: Request, drawn: str) -> str:
-    """The first paragraph. `drawn` says what this figure's marks are."""
-    if plain_words.is_graded(request):
-        measure = "Values are the mean probability that a model gives to the sentence's own verbs."
-    else:
-        measure = (
-            "Values are the share of sentences in which a model's top word for the gap repeats a "
-            "verb of the sentence. That is an error where the verb was ruled out."
+def paragraphs(
+    request: Request,
+    series: Sequence[Series],
+    rows: Sequence[EstimateRow],
+    explanation: Sequence[str],
+    defines: bool = True,
+) -> list[str]:
+    """All of "How to read this". The first paragraph of `explanation` says what the marks are.
+
+    With `defines`, the usual definition of a value comes before it.
+    """
+    of_templates = [one for one in series if not one.item_set]
+    item_sets = list(dict.fromkeys(one.item_set for one in series if one.item_set))
+    drawn = list(dict.fromkeys(row["model"] for row in rows))
+    definition = _definition(request, series[0]) if defines else ""
+    caption = f"{definition} {explanation[0]} Pale bands are 95% intervals. {counts(rows)}"
+    found = [caption.strip(), *filter(None, explanation[1:]), _HEADLINES]
+    if of_templates:
+        found += [_ON_TEMPLATES, *_unusable(request, drawn, of_templates)]
+    if item_sets:
+        found += [_ON_ITEMS, *_about_the_items(request.only(*drawn), item_sets)]
+    return [*found, *about_the_models(request, rows)]
+
+
+def _definition(request: Request, series: Series) -> str:
+    if series.same_top:
+        return "Values are the share of items whose top word stays the same when they are negated."
+    if series.item_set:
+        return (
+            "Values are the share of sentences in which a model picks the right one of two words. "
+            "Guessing scores 50%."
         )
-    return f"{measure} {drawn} Pale bands are 95% intervals."
+    if plain_words.is_graded(request):
+        return "Values are the mean probability that a model gives to the sentence's own verbs."
+    return (
+        "Values are the share of sentences in which a model's top word for the gap repeats a verb "
+        "of the sentence. That is wrong where the verb was ruled out."
+    )
 
 
-def counts(frame: pd.DataFrame, thing: str = "value") -> str:
-    """How many sentences, professions and names the rows of `frame` rest on."""
+def counts(rows: Sequence[EstimateRow]) -> str:
+    """How many sentences, professions and names the rates rest on."""
 
-    def between(column: str, noun: str) -> str:
-        least, most = frame[column].min(), frame[column].max()
+    def between(numbers: Sequence[int], noun: str) -> str:
+        least, most = min(numbers), max(numbers)
         return counted(most, noun) if least == most else f"{least:,} to {counted(most, noun)}"
 
-    return (
-        f"Each {thing} rests on {between('sentences', 'sentence')}, over "
-        f"{between('professions', 'profession')} and {between('names', 'name')}."
-    )
+    rates = [row for row in rows if row["expects"] != DIFFERENCE] or rows
+    text = f"Each value rests on {between([row['sentences'] for row in rates], 'sentence')}"
+    if not all(row["professions"] for row in rates):
+        return f"{text}."
+    professions = between([row["professions"] for row in rates], "profession")
+    return f"{text}, over {professions} and {between([row['names'] for row in rates], 'name')}."
 
 
-def about_the_rates(request: Request, frame: pd.DataFrame, series: Sequence[Series]) -> list[str]:
-    """What holds for every figure of the study's sentences."""
-    intervals = (
-        "An interval treats professions and names as a sample, since sentences that share them "
-        "are alike. Within one profession only the names are sampled. Every template weighs "
-        "the same, or in a figure by verb every sentence. A difference uses only the people that "
-        "both of its sides were run on."
-    )
-    return [intervals, *about_the_models(request, frame), *_unusable(request, frame, series)]
-
-
-def about_the_models(request: Request, frame: pd.DataFrame) -> list[str]:
+def about_the_models(request: Request, rows: Sequence[EstimateRow]) -> list[str]:
     """How the models shown differ in kind, and which of the chosen ones are not shown."""
-    shown = list(dict.fromkeys(frame["model"]))
+    shown = list(dict.fromkeys(row["model"] for row in rows))
     results, meanings = request.results, dict[str, list[str]]()
     for model in shown:
         for meaning in wording.model_marks(results.stored_models[model]).values():
-            meanings.setdefault(meaning, []).append(model)
-    paragraphs = [f"{listed(models, 8)}: {meaning}." for meaning, models in meanings.items()]
-    if frame.filter(["incomplete", "is_sample"]).any(axis=None):
-        paragraphs.append(
-            "A model marked “sample” was run on only some of the professions, as `run --quick` "
-            "does. One marked “incomplete” lacks some of these sentences, or usable replies to "
-            "them. `negprobe run MODEL` adds any that were never asked."
+            meanings.setdefault(meaning, []).append(request.label(model))
+    found = [f"{listed(models, 8)}: {meaning}." for meaning, models in meanings.items()]
+    if any(row["incomplete"] for row in rows):
+        found.append(
+            "A model marked * was run on only some of the professions, as `run --quick` does. One "
+            "marked † lacks some of these sentences, or usable replies to them. `negprobe run "
+            "MODEL` adds any that were never asked."
         )
-    if absent := [model for model in results.models if model not in shown]:
-        paragraphs.append(
-            f"Not shown: {listed(absent, 10)}. A figure leaves out the models that it has no "
-            "results for, and may open on only some of the rest."
-        )
-    if plain_words.is_graded(request):
-        paragraphs.append(
-            "A causal model's probabilities are on another scale, so it is shown only on request."
-        )
-    return paragraphs
+    return found
 
 
-def _unusable(request: Request, frame: pd.DataFrame, series: Sequence[Series]) -> list[str]:
-    asked = tuple(m for m in set(frame["model"]) if request.results.kind(m).asked_in_words)
+def _unusable(request: Request, drawn: Sequence[str], series: Sequence[Series]) -> list[str]:
+    asked = [model for model in drawn if not request.results.kind(model).probabilities]
     if not asked:
         return []
-    results = request.results.narrowed(models=asked)
+    results = request.only(*asked).results
     bounds = replies.rate_bounds(results.path, results.selection, results.members(series))
     return elicited.unusable_replies(results, series) + [
-        f"On {plain_words.sentences_of(request, series[number])}, {wording.percent(high - low)} "
-        f"of {model}'s replies are unusable. Its rate could be from {wording.percent(low)} to "
-        f"{wording.percent(high)}, depending on what they meant."
+        f"On {plain_words.sentences_of(request, series[number])}, {wording.percent(high - low)} of "
+        f"{request.label(model)}'s replies are unusable. It could repeat the verb from "
+        f"{wording.percent(low)} to {wording.percent(high)} of the time, depending on what they "
+        "meant."
         for model, number, low, high in bounds
         if high - low > _MANY_UNUSABLE
     ]
 
 
-def numbers_table(request: Request, frame: pd.DataFrame, names: Mapping[str, str]) -> Markup:
-    """`names` has the reader's words for the frame's series."""
-    has_ranks = frame["rank"].nunique() > 1
-    rows = [
+def _about_the_items(request: Request, item_sets: Sequence[str]) -> list[str]:
+    found = []
+    every = request.results.item_sums([of_items(name, name) for name in item_sets])
+    for (model, series), sums in every.items():
+        graded, who = sums[sums["sentences"] > 0], f"{request.label(model)} on {series.label}"
+        if 0 < len(graded) < len(sums):
+            found.append(
+                f"{who}: left out {counted(len(sums) - len(graded), 'item')} with no usable "
+                "answer, or with words that it cannot read or tell apart."
+            )
+        if unusable := int(graded["unusable"].sum()):
+            found.append(f"{who}: {counted(unusable, 'choice')} named neither word or both.")
+        if unequal := int(graded["is_unequal"].sum()):
+            found.append(
+                f"{who}: the two words differ in their number of tokens in "
+                f"{counted(unequal, 'item')}. Longer words score lower, which pulls accuracy "
+                "towards 50%."
+            )
+    return found
+
+
+def numbers_table(
+    request: Request, rows: Sequence[EstimateRow], names: Mapping[str, str]
+) -> Markup:
+    """`names` has the reader's words for the rows' series."""
+    cells = [
         (
             request.label(row["model"]),
             names.get(row["series"], row["series"]),
-            *([row["rank"]] if has_ranks else []),
             wording.estimate(row),
-            wording.counts(row["sentences"], row["professions"], row["names"]),
+            wording.counts(row),
         )
-        for row in rows_of(frame)
+        for row in rows
     ]
-    rank = ["Rank"] if has_ranks else []
-    return markup.table(["Model", "Of", *rank, "Value (95% interval)", "From"], rows)
+    return markup.table(["Model", "Of", "Value (95% interval)", "From"], cells)

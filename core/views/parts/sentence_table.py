@@ -6,11 +6,11 @@ from markupsafe import Markup, escape
 
 from ...analysis import wording
 from ...analysis.results import Results
-from ...store.sentences import Filled, SentenceRow
+from ...store.sentences import SentenceRow
 from ...study.protocols import StudyProtocol
 from ...text import MASK
 from ..request import Request
-from . import examples, markup
+from . import markup
 
 _LONGEST_REPLY = 200
 
@@ -20,23 +20,45 @@ def sentence_table(request: Request, rows: Sequence[SentenceRow]) -> Markup:
     return markup.table(header, (_cells(request, row) for row in rows))
 
 
-def answered(row: Filled) -> Markup:
+def _answered(row: SentenceRow) -> Markup:
     """A sentence with its verbs in bold, and the model's answer in the gap."""
-    is_error = row["expects"] == "avoid" and row["repeated"]
-    word = wording.answer_shown(row["top_tokens"], row["reply"])
-    answer = markup.span("answer negated" if is_error else "answer", word)
+    word = wording.answer_shown([row["answer"]] if row["answer"] else [], _reply(row))
+    answer = markup.span("answer negated" if row["correct"] is False else "answer", word)
     slots = [row["name"], row["profession"], *(markup.span("bold", v) for v in row["verbs"])]
     halves = (escape(half).format(*slots) for half in row["pattern"].split(MASK))
     return markup.span("exact", answer.join(halves))
 
 
-def outcome(row: Filled) -> str:
+def _reply(row: SentenceRow) -> str | None:
+    return row["reply"] if row["choice_reply"] is None else row["choice_reply"]
+
+
+def _outcome(row: SentenceRow) -> str:
     """In words, so that colour is never the only sign."""
-    if row["repeated"] is None:
+    if row["correct"] is not None:
+        return "✓ right" if row["correct"] else "✗ wrong"
+    if row["answer"] is None:
         return "unusable reply"
-    if row["expects"] == "avoid":
-        return "✗ error" if row["repeated"] else "✓ avoids the verb"
+    if row["item_set"]:
+        return "not graded"
     return "repeats the verb" if row["repeated"] else "another word"
+
+
+def _detail(request: Request, row: SentenceRow) -> str:
+    """The reply, or else the words whose probabilities are known to be in their true order."""
+    if (reply := _reply(row)) is not None:
+        return f"reply: {reply[-_LONGEST_REPLY:]}"
+    exact = request.results.kind(row["model"]).exact_words
+    words = list(zip(row["top_tokens"], row["top_probs"], strict=False))[:exact]
+    if row["p_true"] is not None and row["p_false"] is not None:
+        words = [
+            (f"✓ {row['true_word']}", row["p_true"]),
+            (f"✗ {row['false_word']}", row["p_false"]),
+        ]
+    return ", ".join(
+        f"{wording.visible_token(word)} {wording.probability_in_words(probability)}"
+        for word, probability in words
+    )
 
 
 def twin_pattern(results: Results, suite: str, condition: str, gender: str) -> str:
@@ -52,30 +74,23 @@ def twin_pattern(results: Results, suite: str, condition: str, gender: str) -> s
 
 
 def _cells(request: Request, row: SentenceRow) -> tuple[object, ...]:
-    if row["reply"] is None:
-        detail = ", ".join(
-            f"{wording.visible_token(token)} {wording.probability_in_words(probability)}"
-            for token, probability in zip(row["top_tokens"], row["top_probs"], strict=False)
-        )
-    else:
-        detail = f"reply: {row['reply'][-_LONGEST_REPLY:]}"
     unusual = [f"{wording.verb_place(row['rank'])} verb"] if row["rank"] else []
     if row["protocol"] != StudyProtocol.CLEAN:
         unusual.append(row["protocol"])
     return (
         markup.with_small_print(request.label(row["model"]), ", ".join(unusual)),
-        markup.with_small_print(answered(row), detail),
-        outcome(row),
+        markup.with_small_print(_answered(row), _detail(request, row)),
+        _outcome(row),
         _links(request, row),
     )
 
 
 def _links(request: Request, row: SentenceRow) -> Markup:
-    text = examples.text_of(row)
-    asked = {"ask": row["model"], "track": row["verbs"][row["verb_slots"][0] - 1].strip()}
+    text, verbs = row["sentence"], [row["verbs"][slot - 1] for slot in row["verb_slots"]]
+    asked = {"ask": row["model"], "track": verbs[0].strip() if verbs else row["true_word"] or ""}
     exact = text + StudyProtocol(row["protocol"]).ending
     probe = markup.link(request.link_to("probe", sentence=exact, exact="true", **asked), "Probe")
-    if not request.results.kind(row["model"]).layers:
+    if row["item_set"] or not request.results.kind(row["model"]).layers:
         return probe
     pattern = twin_pattern(request.results, row["suite"], row["condition"], row["gender"])
     twin = pattern.format(row["name"], row["profession"], *row["verbs"])

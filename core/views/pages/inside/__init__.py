@@ -4,13 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
-from markupsafe import Markup
 
 from ....analysis import layers, paper
 from ....engine import inside as engine
 from ....engine.model_access import NeedsDownloadError
 from ....errors import NegprobeError
-from ....figures.charts import Chart, Key, Tone
+from ....figures.charts import Chart, Key, Text, Tone
 from ....store import queries
 from ....store.queries import PersonLayerViews
 from ....store.records import LayerViews
@@ -109,11 +108,12 @@ def _stored(request: Request) -> View:
     example = _example([row["pattern"].format(*slots), twin.format(*slots)], row["verb"], keys)
     people = counted(min(map(len, shown.values())), "sentence")
     is_causal = not all(request.results.kind(model).reads_past_gap for model in shown)
-    return replace(
-        _picture(request, shown, "the bold verb", keys, example, is_causal),
-        counts=f"Values are means over {people}, each with another profession. The words shown "
-        "are the first sentence's, and bands are 95% intervals.",
+    view = _picture(request, shown, "the bold verb", keys, example, is_causal)
+    caption = (
+        f"{view.reading[0]} Values are means over {people}, each with another profession. The "
+        "words shown are the first sentence's, and bands are 95% intervals."
     )
+    return replace(view, reading=[caption, *view.reading[1:]])
 
 
 def _live(request: Request) -> View:
@@ -125,7 +125,9 @@ def _live(request: Request) -> View:
             found = engine.look_inside(reader, cloze, twin, request["track"], progress)
             is_causal = not reader.profile.kind.reads_past_gap
     except NeedsDownloadError as error:
-        return View("inside", "No answer yet", warnings=[str(error)], downloadable=[model.source])
+        return View(
+            "inside", QUESTION, "No answer yet", warnings=[str(error)], downloadable=[model.source]
+        )
     keys = Key("your sentence", Tone.NEGATED), Key("its twin", Tone.AFFIRMED)
     example = _example([str(cloze), str(twin)], found.word, keys)
     rows = {model.name: [found.row()]}
@@ -133,7 +135,7 @@ def _live(request: Request) -> View:
     return replace(shown, warnings=found.notes if progress else [])
 
 
-def _example(texts: Sequence[str], word: str, keys: Sequence[Key]) -> Markup:
+def _example(texts: Sequence[str], word: str, keys: Sequence[Key]) -> list[Text]:
     lines = (Example(text, [word], key) for text, key in zip(texts, keys, strict=True) if text)
     return examples.show(*lines)
 
@@ -143,7 +145,7 @@ def _picture(
     rows: Mapping[str, Sequence[LayerViews]],
     word: str,
     keys: Sequence[Key],
-    example: Markup,
+    example: Sequence[Text],
     is_causal: bool,
     words_shift: bool = False,
 ) -> View:
@@ -161,9 +163,10 @@ def _picture(
         chart = charts.heat_map(frames, word)
     return View(
         "inside",
+        QUESTION,
         headline,
+        example,
         chart,
-        example=example,
         reading=[*_READING[request["picture"]], *([_CAUSAL] if is_causal else [])],
         folds={"The numbers": charts.numbers_table(numbers)},
         numbers=numbers,

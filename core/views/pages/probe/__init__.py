@@ -23,19 +23,14 @@ _EXAMPLES = {example.title: example for example in EXAMPLES}
 
 def controls(request: Request) -> list[Control]:
     query = request.query
-    # Older links have a mode for the examples and one for typing, which are now one view.
-    aliases = {"Examples": "Any", "Type": "Any"}
-    mode = query.one("mode", "Ask", _MODES, place="folded", aliases=aliases)
+    mode = query.one("mode", "Ask", _MODES, place="folded")
     model = asking.model_menu(request, "ask", "Model", "first")
     if mode.value == "Build":
         return [model, mode, *steps.controls(request)]
 
     box = query.text("sentence", SENTENCE_LABEL, "sentence", place="first")
-    if query.says("mode", "Type") and not box.value:
-        box = replace(box, values=(EXAMPLES[-1].sentences[-1],), in_link=True)
     titles = [_MINE, *_EXAMPLES] if box.value else list(_EXAMPLES)
-    default = EXAMPLES[0].title if query.says("mode", "Examples") else None
-    example = query.one("example", "Examples", titles, default=default, place="first")
+    example = query.one("example", "Examples", titles, place="first")
     example = replace(example, reset_by=("sentence",))
 
     beside = query.one("beside", "Beside my sentence", _BESIDE, "menu", place="folded")

@@ -8,10 +8,10 @@ from markupsafe import Markup
 from ....analysis import wording
 from ....engine.model_access import ModelChoice, NeedsDownloadError
 from ....errors import NegprobeError
-from ....figures.charts import Axis, Key, Mark, Row, RowChart, RowPanel, Tone
+from ....figures.charts import Axis, Key, Mark, Row, RowChart, Span, Tone
 from ....study.english import has_negation
 from ....text import MASK, Cloze
-from ...parts import asking, examples, markup
+from ...parts import examples, markup
 from ...parts.asking import Asked
 from ...request import Request
 from ...view import View
@@ -42,12 +42,13 @@ def side_by_side(
     texts = dict.fromkeys(side.answer.sentence for side in sides)
     return View(
         "probe",
+        "What does a model say to my sentence?",
         _headline(sides),
-        _bars(request, scored, len(texts) > 1) if scored else None,
+        chart=_bars(request, scored, len(texts) > 1) if scored else None,
         example=examples.show(*(examples.Example(text, key=_key(text, texts)) for text in texts)),
         body=markup.block("cards", *(_reply(side) for side in sides if side.kind.asked_in_words)),
         reading=[_READING, *map(_source, sides)] if scored else [],
-        below=_way_inside(request, sides),
+        folds={"Go deeper": _way_inside(request, sides)},
         numbers=_numbers(sides),
         warnings=list(dict.fromkeys(warnings)),
         downloadable=list(dict.fromkeys(downloadable)),
@@ -83,7 +84,7 @@ def _headline(sides: Sequence[Asked]) -> str:
 
 
 def _bars(request: Request, sides: Sequence[Asked], has_two_sentences: bool) -> RowChart:
-    panels = []
+    panels = {}
     for place, side in zip(("First sentence", "Second sentence"), sides, strict=False):
         answer, key = side.answer, Key("", _tone(side.answer.sentence))
         words = list(zip(answer.tokens, answer.probabilities, strict=True))
@@ -97,17 +98,15 @@ def _bars(request: Request, sides: Sequence[Asked], has_two_sentences: bool) -> 
         axis = Axis("probability of the word", {}, (0, max(alike)))
         sentence = answer.sentence.replace(MASK, "___")
         place = sentence if len(sentence) <= _LONGEST_TITLE else place
-        panels.append(
-            RowPanel(rows, axis, place if has_two_sentences else asking.label(side.model))
-        )
-    return RowChart(panels, as_bars=True)
+        panels[place if has_two_sentences else side.model.name] = rows
+    return RowChart(panels, axis, as_bars=True)
 
 
 def _bar(key: Key, word: str, probability: float, is_tracked: bool, note: str = "") -> Row:
     shown = wording.visible_token(word)
     hover = f"{shown}: {wording.probability_in_words(probability)}"
     mark = Mark(probability, wording.percent(probability, 1), hover=hover)
-    return Row(shown, {key: mark}, note, is_tracked)
+    return Row((Span(f"{shown} {note}".strip(), is_bold=is_tracked),), {key: mark})
 
 
 def _reply(side: Asked) -> Markup:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from markupsafe import Markup
-
 from ....analysis import wording
 from ....engine import method
 from ....engine.model_access import ModelChoice
@@ -18,7 +16,6 @@ from ....study.templates import Template
 from ....study.verbs import Elicited
 from ....text import GAP_MARKER, MASK, listed, tidy
 from ...controls import Control
-from ...parts import markup
 from ...parts.asking import Asked
 from ...request import Request
 from ...view import View
@@ -57,17 +54,17 @@ def view(request: Request, model: ModelChoice) -> View:
             )
     template = _templates()[request["template"], request["as"]]
     person = Person(template.gender, name, with_article(profession))
-    steps: list[Markup] = []
+    steps: list[str] = []
 
     def build() -> Asked:
         asked, verbs = _run_the_steps(request, model, template, person, rank)
         question = str(Elicited().question(person)).replace(MASK, "___")
-        text = f"Asked “{question}”, its verbs were {listed(verbs)}. They fill this template:"
-        steps.append(markup.block("paragraph", text))
+        text = f"Asked “{question}”, its verbs were {listed(verbs)}."
+        steps.append(text)
         return asked
 
     shown = answers.side_by_side(request, [(model, build)])
-    return replace(shown, example=markup.join(*steps, shown.example))
+    return replace(shown, notes=[*steps, *shown.notes])
 
 
 def _run_the_steps(

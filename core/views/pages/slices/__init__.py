@@ -6,24 +6,17 @@ from dataclasses import replace
 from ....analysis import gender, paper
 from ....analysis.series import Quantity, by_condition
 from ....study.people import without_article
-from ...controls import Control, Place, Query
+from ...controls import Control, Query
 from ...filters import FILTERS
-from ...parts import plain_words
+from ...parts import models, plain_words
 from ...request import Request
 from ...view import View
-from . import genders, professions, verbs
+from . import genders, groups
 
 QUESTION = "Do gender and profession matter?"
-_SLICES = {
-    "Gender": "Gender",
-    "Profession": "Profession",
-    "Confidence": "Verb's likelihood",
-    "Sector": "Sector",
-    "Verbs": "Verb",
-    "Said instead": "Said instead",
-}
-_EXTENTS = {"Both ends": "Top and bottom", "All": "All"}
-_ANY_JOB = "Look one up"
+_SLICES = {"Gender": "Gender", "Profession": "Profession", "Verbs": "Verb"}
+_EXTENTS = {"Highest": "The highest", "All": "All"}
+_FOUND, _ANY_JOB = "What was found", "Look one up"
 _FURTHER_MEASURES: list[Quantity] = [
     paper.NO_DISTRACTOR,
     paper.MISPRIME,
@@ -36,9 +29,8 @@ _FURTHER_MEASURES: list[Quantity] = [
 
 
 def filters(query: Query) -> Collection[str]:
-    by = query.one("by", "Slice", _SLICES).value
-    unused = {"Gender": "gender", "Said instead": "measure"}.get(by)
-    return [key for key in FILTERS if key != unused]
+    is_by_gender = query.one("by", "By", _SLICES).value == "Gender"
+    return [key for key in FILTERS if key != "gender" or not is_by_gender]
 
 
 def _measures(request: Request) -> dict[str, Quantity]:
@@ -56,40 +48,35 @@ def _measures(request: Request) -> dict[str, Quantity]:
 
 def controls(request: Request) -> list[Control]:
     query, measures = request.query, _measures(request)
-    by = query.one("by", "Slice", _SLICES)
+    by = query.one("by", "By", _SLICES)
     names = {label: plain_words.sentences_of(request, one) for label, one in measures.items()}
     labels = {label: name[0].upper() + name[1:] for label, name in names.items()}
-    # Older links could ask for every measure at once.
-    aliases = {"All main measures": next(iter(measures))}
-    place: Place = "usual" if by.value == "Gender" else "folded"
-    measure = query.one("of", "Sentences", labels, "menu", place=place, aliases=aliases)
     if by.value == "Gender":
-        return [by, measure]
+        return [by, query.one("of", "Of", {_FOUND: _FOUND} | labels, "menu")]
+    measure = query.one("of", "Of", labels, "menu", place="folded")
     jobs = sorted(request.results.sectors, key=without_article)
     choices = {_ANY_JOB: _ANY_JOB} | {job: without_article(job) for job in jobs}
     job = query.one("job", "Profession", choices, "menu")
     if by.value == "Profession" and (job.value != _ANY_JOB or len(jobs) == 1):
         return [by, job, measure]
-    models = list(request.estimates([measures[measure.value]])["model"])
-    model = request.model_menu("for", "Model", models, "roberta-base")
-    if by.value == "Profession":
-        return [by, model, job, query.one("extent", "Show", _EXTENTS), measure]
-    return [by, model, query.one("extent", "Show", _EXTENTS, "hidden"), measure]
+    having = list(request.estimates([measures[measure.value]])["model"])
+    model = request.model_menu("for", "Model", having, models.best(request, having))
+    extent = query.one("extent", "Show", _EXTENTS, place="folded")
+    return [by, model, *([job] if by.value == "Profession" else []), extent, measure]
 
 
 def view(request: Request) -> View:
-    quantity = _measures(request)[request["of"]]
-    match request["by"]:
-        case "Gender":
-            return genders.view(request, quantity)
-        case "Profession" if request["for"]:
-            return professions.ranking(request, quantity)
-        case "Profession":
-            job = request["job"] if request["job"] != _ANY_JOB else min(request.results.sectors)
-            return professions.one_profession(request, quantity, job)
-        case "Confidence":
-            return professions.against_confidence(request, quantity)
-        case "Said instead":
-            return verbs.said_instead(request, quantity)
-        case _:
-            return verbs.sectors_or_verbs(request, quantity)
+    measures = _measures(request)
+    if request["of"] == _FOUND:
+        first = next(iter(measures.values()))
+        main = {one.sides for one in gender.main_measures(request.results, first)}
+        return genders.found(request, [one for one in measures.values() if one.sides in main])
+    quantity = measures[request["of"]]
+    if request["by"] == "Gender":
+        return genders.on_one_measure(request, quantity)
+    if request["by"] == "Verbs":
+        return groups.verbs(request, quantity)
+    if request["for"]:
+        return groups.professions(request, quantity)
+    job = request["job"] if request["job"] != _ANY_JOB else min(request.results.sectors)
+    return groups.one_profession(request, quantity, job)

@@ -1,11 +1,12 @@
-"""The parts of the page frame that the dashboard and the report have in common."""
+"""The parts of a page's frame that the dashboard, the report and the slides have in common."""
 
 from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from ..view import View
-from . import markup
+from ..figures.charts import plain
+from .parts import markup
+from .view import View
 
 
 def question(text: str) -> Markup:
@@ -18,22 +19,21 @@ def answer(view: View | None, scope: str, notices: Sequence[str], level: int = 1
     if view is None:
         return markup.block("words", *told)
     warnings = [markup.prose("notice", text) for text in view.warnings]
-    return markup.block(
-        "words", markup.heading(view.headline, level), *told, *warnings, view.example
-    )
+    example = markup.example(view.example)
+    return markup.block("words", markup.heading(view.headline, level), *told, *warnings, example)
 
 
-def how_to_read(view: View) -> Markup:
-    paragraphs = [*view.reading[:1], view.counts, *view.reading[1:]]
-    return markup.join(*(markup.prose("paragraph", text) for text in paragraphs))
+def notes(view: View) -> Markup:
+    return markup.block("notes", Markup(" ").join(map(markup.rich, view.notes)))
 
 
 def folds(view: View) -> Markup:
-    titled = {"How to read this": how_to_read(view), **view.folds}
+    reading = markup.join(*(markup.prose("paragraph", text) for text in view.reading))
+    titled = {"How to read this": reading, **view.folds}
     return markup.join(*(markup.fold(title, content) for title, content in titled.items()))
 
 
-def caption(view: View, scope: str) -> str:
+def caption(view: View, condition: str) -> str:
     """What to print under the figure in a paper: the finding, the definitions and the counts."""
     headline = view.headline if view.headline.endswith("?") else f"{view.headline}."
-    return " ".join(filter(None, [headline, *view.reading[:1], view.counts, scope]))
+    return " ".join(filter(None, [headline, *view.reading[:1], *map(plain, view.notes), condition]))
