@@ -9,9 +9,9 @@ from functools import lru_cache
 import pyarrow
 from duckdb import DuckDBPyConnection
 
-from ..study.replies import Grade, grade_reply
-from ..text import MASK, Cloze
-from .records import KEYS
+from ...study.replies import Grade, grade_reply
+from ...text import MASK, Cloze
+from ..records import KEYS
 
 # For each table: the key, reply, sentence and verbs of its unusable replies.
 _UNUSABLE = {

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from ..errors import NegprobeError
-from ..study.catalogue import KNOWN_MODELS
-from ..study.items import EVERYDAY
+from ...errors import NegprobeError
+from ...study.catalogue import KNOWN_MODELS
+from ...study.items import EVERYDAY
 from . import regrading
 
 FORMAT_VERSION = 3
-_SCHEMA = Path(__file__).with_name("schema.sql")
+_SCHEMA = Path(__file__).parents[1] / "schema.sql"
 _TABLES_BY_FORMAT = {
     1: ["models", "setups", "templates", "cohorts", "people", "verbs", "scores", "examples"],
     2: ["suite_outlines", "item_sentences", "item_scores", "layer_views"],
