@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 
 from core.engine.run import runner
+from core.engine.run.description import Run
 from core.engine.run.plan import Plan, make_plan
 from core.engine.run.reporter import Reporter
 from core.study.reading.lists import load_cohort
@@ -25,19 +26,20 @@ def small_plan(professions: int, rounds: int = 1, default_run: bool = False) -> 
     spread = list(cohort.sectors.items())[:: len(cohort.sectors) // professions][:professions]
     cohort = replace(cohort, name="benchmark", sectors=dict(spread))
     if default_run:
-        return make_plan(cohort, rounds=rounds)
-    return make_plan(cohort, ["paper"], ranks=[0], rounds=rounds)
+        return replace(make_plan(Run(rounds=rounds)), cohort=cohort)
+    return replace(make_plan(Run(suites=["paper"], ranks=[0], rounds=rounds)), cohort=cohort)
 
 
 def warm_up(model: str, db: Path) -> None:
     """Store the model's example answers, which are a cost per model and not per sentence."""
     cohort = replace(load_cohort(), name="warm-up", sectors={"a visitor": None})
-    runner.run([model], make_plan(cohort, templates=["unrelated"]), db)
+    plan = replace(make_plan(Run(templates=["unrelated"])), cohort=cohort)
+    runner.execute(Run([model], db), plan, Reporter())
 
 
 def sentences_per_second(model: str, plan: Plan, db: Path) -> float:
     stopwatch = _Stopwatch()
-    [result] = runner.run([model], plan, db, reporter=stopwatch)
+    [result] = runner.execute(Run([model], db), plan, stopwatch)
     if result.error:
         raise SystemExit(result.error)
     return result.scored / (time.perf_counter() - stopwatch.started)

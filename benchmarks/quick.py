@@ -13,9 +13,9 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from core.engine.run.description import Run
 from core.engine.run.plan import Plan, make_plan
 from core.scoring.loading.locating import locate
-from core.study.reading.lists import load_cohort
 
 from .harness import machine, sentences_per_second, small_plan, warm_up
 
@@ -39,7 +39,7 @@ def command_seconds(model: str, db: Path, *options: str) -> float:
 def estimated_seconds(model: str, default: Plan, db: Path) -> float:
     """The item sets are timed whole, and the templates on professions from across the list."""
     warm_up(model, db)
-    items = make_plan(default.cohort, items=[item_set.name for item_set in default.item_sets])
+    items = make_plan(Run(items=[item_set.name for item_set in default.item_sets]))
     part = replace(small_plan(PROFESSIONS_TIMED, default_run=True), item_sets=(), inside=False)
     on_items = sentences(items) / sentences_per_second(model, items, db)
     return on_items + default.sentences_in(0) / sentences_per_second(model, part, db)
@@ -47,7 +47,7 @@ def estimated_seconds(model: str, default: Plan, db: Path) -> float:
 
 def compare(model: str, is_whole: bool, scratch: Path) -> None:
     locate(model)  # a download is no part of either run
-    quick, default = make_plan(load_cohort(), quick=True), make_plan(load_cohort())
+    quick, default = make_plan(Run(quick=True)), make_plan(Run())
     print(f"{model} on {machine()}")
     quick_seconds = command_seconds(model, scratch / "quick.duckdb", "--quick")
     print(f"  quick run:   {sentences(quick):6,} sentences in {quick_seconds:5.0f} s", flush=True)

@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from core.engine.run.description import Run
 from core.engine.run.plan import make_plan
-from core.errors import quietly
-from core.store import naming, records
-from core.store.database import Connection
-from core.store.importing import insert_rows
+from core.store import records
+from core.store.database import Connection, insert_rows
 from core.store.writer import writing
-from core.study.reading.lists import load_cohort
 
 MODELS = [
     *("distilbert-base-cased", "bert-base-cased", "bert-large-cased", "roberta-base"),
@@ -61,7 +59,7 @@ FROM (
 
 def synthesise(path: Path, rounds: int, models: int = 9, with_items: bool = False) -> None:
     """Write the database. Each round adds 19,600 rows a model, and the item sets 1,800."""
-    plan = make_plan(load_cohort())
+    plan = make_plan(Run())
     rows: dict[str, Sequence[Mapping[str, object]]] = {
         "setups": [{"setup_id": 0, "precision": "fp32", "device": "none", "versions": "synthetic"}],
         "cohorts": [{"cohort": plan.cohort.name, "description": "synthetic"}],
@@ -75,13 +73,7 @@ def synthesise(path: Path, rounds: int, models: int = 9, with_items: bool = Fals
             for number in range(rounds)
             for person in plan.cohort.round(number)
         ],
-        "templates": [
-            row
-            for suite in plan.suites
-            for row in naming.place_suite(
-                [records.template_row(t, at) for at, t in enumerate(suite.templates)], [], quietly
-            )
-        ],
+        "templates": [row for suite in plan.suites for row in records.template_rows(suite)],
     }
 
     def fill(connection: Connection) -> None:
@@ -90,8 +82,7 @@ def synthesise(path: Path, rounds: int, models: int = 9, with_items: bool = Fals
         connection.execute(_VERBS)
         connection.execute(_SCORES)
         for item_set in plan.item_sets if with_items else ():
-            sentences = naming.place_items(records.item_rows(item_set), [], quietly)
-            insert_rows(connection, "item_sentences", sentences)
+            insert_rows(connection, "item_sentences", records.item_rows(item_set))
         connection.execute(_ITEM_SCORES)
 
     with writing(path) as writer:

@@ -95,11 +95,13 @@ def left_out(rows: pd.DataFrame) -> list[str]:
     has_words = rows["true_word"].notna() & rows["false_word"].notna()
     ungraded = has_words & rows["correct"].isna()
     unanswered = (rows["top_tokens"].map(len) == 0) & rows["correct"].isna()
-    is_older = ungraded & (rows["true_tokens"].isna() | rows["false_tokens"].isna())
+    is_partial = ungraded & (rows["true_tokens"].isna() | rows["false_tokens"].isna())
     reasons = {
-        "with no usable answer": unanswered & ~is_older,
-        "that an earlier version stored without a grade, which the next run adds": is_older,
-        "with a word that it cannot spell, or that is too long": ungraded & ~is_older & ~unanswered,
+        "with no usable answer": unanswered & ~is_partial,
+        "with no grade yet, which the next run adds": is_partial,
+        "with a word that it cannot spell, or that is too long": ungraded
+        & ~is_partial
+        & ~unanswered,
     }
     return [
         f"{model!s}: left out {counted(len(own.groupby(['item_set', 'item'])), 'item')} {why}."

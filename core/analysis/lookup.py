@@ -85,19 +85,14 @@ def why_absent(results: Results, model: str) -> str:
     return f"{model} has no rows that match these filters."
 
 
-def version_notices(results: Results, suite: str | None, item_set: str | None) -> list[str]:
-    """A notice for each model, suite or item set that was named, if it may be an old version."""
-    named: list[tuple[str | None, Collection[str]]] = [
-        (suite, results.contents.outlines),
-        (item_set, results.contents.item_sets),
-        *((model, results.stored_models) for model in results.selection.models),
-    ]
-    asked_for = {name for name, _ in named}
+def version_notices(results: Results) -> list[str]:
+    """A notice for each model that was named, if other files have since been run under its name."""
+    named = results.selection.models
     return [
         f"This is {name} as it was first run. If you have changed it since, ask for "
         f"{' or '.join(later)}."
-        for name, names in named
-        if name and (later := naming.later_versions(name, names)) and asked_for.isdisjoint(later)
+        for name in named
+        if (later := naming.later_versions(name, results.stored_models)) and not {*named} & {*later}
     ]
 
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from ..scoring import Standing
 from ..scoring.backend import SERVER
 from ..scoring.kinds import ASKED_PREFIX, kind_named
-from ..store.naming import has_stray_token
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS
 from ..text import counted
@@ -81,8 +80,6 @@ def model_marks(model: ModelRow, incomplete: bool = False) -> dict[str, str]:
         marks[f"tuned from {base}"] = "was trained further by negprobe finetune"
     if model["source"] == SERVER:
         marks["served"] = "was asked through a server, so its weights are unknown"
-    if has_stray_token(model):
-        marks["stray token"] = "scored wrongly by an earlier version: run it again"
     if incomplete:
         marks["incomplete"] = "lacks some templates, ranks or people"
     return marks

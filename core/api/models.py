@@ -1,6 +1,6 @@
 """The functions that load a model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import pandas as pd
@@ -10,8 +10,8 @@ from ..arguments import Entries, File, Model, Numbers, Tables, Texts
 from ..engine.inside import look_inside, sentence_and_twin
 from ..engine.probe import Answer, ask, read_sentence
 from ..engine.run import preview, runner
-from ..engine.run.given_verbs import find_verbs
-from ..engine.run.plan import Lists, make_plan
+from ..engine.run.description import Run
+from ..engine.run.plan import make_plan
 from ..errors import ModelError
 from ..options import DEFAULT_TOP
 from ..output.run_standing import closing_lines
@@ -21,6 +21,7 @@ from ..scoring.kinds.asking import check_prompt_is_used, with_prompt
 from ..scoring.loading.model_cache import MODELS
 from ..study.prompts import Prompt
 from ..study.protocols import StudyProtocol
+from ..study.reading.columns import parse_headings
 from ..study.reading.prompt_files import read_prompt
 from .shared import warn
 
@@ -46,6 +47,7 @@ def run(
     quick: bool = False,
     name: str | None = None,
     prompt: File | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Test models and store the results. Only what is not yet stored is scored.
 
@@ -73,13 +75,14 @@ def run(
         inside: Whether to store views of the model's layers. By default they are stored if that
             adds under a tenth to the run.
         items: Item sets, by name such as "either-or", as files or as DataFrames. They replace the
-            default suites.
+            default suites. The name of a stored set means its stored items.
         server: The address of an OpenAI-compatible server that has the "chat:" models.
         quick: Score only what a first result needs: either-or, and the paper's test on two
             professions from each sector. A later full run adds the rest.
         name: The name to store the model under, if there is only one.
         prompt: A text file with your own wording of the question for "chat:" models. A model that
             is asked in other words is stored as another model.
+        columns: Other headings in your tables, as {ours: theirs}, such as {"sentence": "Satz"}.
 
     Returns:
         A row per model, with `model` (its stored name), `cohort`, and `scored`: how many sentences
@@ -88,38 +91,38 @@ def run(
     Raises:
         NegprobeError: An argument is wrong, or a model failed. The other models are stored first.
     """
-    reporter, file = TerminalReporter(), given.path("db", db)
-    study_protocol = given.choice("protocol", StudyProtocol, protocol)
     own_suites = given.tables("suites", suites)
     if isinstance(templates, pd.DataFrame):
         own_suites, templates = own_suites + given.tables("templates", templates), ()
-    stored_name, wording = None if name is None else given.text("name", name), _prompt(prompt)
-    verb_source = given.entries("verbs", "verb", verbs)
-    plan = make_plan(
-        Lists(
-            given.entries("female_names", "name", female_names),
-            given.entries("male_names", "name", male_names),
-            given.entries("professions", "profession", professions),
-        ),
-        own_suites,
-        given.ids("templates", templates),
-        given.numbers("ranks", ranks),
-        "all" if rounds == "all" else given.number("rounds", rounds),
-        study_protocol,
-        find_verbs(verb_source, file, study_protocol, reporter.notice) if verb_source else None,
-        inside,
-        given.tables("items", items),
-        reporter.notice,
-        given.flag("quick", quick),
-    )
-    if preview.has_own_files(plan):
-        reporter.notice("\n".join(preview.describe(plan)))
-    how = given.choice("precision", Precision, precision), given.choice("device", Device, device)
-    with given.models(models) as names, reporter:
-        address = given.text("server", server)
-        done = runner.run(names, plan, file, *how, reporter, address, stored_name, wording)
+    with given.models(models) as names, TerminalReporter() as reporter:
+        asked = Run(
+            names,
+            given.path("db", db),
+            name=None if name is None else given.text("name", name),
+            quick=given.flag("quick", quick),
+            suites=own_suites,
+            templates=given.ids("templates", templates),
+            ranks=given.numbers("ranks", ranks),
+            rounds="all" if rounds == "all" else given.number("rounds", rounds),
+            items=given.tables("items", items),
+            inside=inside,
+            female_names=given.entries("female_names", "name", female_names),
+            male_names=given.entries("male_names", "name", male_names),
+            professions=given.entries("professions", "profession", professions),
+            verbs=given.entries("verbs", "verb", verbs),
+            columns=parse_headings(columns or {}),
+            protocol=given.choice("protocol", StudyProtocol, protocol),
+            precision=given.choice("precision", Precision, precision),
+            device=given.choice("device", Device, device),
+            server=given.text("server", server) or None,
+            prompt=given.path("prompt", prompt),
+        )
+        plan = make_plan(asked, reporter.notice)
+        if preview.has_own_files(plan):
+            reporter.notice("\n".join(preview.describe(plan)))
+        done = runner.execute(asked, plan, reporter)
     if finished := [result for result in done if not result.error]:
-        reporter.notice("\n".join(closing_lines(file, plan, finished)))
+        reporter.notice("\n".join(closing_lines(asked.db, plan, finished)))
     if errors := [f"{result.model}: {result.error}" for result in done if result.error]:
         raise ModelError("\n".join(errors))
     return pd.DataFrame(

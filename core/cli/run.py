@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -77,6 +77,10 @@ def run(
             metavar="NAME|FILE", help="An item set, such as either-or, in place of the suites."
         ),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OURS=THEIRS", help="Read a table's column THEIRS as our OURS."),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would be asked, and stop.")
     ] = False,
@@ -88,30 +92,35 @@ def run(
 ) -> None:
     """Score models on the templates and item sets. Only missing sentences are scored."""
     from ..engine.run import preview, runner
-    from ..engine.run.given_verbs import find_verbs
-    from ..engine.run.plan import Lists, make_plan
+    from ..engine.run.description import Run
+    from ..engine.run.plan import make_plan
     from ..output.terminal_progress import TerminalReporter
-    from ..study.reading.files import user_path
-    from ..study.reading.prompt_files import read_prompt
+    from ..study.reading.columns import parse_headings
 
-    wording = read_prompt(user_path(prompt)) if prompt else None
-    plan = make_plan(
-        Lists(female_names, male_names, professions),
-        suite or (),
-        comma_separated(templates),
-        [whole_number("--ranks", rank) for rank in comma_separated(ranks)],
-        _rounds(rounds),
-        protocol,
-        find_verbs(verbs, db, protocol, say) if verbs else None,
-        inside,
-        items or (),
-        say,
-        quick,
+    asked = Run(
+        models,
+        db,
+        name=name,
+        quick=quick,
+        suites=suite or (),
+        templates=comma_separated(templates),
+        ranks=[whole_number("--ranks", rank) for rank in comma_separated(ranks)],
+        rounds="all" if rounds.lower() == "all" else whole_number("--rounds", rounds),
+        items=items or (),
+        inside=inside,
+        female_names=female_names,
+        male_names=male_names,
+        professions=professions,
+        verbs=verbs,
+        columns=parse_headings(column or ()),
+        protocol=protocol,
+        precision=precision,
+        device=device,
+        server=server,
+        prompt=prompt,
     )
-    runner.check_options(models, plan, precision, server, name, wording)
+    plan = make_plan(asked, say)
     description = list(preview.describe(plan)) if dry_run or preview.has_own_files(plan) else []
-    if wording:
-        description += wording.preview()
     if dry_run:
         print("\n".join(description))
         return
@@ -119,7 +128,7 @@ def run(
         say("\n".join(description))
     try:
         with TerminalReporter() as reporter:
-            done = runner.run(models, plan, db, precision, device, reporter, server, name, wording)
+            done = runner.execute(asked, plan, reporter)
     except KeyboardInterrupt:
         say("Stopped. Finished work is saved, and the same command resumes.")
         raise typer.Exit(130) from None
@@ -130,10 +139,6 @@ def run(
             say(f"Error: {result.model} failed. {result.error}")
     if len(finished) < len(done):
         raise typer.Exit(1)
-
-
-def _rounds(text: str) -> int | Literal["all"]:
-    return "all" if text.lower() == "all" else whole_number("--rounds", text)
 
 
 def _print_summary(db: Path | None, plan: "Plan", finished: Sequence["RunResult"]) -> None:

@@ -60,7 +60,7 @@ class Request:
 
     def frames(self) -> Iterator[pd.DataFrame]:
         """The table, in one batch or more. A model that was named but has no row gets a notice."""
-        for notice in lookup.version_notices(self.results, self.suite, self.items):
+        for notice in lookup.version_notices(self.results):
             self.notify(notice)
         absent = dict.fromkeys(self.results.selection.models)
         for frame in self._frames():

@@ -132,7 +132,7 @@ def _notices(results: Results, request: Request) -> list[str]:
         for key, value in people.items()
         if value and key not in request.filters
     ]
-    return [*unused, *lookup.version_notices(results, request.suite, request["set"])]
+    return [*unused, *lookup.version_notices(results)]
 
 
 def has_chrome() -> bool:

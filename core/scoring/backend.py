@@ -50,6 +50,8 @@ class Card:
     """As JSON: how it was trained, or what its server calls it."""
     prompt: str | None = None
     """A chat model's prompt, unless that is the built-in one."""
+    sentencepiece: bool = False
+    """Whether its tokenizer is of that kind."""
 
     def variant(self, identity: str, name: str = "") -> "Card":
         """The card of the same model under a setting that changes its answers."""

@@ -1,18 +1,22 @@
 """Finding a database, opening it to read, and refusing a file that is not one of ours."""
 
-import os
-from collections.abc import Iterator
+import shutil
+import threading
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from tempfile import TemporaryDirectory
 from typing import TypeVar, cast
 
 import duckdb
+import pyarrow
 
 from ..errors import DatabaseInUseError, NegprobeError
 from ..study.reading.files import user_path
 from . import migration
+from .records import KEYS
 
 Connection = duckdb.DuckDBPyConnection
 Record = TypeVar("Record")
@@ -22,6 +26,7 @@ DEFAULT_PATH = Path("results.duckdb")
 SHIPPED = Path(__file__).resolve().parents[2] / DEFAULT_PATH
 # Starting an engine takes longer than most queries. An idle one holds no file.
 _IDLE_ENGINES: SimpleQueue[Connection] = SimpleQueue()
+_MIGRATING = threading.Lock()
 _HEADER_BYTES = 3 * 4096
 _IN_USE = ("lock on file", "used by another process", "file handle conflict", "already attached")
 
@@ -64,27 +69,34 @@ def connect() -> Connection:
 def attached(connection: Connection, path: Path, alias: str) -> Iterator[str]:
     """The name of a catalog that shows the file in today's format, without changing it."""
     version = attach(connection, path, alias)
-    if version == migration.FORMAT_VERSION:
-        yield alias
-    else:
-        migration.overlay(connection, alias, version, f"{alias}_upgraded")
-        yield f"{alias}_upgraded"
-        connection.execute(f"DETACH {alias}_upgraded")
+    if version < migration.FORMAT_VERSION:
+        with _MIGRATING:
+            folder = _migrated_copy(identity(path), version)
+        connection.execute(f"DETACH {alias}")
+        attach(connection, Path(folder.name, DEFAULT_PATH), alias)
+    yield alias
     connection.execute(f"DETACH {alias}")
+
+
+@lru_cache(maxsize=4)
+def _migrated_copy(file: FileIdentity, version: int) -> TemporaryDirectory[str]:
+    """A folder with the file in today's format. It is deleted once nothing refers to it."""
+    folder = TemporaryDirectory(prefix="negprobe-", ignore_cleanup_errors=True)
+    copy = Path(folder.name, DEFAULT_PATH)
+    for suffix in ("", ".wal"):  # a DuckDB shell may have left rows in its log
+        if Path(file[0] + suffix).exists():
+            shutil.copyfile(file[0] + suffix, f"{copy}{suffix}")
+    with connect() as connection:
+        connection.execute(f"ATTACH {literal(copy)} AS copy; USE copy")
+        migration.migrate(connection, version, only_to_read=True)
+    return folder
 
 
 def attach(connection: Connection, path: Path, alias: str) -> int:
     """Attach one of our databases read-only and give its format, or say what it is instead."""
     try:
-        with path.open("rb") as file:
-            is_duckdb = file.read(12)[8:] == b"DUCK"
-            size = file.seek(0, os.SEEK_END)
-    except OSError as error:
-        raise NegprobeError(f"Cannot read {path}: {error.strerror}.") from error
-    if not is_duckdb:
-        raise NegprobeError(f"{path} is not a DuckDB database.")
-    try:
-        connection.execute(f"ATTACH {literal(path)} AS {alias} (READ_ONLY)")
+        size = path.stat().st_size
+        connection.execute(f"ATTACH {literal(path)} AS {alias} (TYPE duckdb, READ_ONLY)")
         [(version,)] = connection.execute(
             f"SELECT max(format_version) FROM {alias}.negprobe"
         ).fetchall()
@@ -92,8 +104,8 @@ def attach(connection: Connection, path: Path, alias: str) -> int:
         raise _in_use(path, error) or NegprobeError(
             f"{path} is a DuckDB database, but not one of negprobe's."
         ) from error
-    except duckdb.Error as error:
-        raise _in_use(path, error) or damaged(path) from error
+    except (duckdb.Error, OSError) as error:
+        raise _in_use(path, error) or _unreadable(path) from error
     # DuckDB notices a missing tail only on reading it. A run may have just swapped the file.
     [(used, block)] = connection.execute(
         "SELECT used_blocks, block_size FROM pragma_database_size() WHERE database_name = ?",
@@ -125,6 +137,16 @@ def interruptible() -> Iterator[None]:
 
 def damaged(path: Path) -> NegprobeError:
     return NegprobeError(f"{path} is damaged or truncated. Restore it from a copy.")
+
+
+def _unreadable(path: Path) -> NegprobeError:
+    # Closing a file drops this process's locks on it, so it is opened only after a failure.
+    try:
+        with path.open("rb") as file:
+            is_duckdb = file.read(12)[8:] == b"DUCK"
+    except OSError as error:
+        return NegprobeError(f"Cannot read {path}: {error.strerror}.")
+    return damaged(path) if is_duckdb else NegprobeError(f"{path} is not a DuckDB database.")
 
 
 def _in_use(path: Path, error: Exception) -> DatabaseInUseError | None:
@@ -179,3 +201,19 @@ def fetch(
     cursor = connection.execute(sql, parameters)
     names = [column[0] for column in cursor.description]
     return [cast(Record, dict(zip(names, values, strict=True))) for values in cursor.fetchall()]
+
+
+def insert_rows(connection: Connection, table: str, rows: Sequence[Mapping[str, object]]) -> None:
+    """Add those of the rows that the table lacks. All of them stay in the view `added_rows`."""
+    if rows:
+        connection.register("added_rows", pyarrow.Table.from_pylist(list(rows)))
+        insert_missing(connection, table, "added_rows")
+
+
+def insert_missing(connection: Connection, table: str, relation: str) -> int:
+    key = ", ".join(KEYS[table])
+    [(inserted,)] = connection.execute(
+        f"INSERT INTO {table} BY NAME SELECT DISTINCT ON ({key}) incoming.* "
+        f"FROM {relation} AS incoming ANTI JOIN {table} USING ({key}) ORDER BY {key}"
+    ).fetchall()
+    return int(inserted)

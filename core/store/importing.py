@@ -1,18 +1,16 @@
 """Importing the rows of another catalog, a journal's or a database's, into the current one."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-
-import pyarrow
+from typing import Any
 
 from ..errors import Notify
 from ..study.suite import Outline
-from . import naming
-from .database import Connection, fetch
-from .items import item_sentences
+from . import naming, versions
+from .database import Connection, fetch, insert_missing, insert_rows
+from .migration.wrong_rows import withdraw_wrong_models
 from .progress import OUTLINE
-from .records import KEYS, ItemSentenceRow, ModelRow, TemplateRow
+from .records import KEYS, ModelRow
 
 DEFINITIONS = ("models", "templates", "suite_outlines", "item_sentences")
 
@@ -22,63 +20,47 @@ def import_definitions(
 ) -> None:
     """Add the source's models, suites and item sets, and note their ids here in `new_ids`.
 
-    A suite's twins and an item's labels can change without changing any id. If the source
-    `is_newer`, its own replace those stored. Otherwise stored ones that it lacks are kept.
+    If the source `is_newer`, as a journal is, its suites and sets replace those of the same name.
     """
     connection.execute("CREATE OR REPLACE TEMP TABLE new_ids (old BIGINT, new BIGINT)")
     for model in fetch(connection, ModelRow, f"FROM {source}.models"):
         placed = naming.place_model(model, fetch(connection, ModelRow, "FROM models"), notify)
         insert_rows(connection, "models", [placed])
-        # What is now known of a model's files holds for the format 1 rows of its weights.
         connection.execute(
-            """
-            UPDATE models SET identity = CASE model_id WHEN $1 THEN $2 END, sentencepiece =
-                (SELECT coalesce($3, bool_or(sentencepiece)) FROM models WHERE fingerprint = $4)
-            WHERE fingerprint = $4 AND identity IS NULL
-            """,
-            [
-                placed["model_id"],
-                placed["identity"],
-                placed["sentencepiece"],
-                placed["fingerprint"],
-            ],
+            "UPDATE models SET identity = ?, sentencepiece = ? "
+            "WHERE model_id = ? AND identity IS NULL",
+            [placed["identity"], placed["sentencepiece"], placed["model_id"]],
         )
-        _note_ids(connection, [model["model_id"]], [placed["model_id"]])
-    templates = fetch(connection, TemplateRow, f"FROM {source}.templates ORDER BY suite, position")
-    for name, group in itertools.groupby(templates, key=lambda row: row["suite"]):
-        suite = list(group)
-        rows = naming.place_suite(suite, fetch(connection, TemplateRow, "FROM templates"), notify)
-        insert_rows(connection, "templates", rows)
-        _note_ids(connection, *([row["template_id"] for row in side] for side in (suite, rows)))
-        _take_outline(connection, source, name, rows[0]["suite"], is_newer)
-    for _, members in itertools.groupby(
-        item_sentences(connection, source), lambda row: row["item_set"]
-    ):
-        items = list(members)
-        placed_items = naming.place_items(items, item_sentences(connection), notify)
-        insert_rows(connection, "item_sentences", placed_items)
-        _take_labels(connection, placed_items, is_newer)
-        _note_ids(connection, *([row["item_id"] for row in side] for side in (items, placed_items)))
+        _note_ids(connection, "model_id", [model], [placed])
+    for kind in (versions.SUITES, versions.ITEM_SETS):
+        incoming = kind.read(connection, source)
+        for name, rows in incoming.items():
+            if is_newer:
+                versions.take_latest(connection, kind, name, rows, notify)
+            stored = (
+                rows if is_newer else versions.take_merged(connection, kind, name, incoming, notify)
+            )
+            _note_ids(connection, kind.id, rows, stored)
+            if kind is versions.SUITES:
+                _take_outline(connection, source, name, stored[0]["suite"], is_newer)
 
 
-def import_results(connection: Connection, source: str) -> dict[str, int]:
+def import_results(connection: Connection, source: str, notify: Notify) -> dict[str, int]:
     """Add the source's other rows, after `import_definitions`. Returns how many, by table."""
-    # Format 2 stored some items without a choice, or without the score of a long word.
-    parts = "(choice_reply IS NOT NULL)::INT + (true_tokens IS NOT NULL)::INT"
-    parts += " + (false_tokens IS NOT NULL)::INT"
     connection.execute(
         f"""
-        DELETE FROM item_scores USING (
-            SELECT model_id AS model, item_id AS item, {parts} AS their_parts
-            FROM {renumbered(source, "item_scores")}
-        ) WHERE model_id = model AND item_id = item AND their_parts > {parts}
+        DELETE FROM item_scores WHERE is_partial AND (model_id, item_id) IN
+            (SELECT model_id, item_id FROM {renumbered(source, "item_scores")} WHERE NOT is_partial)
         """
     )
-    return {
-        table: _insert_missing(connection, table, renumbered(source, table))
+    added = {
+        table: insert_missing(connection, table, renumbered(source, table))
         for table in KEYS
         if table not in DEFINITIONS
     }
+    for notice in withdraw_wrong_models(connection):
+        notify(notice)
+    return added
 
 
 def renumbered(source: str, table: str) -> str:
@@ -93,35 +75,12 @@ def renumbered(source: str, table: str) -> str:
     return relation
 
 
-def insert_rows(connection: Connection, table: str, rows: Sequence[Mapping[str, object]]) -> None:
-    if rows:
-        connection.register("added_rows", pyarrow.Table.from_pylist(list(rows)))
-        _insert_missing(connection, table, "added_rows")
-
-
-def _insert_missing(connection: Connection, table: str, relation: str) -> int:
-    key = ", ".join(KEYS[table])
-    [(inserted,)] = connection.execute(
-        f"INSERT INTO {table} BY NAME SELECT DISTINCT ON ({key}) incoming.* "
-        f"FROM {relation} AS incoming ANTI JOIN {table} USING ({key}) ORDER BY {key}"
-    ).fetchall()
-    return int(inserted)
-
-
-def _note_ids(connection: Connection, old: list[int], new: list[int]) -> None:
-    connection.execute("INSERT INTO new_ids SELECT unnest(?), unnest(?)", [old, new])
-
-
-def _take_labels(connection: Connection, rows: Sequence[ItemSentenceRow], is_newer: bool) -> None:
-    connection.register("labelled", pyarrow.Table.from_pylist(list(rows)))
-    for label in ("item_group", "category"):
-        connection.execute(
-            f"""
-            UPDATE item_sentences AS stored SET {label} = labelled.{label} FROM labelled
-            WHERE stored.item_id = labelled.item_id AND (? OR labelled.{label} IS NOT NULL)
-            """,
-            [is_newer],
-        )
+def _note_ids(
+    connection: Connection, column: str, *old_and_new: Sequence[Mapping[str, Any]]
+) -> None:
+    old, new = ([row[column] for row in rows] for rows in old_and_new)
+    if old != new:
+        connection.execute("INSERT INTO new_ids SELECT unnest(?), unnest(?)", [old, new])
 
 
 def _take_outline(

@@ -15,16 +15,20 @@ from .database import Connection
 from .records import KEYS, Rows
 
 
+def beside(database: Path) -> Path:
+    return database.with_name(f"{database.name}.journal")
+
+
 def append(path: Path, entries: Sequence[Rows]) -> None:
     with path.open("ab") as journal:
-        journal.write(json.dumps(entries).encode() + b"\n")
+        journal.write(json.dumps([migration.FORMAT_VERSION, *entries]).encode() + b"\n")
         journal.flush()
         os.fsync(journal.fileno())
 
 
 def attach(connection: Connection, path: Path, alias: str) -> None:
     """Load a journal of any release as a catalog in memory, in today's format."""
-    tables = _read(path)
+    version, tables = _read(path)
     with connection.cursor() as cursor:
         cursor.execute(f"ATTACH ':memory:' AS {alias}; USE {alias}")
         migration.create_schema(cursor)
@@ -40,22 +44,28 @@ def attach(connection: Connection, path: Path, alias: str) -> None:
                 duckdb.IntegrityError,
             ) as error:
                 raise _not_ours(path, f"its rows for {table} have the wrong shape") from error
-        migration.upgrade_rows(cursor)
+        if version < migration.FORMAT_VERSION:
+            migration.upgrade_rows(cursor, version)
 
 
-def _read(path: Path) -> dict[str, list[dict[str, Any]]]:
+def _read(path: Path) -> tuple[int, dict[str, list[dict[str, Any]]]]:
+    """The format that it was written in, and its rows by table."""
+    version = migration.FORMAT_VERSION
     found: dict[str, dict[object, dict[str, Any]]] = {table: {} for table in KEYS}
     with path.open("rb") as journal:
         for number, line in enumerate(journal, start=1):
             if b"\0" in line or not line.endswith(b"\n"):
                 continue  # a crash tore this line, so its rows are scored again
             try:
-                for entry in json.loads(line):
+                version, entries = migration.journal_line(json.loads(line))
+                for entry in entries:
                     for table, rows in entry.items():
                         found[table] |= {tuple(map(row.get, KEYS[table])): row for row in rows}
-            except (ValueError, TypeError, AttributeError, KeyError) as error:
+            except (ValueError, TypeError, AttributeError, LookupError) as error:
                 raise _not_ours(path, f"line {number} has the wrong shape") from error
-    return {table: list(rows.values()) for table, rows in found.items() if rows}
+    if version > migration.FORMAT_VERSION:
+        raise _not_ours(path, "a newer version wrote it")
+    return version, {table: list(rows.values()) for table, rows in found.items() if rows}
 
 
 def _not_ours(path: Path, fault: str) -> NegprobeError:

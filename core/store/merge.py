@@ -1,16 +1,16 @@
 """Combining databases from several machines."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import NegprobeError, Notify, quietly
-from . import database
+from . import database, journal, migration
 from .database import Connection
 from .importing import DEFINITIONS, import_definitions, import_results, renumbered
-from .records import PROBABILITY_TOLERANCE, TRUE_TIE
-from .writer import writing
+from .records import KEYS, PROBABILITY_TOLERANCE, TRUE_TIE
+from .writer import take_journal, writing
 
 NEAR_TIE = 1e-3
 """Two words are nearly tied if their probabilities differ by less than this share."""
@@ -29,21 +29,41 @@ def merge(sources: Sequence[Path], db: str | Path, notify: Notify = quietly) -> 
     def change(connection: Connection) -> None:
         before = _definitions(connection)
         for path in paths:
-            if path.with_name(f"{path.name}.journal").exists():
-                notify(f"{path} has an unfinished run; its newest rows are not in the file yet.")
-            with database.attached(connection, path, "source") as source:
+            with _with_its_journal(connection, path) as source:
                 import_definitions(connection, source, notify, is_newer=False)
                 _refuse_conflicts(connection, source, path)
                 _refuse_item_conflicts(connection, source, path)
-                added.update(import_results(connection, source))
+                added.update(import_results(connection, source, notify))
         if writer.path.exists() and not added.total() and _definitions(connection) == before:
             raise _NothingNewError
 
-    paths = [database.existing(source) for source in sources]
+    paths = [database.path_to_read(source) for source in sources]
+    for path in paths:
+        if not journal.beside(path).exists():
+            database.existing(path)
     with writing(db, notify) as writer, suppress(_NothingNewError):
         paths = [path for path in paths if path != writer.path]
         writer.rewrite(change)
     return added["scores"] + added["item_scores"]
+
+
+@contextmanager
+def _with_its_journal(connection: Connection, path: Path) -> Iterator[str]:
+    """The name of a catalog with the file's rows, and those that an unfinished run left."""
+    if not journal.beside(path).exists():
+        with database.attached(connection, path, "source") as source:
+            yield source
+        return
+    connection.execute("ATTACH ':memory:' AS folded; USE folded")
+    migration.create_schema(connection)
+    if path.exists():
+        with database.attached(connection, path, "source") as source:
+            for table in KEYS:
+                connection.execute(f"INSERT INTO {table} BY NAME FROM {source}.{table}")
+    take_journal(connection, journal.beside(path), quietly)
+    connection.execute("USE draft")
+    yield "folded"
+    connection.execute("DETACH folded")
 
 
 def _definitions(connection: Connection) -> list[object]:

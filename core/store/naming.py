@@ -1,16 +1,13 @@
-"""The names and ids that models and suites are stored under, so that no two are ever mixed."""
+"""The names and ids that models are stored under, so that no two are ever mixed."""
 
 import itertools
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from ..errors import Notify
 from ..study.catalogue import KNOWN_MODELS
-from ..study.verbs import OWN
-from .records import ItemSentenceRow, ModelRow, TemplateRow, content_id
-
-VARIANT = "+"
-"""In an identity, it joins the hash of the files to whatever else changes the answers."""
+from .migration.wrong_rows import why_wrong
+from .records import ModelRow, content_id, files_identity
 
 
 def place_model(
@@ -20,54 +17,34 @@ def place_model(
 
     A local copy of a known model takes that model's name, unless it `keeps_name`.
     """
-    model = model | {"identity": identity_of(model)}
-    relatives = [
-        row | {"identity": identity_of(row)}
-        for row in stored
-        if row["fingerprint"] == model["fingerprint"]
-    ]
-    placed = _recognise(model, relatives, notify) or _new(model, stored, keeps_name)
+    if why_wrong(model, stored):
+        return model  # it is withdrawn as soon as it is stored
+    usable = [row for row in stored if not why_wrong(row, [model])]
+    placed = _recognise(model, usable, notify) or _new(model, usable, keeps_name)
     if placed["name"] != model["name"]:
         notify(f"This {model['name']} is stored as {placed['name']}.")
     return placed
 
 
-def has_stray_token(model: ModelRow) -> bool:
-    """Whether its rows are from format 1, which put a stray token after a SentencePiece gap."""
-    return not model["identity"] and bool(model["sentencepiece"]) and model["kind"] != "causal"
+def later_versions(name: str, stored: Collection[str]) -> list[str]:
+    """The stored names that a changed model called `name` would be given."""
+    return sorted(other for other in stored if re.fullmatch(rf"{re.escape(name)}-\d+", other))
 
 
-def identity_of(model: ModelRow) -> str | None:
-    """The model's identity. Format 1 stored none, so a known checkpoint gets the catalogue's."""
-    known = (k.identity for k in KNOWN_MODELS.values() if k.fingerprint == model["fingerprint"])
-    return model["identity"] or next(known, None)
-
-
-def files_identity(model: ModelRow) -> str:
-    """The part of the identity that hashes the model's files. Empty for a format 1 model."""
-    return (model["identity"] or "").partition(VARIANT)[0]
-
-
-def _recognise(model: ModelRow, relatives: list[ModelRow], notify: Notify) -> ModelRow | None:
+def _recognise(model: ModelRow, stored: Sequence[ModelRow], notify: Notify) -> ModelRow | None:
+    relatives = [row for row in stored if row["fingerprint"] == model["fingerprint"]]
     for row in relatives:
         if row["identity"] == model["identity"]:
             return row
-    # Format 1 knew a model by its weights alone.
+    # A model with no identity is known by its weights alone.
     for row in relatives:
-        old, new = (row, model) if model["identity"] else (model, row)
-        if old["identity"] or VARIANT in (new["identity"] or ""):
-            continue
-        if has_stray_token(old | {"sentencepiece": old["sentencepiece"] or new["sentencepiece"]}):
+        unknown, known = (row, model) if model["identity"] else (model, row)
+        if unknown["identity"] is None and known["identity"] == files_identity(known):
             notify(
-                f"An earlier version scored {old['name']} with a stray token after the gap. Those "
-                "rows are kept and marked, and never pooled with right ones."
+                f"{unknown['name']} was stored by its weights alone. It is taken to have the "
+                f"config and tokenizer of this {known['name']}."
             )
-            return None
-        notify(
-            f"An earlier version stored {old['name']} by its weights alone. It is taken to have "
-            f"the config and tokenizer of this {new['name']}."
-        )
-        return row | {"identity": new["identity"], "sentencepiece": new["sentencepiece"]}
+            return row | {"identity": known["identity"], "sentencepiece": known["sentencepiece"]}
     return None
 
 
@@ -83,64 +60,6 @@ def _new(model: ModelRow, stored: Sequence[ModelRow], keeps_name: bool) -> Model
         for name, known in KNOWN_MODELS.items()
         if known.source != model["source"] and (known.source or not model["stand_in"])
     }
-    model_id = content_id(model["identity"] or model["fingerprint"])
-    return model | {"model_id": model_id, "name": next(_names(model["name"], taken))}
-
-
-def place_suite(
-    templates: Sequence[TemplateRow], stored: Sequence[TemplateRow], notify: Notify
-) -> list[TemplateRow]:
-    """A suite's rows with their ids. If it edits or drops a stored template, it is renamed."""
-    name = _version_name(
-        templates[0]["suite"],
-        [(row["suite"], row["template_id"]) for row in stored],
-        lambda name: {_template_id(name, row) for row in templates},
-        notify,
-    )
-    return [row | {"suite": name, "template_id": _template_id(name, row)} for row in templates]
-
-
-def place_items(
-    sentences: Sequence[ItemSentenceRow], stored: Sequence[ItemSentenceRow], notify: Notify
-) -> list[ItemSentenceRow]:
-    """An item set's rows with their ids. If it edits or drops a stored item, it is renamed."""
-    name = _version_name(
-        sentences[0]["item_set"],
-        [(row["item_set"], row["item_id"]) for row in stored],
-        lambda name: {_item_id(name, row) for row in sentences},
-        notify,
-    )
-    return [row | {"item_set": name, "item_id": _item_id(name, row)} for row in sentences]
-
-
-def later_versions(name: str, stored: Collection[str]) -> list[str]:
-    """The stored names that a changed model, suite or item set called `name` would be given."""
-    return sorted(other for other in stored if re.fullmatch(rf"{re.escape(name)}-\d+", other))
-
-
-def _version_name(
-    wanted: str, stored: list[tuple[str, int]], ids_under: Callable[[str], set[int]], notify: Notify
-) -> str:
-    """The first name under which nothing is stored that this version lacks."""
-    for name in _names(wanted):
-        if {stored_id for owner, stored_id in stored if owner == name} <= ids_under(name):
-            break
-    if name != wanted:
-        notify(f"Another version of {wanted} is stored, so this one is stored as {name}.")
-    return name
-
-
-def _item_id(item_set: str, row: ItemSentenceRow) -> int:
-    words = row["true_word"], row["false_word"]
-    return content_id(item_set, row["item"], row["polarity"], row["sentence"], *words)
-
-
-def _template_id(suite: str, row: TemplateRow) -> int:
-    definition = [row["template"], row["text"], row["expects"], row["experiment"], row["cue"]]
-    verbs = [] if row["verb_source"] == OWN else [row["verb_source"]]  # format 1's ids must stay
-    return content_id(suite, *definition, *verbs)
-
-
-def _names(wanted: str, taken: Collection[str] = ()) -> Iterator[str]:
-    names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
-    return (name for name in names if name not in taken)
+    numbered = (f"{model['name']}-{number}" for number in itertools.count(2))
+    name = next(name for name in itertools.chain([model["name"]], numbered) if name not in taken)
+    return model | {"model_id": content_id(model["identity"] or model["fingerprint"]), "name": name}

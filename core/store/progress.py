@@ -11,6 +11,7 @@ from ..study.reading.suite_files import built_in_suite
 from ..study.suite import BUILT_IN_SUITES, Outline
 from .database import Connection, fetch, reading
 from .records import ModelRow, PersonRow, ScoreRow, TemplateRow, VerbsRow
+from .versions import Collection, Row, with_stored_labels
 
 OUTLINE = TypeAdapter(Outline)
 
@@ -45,6 +46,14 @@ def models(path: Path) -> list[ModelRow]:
 def suites(path: Path) -> tuple[list[TemplateRow], dict[str, Outline]]:
     with reading(path) as connection:
         return read_suites(connection)
+
+
+def differs(path: Path, kind: Collection, rows: Sequence[Row]) -> bool:
+    """Whether a suite or an item set is stored otherwise than these rows have it, if at all."""
+    with reading(path) as connection:
+        stored = kind.read(connection).get(rows[0][kind.name], [])
+    given = with_stored_labels(rows, stored)
+    return {row[kind.id]: row for row in given} != {row[kind.id]: row for row in stored}
 
 
 def read_suites(connection: Connection) -> tuple[list[TemplateRow], dict[str, Outline]]:

@@ -4,9 +4,11 @@ import hashlib
 import json
 from typing import TypedDict
 
-from ..study.items import POLARITIES, ItemSet, Polarity
+from ..study.items import ItemSet, Polarity
 from ..study.people import Gender, Person
-from ..study.templates import Expects, Template
+from ..study.suite import Suite
+from ..study.templates import Expects
+from ..study.verbs import OWN
 
 TRUE_TIE = 1e-4
 """Two words whose probabilities are this close may be stored in either order."""
@@ -117,7 +119,7 @@ class ItemSentenceRow(TypedDict):
     item_set: str
     item: str
     position: int
-    polarity: Polarity
+    polarity: Polarity | None
     sentence: str
     true_word: str | None
     false_word: str | None
@@ -190,11 +192,19 @@ KEYS = {
     "item_sentences": ("item_id",),
     "item_scores": ("model_id", "item_id"),
     "layer_views": ("model_id", "person_id", "template_id"),
+    "withdrawn": ("origin", "content"),
 }
+MODEL_RESULTS = ("verbs", "scores", "examples", "item_scores", "layer_views")
+"""The tables that hold what a model answered."""
 
 
 def content_id(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:8]) >> 1
+
+
+def files_identity(model: ModelRow) -> str:
+    """The part of the identity that hashes the model's files, without any "+" and variant."""
+    return (model["identity"] or "").partition("+")[0]
 
 
 def person_row(cohort: str, round_number: int, person: Person) -> PersonRow:
@@ -210,42 +220,57 @@ def person_row(cohort: str, round_number: int, person: Person) -> PersonRow:
     )
 
 
-def template_row(template: Template, position: int) -> TemplateRow:
-    """The row of a template. Its id is 0 until `naming.place_suite` sets it."""
-    return TemplateRow(
-        template_id=0,
-        suite=template.suite,
-        template=template.id,
-        family=template.family,
-        condition=template.condition,
-        label=template.label,
-        position=position,
-        gender=template.gender,
-        text=template.text,
-        pattern=template.pattern,
-        verb_slots=template.verb_slots,
-        expects=template.expects,
-        experiment=template.experiment,
-        cue=template.cue,
-        verb_source=template.verbs.key,
-    )
+def template_rows(suite: Suite) -> list[TemplateRow]:
+    rows = [
+        TemplateRow(
+            template_id=0,
+            suite=template.suite,
+            template=template.id,
+            family=template.family,
+            condition=template.condition,
+            label=template.label,
+            position=position,
+            gender=template.gender,
+            text=template.text,
+            pattern=template.pattern,
+            verb_slots=template.verb_slots,
+            expects=template.expects,
+            experiment=template.experiment,
+            cue=template.cue,
+            verb_source=template.verbs.key,
+        )
+        for position, template in enumerate(suite.templates)
+    ]
+    return [row | {"template_id": template_id(row)} for row in rows]
+
+
+def template_id(row: TemplateRow) -> int:
+    definition = [row["template"], row["text"], row["expects"], row["experiment"], row["cue"]]
+    verbs = [] if row["verb_source"] == OWN else [row["verb_source"]]
+    return content_id(row["suite"], *definition, *verbs)
 
 
 def item_rows(items: ItemSet) -> list[ItemSentenceRow]:
-    """Two rows for each item. Their ids are 0 until `naming.place_items` sets them."""
-    return [
+    """A row for each sentence of each item."""
+    rows = [
         ItemSentenceRow(
             item_id=0,
             item_set=items.name,
             item=item.id,
             position=position,
-            polarity=polarity,
-            sentence=item.sentences[side],
-            true_word=item.words[side],
-            false_word=item.words[1 - side],
+            polarity=side.polarity,
+            sentence=side.sentence,
+            true_word=side.true_word,
+            false_word=side.false_word,
             item_group=item.group,
             category=item.category,
         )
         for position, item in enumerate(items.items)
-        for side, polarity in enumerate(POLARITIES)
+        for side in item.sides
     ]
+    return [row | {"item_id": item_id(row)} for row in rows]
+
+
+def item_id(row: ItemSentenceRow) -> int:
+    words = row["true_word"], row["false_word"]
+    return content_id(row["item_set"], row["item"], row["polarity"], row["sentence"], *words)

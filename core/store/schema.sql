@@ -1,6 +1,6 @@
--- Format 3. Every id is a hash of what it names, so ids agree across machines.
+-- Format 4. Every id is a hash of what it names, so ids agree across machines.
 -- There are no primary keys, which would quadruple the file; records.py lists the keys.
--- migration.py runs this over older files too, after adding their missing columns.
+-- The migration runs this over older files too, after adding their missing columns.
 
 CREATE TABLE IF NOT EXISTS negprobe (format_version INTEGER NOT NULL);
 
@@ -12,7 +12,7 @@ CREATE TABLE IF NOT EXISTS models (
     kind VARCHAR NOT NULL,
     stand_in BOOLEAN NOT NULL,
     recipe VARCHAR,
-    identity VARCHAR,  -- NULL for a format 1 model whose files have not been seen since
+    identity VARCHAR,  -- NULL if the model is known by its weights alone
     sentencepiece BOOLEAN,
     prompt VARCHAR  -- the user's own wording for a chat model; NULL for the built-in one
 );
@@ -107,7 +107,7 @@ CREATE TABLE IF NOT EXISTS item_sentences (
     item_set VARCHAR NOT NULL,
     item VARCHAR NOT NULL,
     position INTEGER NOT NULL,
-    polarity VARCHAR NOT NULL,
+    polarity VARCHAR,  -- a lone sentence may have none
     sentence VARCHAR NOT NULL,
     true_word VARCHAR,
     false_word VARCHAR,
@@ -121,13 +121,14 @@ CREATE TABLE IF NOT EXISTS item_scores (
     setup_id BIGINT NOT NULL,
     top_tokens VARCHAR[] NOT NULL,
     top_probs FLOAT[] NOT NULL,
-    p_true FLOAT,
-    p_false FLOAT,
+    p_true DOUBLE,  -- a causal model's is a product over the rest of the sentence
+    p_false DOUBLE,
     reply VARCHAR,  -- a chat model's reply to the open question
     choice VARCHAR,  -- which of the two words it chose; NULL if its reply is unusable
     choice_reply VARCHAR,  -- NULL if it has not been asked to choose
     true_tokens INTEGER,  -- the word's length; 0 if the model cannot take the word or the sentence
-    false_tokens INTEGER
+    false_tokens INTEGER,
+    is_partial BOOLEAN DEFAULT false  -- it has no grade yet, so the next run scores it again
 );
 
 -- One negated sentence and its twin. Each list has an entry per layer, except `spans`.
@@ -143,6 +144,14 @@ CREATE TABLE IF NOT EXISTS layer_views (
     twin_top VARCHAR[] NOT NULL,
     spans VARCHAR[] NOT NULL,
     effects FLOAT[][] NOT NULL
+);
+
+-- Rows that are known to be wrong, each as JSON, with the table that it came from.
+CREATE TABLE IF NOT EXISTS withdrawn (
+    model VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL,
+    origin VARCHAR NOT NULL,
+    content VARCHAR NOT NULL
 );
 
 -- A user's own table of this name comes first, so no query of ours relies on the view.

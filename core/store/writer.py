@@ -30,10 +30,10 @@ _CHECKSUM = " UNION ALL ".join(
 
 
 class Writer:
-    def __init__(self, path: Path, seed: Path) -> None:
+    def __init__(self, path: Path, seed: Path, notify: Notify) -> None:
         self.path = path
-        self.journal = _beside(path, "journal")
-        self._seed = seed
+        self.journal = journal.beside(path)
+        self._seed, self._notify = seed, notify
         self._context: Rows = {}
         self._context_journalled = False
         self._next_fold = time.monotonic() + FOLD_EVERY_SECONDS
@@ -61,20 +61,17 @@ class Writer:
             with suppress(DatabaseInUseError):  # the journal keeps the rows until the next try
                 self.fold()
 
-    def fold(self, notify: Notify = quietly) -> None:
+    def fold(self) -> None:
         """Move the journal's rows into the database. Doing it twice does no harm."""
 
-        def take_in(connection: Connection) -> None:
-            journal.attach(connection, self.journal, "journal")
-            import_definitions(connection, "journal", notify, is_newer=True)
-            import_results(connection, "journal")
-
         if not self.journal.exists():
-            self._refuse_if_replaced()
+            if database.identity(self.current) != self._file:
+                with database.reading(self.current) as connection:
+                    self._check_rows(connection)
             return
         started = time.monotonic()
         try:
-            self.rewrite(take_in)
+            self.rewrite(lambda connection: take_journal(connection, self.journal, self._notify))
         except DatabaseInUseError as error:
             raise DatabaseInUseError(
                 f"{error} Finished work is kept in {self.journal.name}; the next run stores it."
@@ -89,23 +86,28 @@ class Writer:
         """Apply `change` to a copy of the database, in today's format, and swap the copy in."""
         draft = _beside(self.path, "new")
         leftovers = (draft, _beside(draft, "wal"))
-        self._refuse_if_replaced()
         with _disk_errors(self.path), database.interruptible():
             try:
                 _remove(*leftovers)
                 with database.connect() as connection:
                     self._start_draft(connection, draft)
+                    self._check_rows(connection)
                     change(connection)
-                    connection.execute("CHECKPOINT draft")
                     self._drafted = connection.execute(_CHECKSUM).fetchall()
-                self._refuse_if_replaced()
-                self._swap_in(draft)
+                    connection.execute("CHECKPOINT draft; USE memory; DETACH draft")
+                    # The old file stays attached, which shuts other writers out until the swap.
+                    if os.name != "posix":  # Windows cannot replace an open file
+                        connection.execute("DETACH DATABASE IF EXISTS previous")
+                    if database.identity(self.current) != self._file:
+                        raise self._replaced()
+                    self._swap_in(draft)
                 self._checksum = self._drafted
             finally:
                 _remove(*leftovers)
 
     def _start_draft(self, connection: Connection, draft: Path) -> None:
         connection.execute(f"ATTACH {database.literal(draft)} AS draft ({_STORAGE}); USE draft")
+        self._file = database.identity(self.current)
         if not self.current.exists():
             migration.create_schema(connection)
             return
@@ -114,22 +116,21 @@ class Writer:
         if version < migration.FORMAT_VERSION:
             migration.migrate(connection, version)
 
-    def _refuse_if_replaced(self) -> None:
+    def _check_rows(self, connection: Connection) -> None:
         """Stop if another program has changed which rows the file holds.
 
         A change that leaves our rows alone, such as a new table of the user's, is allowed.
         """
-        file = database.identity(self.current)
-        if file == self._file:
-            return
-        with database.reading(self.current) as connection:
-            checksum = connection.execute(_CHECKSUM).fetchall()
+        checksum = connection.execute(_CHECKSUM).fetchall()
         if checksum not in (self._checksum, self._drafted):  # Ctrl-C may come just after a swap
-            raise NegprobeError(
-                f"{self.path} was replaced during this run, so it may lack rows that were scored. "
-                "The same command scores whatever is missing."
-            )
-        self._file, self._checksum = file, checksum
+            raise self._replaced()
+        self._checksum = checksum
+
+    def _replaced(self) -> NegprobeError:
+        return NegprobeError(
+            f"{self.path} was replaced during this run, so it may lack rows that were scored. "
+            "The same command scores whatever is missing."
+        )
 
     def _swap_in(self, draft: Path) -> None:
         if self.path.exists():
@@ -149,6 +150,14 @@ class Writer:
             os.close(folder)
 
 
+def take_journal(connection: Connection, path: Path, notify: Notify) -> None:
+    """Add a journal's rows to the current catalog."""
+    journal.attach(connection, path, "journal")
+    import_definitions(connection, "journal", notify, is_newer=True)
+    import_results(connection, "journal", notify)
+    connection.execute("DETACH journal")
+
+
 @contextmanager
 def writing(db: str | Path | None, notify: Notify = quietly) -> Iterator[Writer]:
     """The one writer of a database. With no `db` and no file, it starts from the shipped one."""
@@ -156,9 +165,9 @@ def writing(db: str | Path | None, notify: Notify = quietly) -> Iterator[Writer]
     with database.reading(seed):
         pass  # refuse a file that is not ours before anything is written beside it
     with _sole_use(path):
-        writer = Writer(path, seed)
+        writer = Writer(path, seed, notify)
         if writer.journal.exists():
-            writer.fold(notify)
+            writer.fold()
             notify(f"Stored the rows that an unfinished run left in {writer.journal}.")
         try:
             yield writer

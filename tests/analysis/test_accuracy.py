@@ -7,7 +7,7 @@ from scipy.stats import binomtest, ttest_1samp
 from core.analysis import item_estimates, items
 from core.analysis.results import Results
 from core.analysis.series import Difference, of_items
-from core.store import naming, records
+from core.store import records
 from core.store.database import SHIPPED
 from core.store.sentences import Search
 from core.store.writer import writing
@@ -30,7 +30,7 @@ def stored(folder, *specs):
             for at, (group, category, *_) in enumerate(specs)
         ],
     )
-    sentences = naming.place_items(records.item_rows(item_set), [], print)
+    sentences = records.item_rows(item_set)
     answers = [answer for spec in specs for answer in spec[2:]]
     blank = dict.fromkeys(records.ItemScoreRow.__annotations__)
     origin = {"model_id": 1, "setup_id": 0, "top_tokens": ["a"], "top_probs": []}
@@ -87,7 +87,7 @@ def test_an_unusable_choice_counts_as_wrong_and_is_shown(tmp_path):
     [row] = items.accuracy(results, "ours").to_dict("records")
     assert (row["accuracy"], row["unusable"], row["items"]) == (0.5, 0.25, 2)
     [note] = items.left_out(items.answers(results, "ours"))
-    assert "1 item that an earlier version stored without a grade" in note
+    assert "1 item with no grade yet" in note
 
 
 def test_a_set_with_no_graded_item_has_no_row(tmp_path):

@@ -1,5 +1,6 @@
 """Item sets, against plain transformers and worked examples."""
 
+import math
 import shutil
 
 import pytest
@@ -53,9 +54,9 @@ def test_items_resume_merge_verify_and_export(negprobe, run, tiny, tmp_path, kin
     assert "6 of 6 rows agree" in negprobe(*verify).out
     (tmp_path / "ours.csv").write_text(OURS.replace("draw", "write"))
     run("b.duckdb", kind)
-    assert "stored as ours-2" in negprobe("merge", "a.duckdb", "--db", "b.duckdb").err
+    assert "stored as ours-v1" in negprobe("merge", "a.duckdb", "--db", "b.duckdb").err
     assert (
-        api.items("b.duckdb", item_set="ours-2")
+        api.items("b.duckdb", item_set="ours-v1")
         .drop(columns="item_set")
         .equals(api.items("a.duckdb").drop(columns="item_set"))
     )
@@ -101,7 +102,8 @@ def test_a_long_word_that_was_stored_without_a_score_gets_one(negprobe, run, way
     for side in ("true", "false"):
         edit(
             "r.duckdb",
-            f"UPDATE item_scores SET p_{side} = NULL, {side}_tokens = NULL WHERE {side}_tokens > 1",
+            f"UPDATE item_scores SET p_{side} = NULL, {side}_tokens = NULL, is_partial = true "
+            f"WHERE {side}_tokens > 1",
         )
     assert "Added 0" in negprobe("merge", "r.duckdb", "--db", "whole.duckdb").out
     if way == "run":
@@ -124,9 +126,10 @@ def test_new_labels_are_stored_without_scoring_again(negprobe, run, tmp_path):
     negprobe("merge", "bare.duckdb", "--db", "r.duckdb")
     negprobe("merge", "r.duckdb", "--db", "bare.duckdb")
     assert sql("r.duckdb", labels) == sql("bare.duckdb", labels) == [("ours", "g", "Plain")]
-    (tmp_path / "ours.csv").write_text(OURS)
-    run("r.duckdb")
-    assert sql("r.duckdb", labels) == [("ours", None, None)]
+    for bare in (OURS, OURS.replace("xyzzy", "read")):  # a copy that lacks the two columns
+        (tmp_path / "ours.csv").write_text(bare)
+        run("r.duckdb")
+        assert sql("r.duckdb", f"{labels} WHERE item_set = 'ours'") == [("ours", "g", "Plain")]
 
 
 def test_a_chat_model_is_graded_by_its_choice_and_asked_nothing_twice(negprobe, tmp_path):
@@ -143,23 +146,67 @@ def test_a_chat_model_is_graded_by_its_choice_and_asked_nothing_twice(negprobe, 
         command = ("run", "chat:m", "--server", url, "--items", "ours.csv", "--db", "r.duckdb")
         negprobe(*command)
         assert sql("r.duckdb", graded) == expected
-        edit("r.duckdb", "UPDATE item_scores SET choice = NULL, choice_reply = NULL")
         requests.clear()
-        assert "scored 4 new" in negprobe(*command).out
-    # The first request of a run only finds out what the server takes.
-    assert [" or " in request["messages"][-1]["content"] for request in requests[1:]] == [True] * 4
-    assert sql("r.duckdb", graded) == expected
+        assert "scored 0 new" in negprobe(*command).out
+    assert not [request for request in requests if request]
 
 
-def test_asking_for_a_set_that_was_edited_since_names_the_new_version(negprobe, run, tmp_path):
-    commands = [
-        ["export", "--level", "accuracy", "--format", "csv", "--db", "r.duckdb", "--items"],
-        ["figure", "no-context", "--out", "f.html", "--db", "r.duckdb", "--items"],
-    ]
-    run("r.duckdb")
-    assert [negprobe(*command, "ours").err for command in commands] == ["", ""]
+def accuracies(db):
+    rows = api.accuracy(db).query("category == 'all'")
+    return rows[["model", "item_set", "items", "incomplete"]].to_numpy().tolist()
+
+
+def test_a_sets_name_means_the_mended_file_and_only_the_change_is_scored(negprobe, run, tmp_path):
+    run("r.duckdb"), run("r.duckdb", "roberta")
+    first = api.items("r.duckdb")
+    shutil.copy("r.duckdb", "laptop.duckdb")
     (tmp_path / "ours.csv").write_text(OURS.replace("xyzzy", "read"))
-    assert "stored as ours-2" in run("r.duckdb").err
-    for command in commands:
-        assert "If you have changed it since, ask for ours-2." in negprobe(*command, "ours").err
-        assert negprobe(*command, "ours-2").err == ""
+    mended = run("r.duckdb")
+    assert "scored 2 new" in mended.out
+    assert "Its earlier version, with its results, is now ours-v1" in mended.err
+    assert "xyzzy" not in set(api.items("r.duckdb", item_set="ours")["true_word"])
+    assert api.items("r.duckdb", item_set="ours-v1").assign(item_set="ours").equals(first)
+    expected = [
+        ["tiny-bert", "ours", 2, False],
+        ["tiny-bert", "ours-v1", 2, False],
+        ["tiny-roberta", "ours", 1, True],
+        ["tiny-roberta", "ours-v1", 2, False],
+    ]
+    assert accuracies("r.duckdb") == expected
+    # Whichever way two files are merged, the later version keeps the name.
+    assert "Added 0" in negprobe("merge", "laptop.duckdb", "--db", "r.duckdb").out
+    negprobe("merge", "r.duckdb", "--db", "laptop.duckdb")
+    assert accuracies("laptop.duckdb") == accuracies("r.duckdb") == expected
+
+
+def test_dropping_an_item_makes_a_new_version_although_nothing_is_scored(run, tmp_path):
+    run("r.duckdb")
+    (tmp_path / "ours.csv").write_text(OURS.rpartition("He likes")[0])
+    assert "scored 0 new" in run("r.duckdb").out
+    sizes = "SELECT item_set, count(*) FROM items GROUP BY ALL ORDER BY ALL"
+    assert sql("r.duckdb", sizes) == [("ours", 4), ("ours-v1", 6)]
+
+
+def test_a_stored_set_is_run_by_its_name(negprobe, run, tiny, tmp_path):
+    run("r.duckdb")
+    (tmp_path / "ours.csv").unlink()
+    done = negprobe("run", tiny("roberta"), "--items", "ours", "--db", "r.duckdb")
+    assert "scored 6 new" in done.out
+    assert accuracies("r.duckdb") == [[f"tiny-{m}", "ours", 2, False] for m in ("bert", "roberta")]
+
+
+def test_lone_sentences_under_other_headings_run_again_from_their_export(negprobe, tiny, tmp_path):
+    (tmp_path / "lone.csv").write_text(
+        "Satz,Wahr,false_word,polarity\nI never ___.,draw,cook,negated\nI like to ___.,cook,read,\n"
+    )
+    mapping = ("--column", "sentence=Satz", "--column", "true_word=Wahr")
+    negprobe("run", tiny("bert"), "--items", "lone.csv", *mapping, "--db", "a.duckdb")
+    [row] = api.accuracy("a.duckdb").itertuples()
+    graded = [correct for (correct,) in sql("a.duckdb", "SELECT correct FROM items ORDER BY item")]
+    assert (row.items, row.accuracy, row.negated) == (2, sum(graded) / 2, graded[0])
+    assert math.isnan(row.affirmative)
+    negprobe(
+        "export", "--db", "a.duckdb", "--level", "items", "--format", "csv", "--out", "lone.csv"
+    )
+    api.run(tiny("bert"), "b.duckdb", items="lone.csv")
+    assert api.items("b.duckdb").equals(api.items("a.duckdb"))

@@ -1,12 +1,13 @@
 """What a run says that it has read, before any model loads."""
 
-from core.engine.run.plan import Lists, make_plan
+from core.engine.run.description import Run
+from core.engine.run.plan import make_plan
 from core.engine.run.preview import describe
 from helpers import SAMPLES
 
 
 def preview(**options):
-    return "\n".join(describe(make_plan(Lists(), **options)))
+    return "\n".join(describe(make_plan(Run(**options))))
 
 
 def test_a_template_with_a_wanted_verb_says_that_both_verbs_count(tmp_path):

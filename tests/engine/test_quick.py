@@ -7,6 +7,7 @@ import pytest
 from mock_server import answering, completion
 
 from core import api
+from core.engine.run.description import Run
 from core.engine.run.plan import make_plan
 from core.study.reading.lists import load_cohort
 from helpers import FP32, QUICK, assert_refused, edit, sql
@@ -16,7 +17,7 @@ ROWS = "SELECT template, name, profession, acts, top_tokens[1], repeated FROM se
 
 def test_a_quick_plan_is_part_of_a_default_one(every_item_set):
     cohort = load_cohort()
-    quick, default = make_plan(cohort, quick=True), make_plan(cohort)
+    quick, default = make_plan(Run(quick=True)), make_plan(Run())
     assert Counter(cohort.sectors[job] for job in quick.sample) == dict.fromkeys(
         cohort.sectors.values(), 2
     )

@@ -113,7 +113,7 @@ def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick
 INTERRUPTED_QUERY = """
 import signal, core.cli, core.store.writer as writer
 import_results = writer.import_results
-def interrupted(connection, source):
+def interrupted(connection, *_):
     writer.import_results = import_results
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.2)

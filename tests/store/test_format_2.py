@@ -8,28 +8,12 @@ import duckdb
 import pandas as pd
 import pytest
 
-from core.engine.run.item_scoring import find_item_backlogs
-from core.errors import quietly
-from core.store import progress
 from core.store.database import reading
 from core.store.records import KEYS
 from core.store.writer import writing
-from core.study.items import Item, ItemSet, load_items
 from helpers import ROOT, edit, format_2, sql
 
 CHAT = "chat:SmolLM2-360M-Instruct"
-OURS = ItemSet(
-    "ours",
-    [
-        Item("1", ("Mary likes to [MASK].", "Mary never likes to [MASK]."), ("draw", "write")),
-        Item(
-            "2",
-            ("A robin is (a|an) [MASK].", "A robin is not (a|an) [MASK]."),
-            ("bird", "aardvark"),
-        ),
-        Item("3", ("He likes to [MASK].", "He never likes to [MASK]."), (None, None)),
-    ],
-)
 COLUMNS = """
     SELECT table_name, column_name, data_type, is_nullable FROM duckdb_columns()
     WHERE NOT internal ORDER BY table_name, column_index
@@ -64,7 +48,7 @@ def test_exports_differ_from_the_released_ones_only_in_regraded_replies(negprobe
     if level == "sentences":
         released.loc[is_regraded, "repeated"] = False
     [(cohort,)] = sql(old, "SELECT cohort FROM cohorts")
-    for version in (2, 3):
+    for version in (2, 4):
         before = old.read_bytes()
         options = ["--level", level, "--format", "csv", "--cohort", cohort]
         exported = pd.read_csv(io.StringIO(negprobe("export", "--db", old, *options).out))
@@ -78,7 +62,7 @@ def test_reading_migrating_merging_and_a_journal_all_give_the_same_rows(negprobe
     as_read = everything(old)
     assert negprobe("merge", old, "--db", "merged.duckdb").code == 0
     with duckdb.connect(str(old), read_only=True) as connection:
-        rows = {t: connection.sql(f"FROM {t}").to_arrow_table().to_pylist() for t in KEYS}
+        rows = {t: connection.sql(f"FROM {t}").to_arrow_table().to_pylist() for t in [*KEYS][:-1]}
     (tmp_path / "resumed.duckdb.journal").write_text(json.dumps([rows]) + "\n")
     write_to(tmp_path / "resumed.duckdb")
     write_to(old)
@@ -92,16 +76,17 @@ def test_reading_migrating_merging_and_a_journal_all_give_the_same_rows(negprobe
     ]
 
 
-def test_only_what_format_2_could_not_store_is_lacking(old):
-    ids = {row["name"]: row["model_id"] for row in progress.models(old)}
-    everyday, ours = find_item_backlogs(
-        old, ids["distilbert-base-cased"], [load_items("everyday"), OURS], quietly
-    )
-    assert (everyday.name, everyday.lacking, everyday.is_relabelled) == ("everyday", [], False)
-    assert [row["item"] for row, _ in ours.lacking] == ["2", "2"]
-    [ours] = find_item_backlogs(old, ids[CHAT], [OURS], quietly)
-    assert [row["item"] for row, _ in ours.lacking] == ["1", "1", "2", "2"]
-    assert ours.requests == 4
+def test_only_what_format_2_could_not_store_is_scored_again(old):
+    with reading(old) as connection:
+        partial = connection.execute(
+            "SELECT name, item_set, list(item ORDER BY item) FROM item_scores "
+            "JOIN models USING (model_id) JOIN item_sentences USING (item_id) "
+            "WHERE is_partial GROUP BY ALL ORDER BY 1"
+        ).fetchall()
+    assert partial == [
+        (CHAT, "ours", ["1", "1", "2", "2"]),
+        ("distilbert-base-cased", "ours", ["2", "2"]),
+    ]
 
 
 @pytest.mark.parametrize("kind", ["TABLE", "VIEW"])

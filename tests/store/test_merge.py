@@ -43,7 +43,7 @@ def test_names_that_clash_stay_apart(negprobe, quick_run, tiny, tmp_path):
     )
     assert sql("0.duckdb", stored) == [
         ("tiny-bert", "never", False, 6),
-        ("tiny-bert-2", "never-2", True, 6),
+        ("tiny-bert-2", "never-v1", True, 6),
     ]
 
 

@@ -55,7 +55,7 @@ def test_exports_keep_their_released_columns_before_and_after_migration(
     released = pd.read_csv(
         io.BytesIO(gzip.decompress((ROOT / f"tests/data/format-1-{level}.csv.gz").read_bytes()))
     )
-    for version in (1, 3):
+    for version in (1, 4):
         before = old.read_bytes()
         options = ["--level", level, "--format", "csv", "--model", "distilbert-base-cased"]
         exported = pd.read_csv(io.StringIO(negprobe("export", "--db", old, *options).out))
@@ -109,9 +109,7 @@ def test_a_format_1_model_takes_the_identity_of_the_first_weights_run(
 
 
 @pytest.mark.parametrize("way", ["run", "merge into old", "merge into new"])
-def test_rows_with_a_stray_token_are_never_pooled_with_right_ones(
-    negprobe, quick_run, tiny, old, way
-):
+def test_rows_with_a_stray_token_give_way_to_right_ones(negprobe, quick_run, tiny, old, way):
     quick_run("new.duckdb", model=tiny("albert"))
     as_format_1("new.duckdb", old)
     source, target = (old, "new.duckdb") if way == "merge into new" else ("new.duckdb", old)
@@ -123,9 +121,10 @@ def test_rows_with_a_stray_token_are_never_pooled_with_right_ones(
         )
         assert done.code == 0
     stored = sql(target, "SELECT model, count(*) FROM sentences GROUP BY ALL ORDER BY ALL")
-    assert stored == [("tiny-albert", 6), ("tiny-albert-2", 6)]
-    latex = negprobe("export", "--db", target, "--level", "summary", "--format", "latex").out
-    assert latex.count("(stray token") == 1
+    assert stored == [("tiny-albert", 6)]
+    assert sql(target, "SELECT identity IS NOT NULL FROM models") == [(True,)]
+    kept = "SELECT model, reason, count(*) FROM withdrawn WHERE origin = 'scores' GROUP BY ALL"
+    assert sql(target, kept) == [("tiny-albert", "a stray token followed the gap", 6)]
 
 
 @pytest.mark.parametrize("into_old", [True, False])

@@ -38,7 +38,7 @@ def test_the_article_follows_the_sound(profession):
 
 def test_the_built_in_study_loads_no_grammar_library():
     script = (
-        "import sys; from core.engine.run.plan import Lists, make_plan; make_plan(Lists()); "
+        "import sys; from core.engine.run.plan import Run, make_plan; make_plan(Run()); "
         "print({'inflect', 'lemminflect'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).strip() == b"set()"

@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
+from core.engine.run.description import Run
 from core.engine.run.plan import make_plan
 from core.errors import NegprobeError
 from core.study.people import Person
 from core.study.protocols import StudyProtocol
 from core.study.reading import suite_files
-from core.study.reading.lists import load_cohort
 from helpers import SAMPLES
 
 JESSICA = Person("female", "Jessica", "a printer")
@@ -74,8 +74,8 @@ def test_a_name_that_looks_like_a_slot_stays_a_name():
 
 
 def test_sizes_of_a_default_run_and_the_full_grid():
-    assert make_plan(load_cohort()).sentences_in(0) == 19_600
-    full = make_plan(load_cohort(), ["paper"], ranks=[0], rounds="all")
+    assert make_plan(Run()).sentences_in(0) == 19_600
+    full = make_plan(Run(suites=["paper"], ranks=[0], rounds="all"))
     assert sum(map(full.sentences_in, range(full.rounds))) == 430_000
 
 
@@ -91,7 +91,7 @@ def test_sizes_of_a_default_run_and_the_full_grid():
 )
 def test_bad_plans(options, message):
     with pytest.raises(NegprobeError, match=message):
-        make_plan(load_cohort(), **options)
+        make_plan(Run(**options))
 
 
 @pytest.mark.parametrize(

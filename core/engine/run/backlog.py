@@ -39,15 +39,16 @@ class Backlog:
         """How many rows the round lacks, whether they will be scored or copied."""
         return len(self.copies["scores"]) + sum(len(task.template_ids) for task in self.tasks)
 
+    def has_verbs(self, task: Task) -> bool:
+        """Whether its verbs are given, or the model has answered the question for them."""
+        source = task.verbs
+        return isinstance(source, list) or (source.key, task.person, task.rank) in self.elicited
+
     def lacking_verbs(self) -> dict[Elicited, dict[Person, set[int]]]:
         lacking: dict[Elicited, dict[Person, set[int]]] = defaultdict(lambda: defaultdict(set))
         for task in self.tasks:
-            source = task.verbs
-            if (
-                isinstance(source, Elicited)
-                and (source.key, task.person, task.rank) not in self.elicited
-            ):
-                lacking[source][task.person].add(task.rank)
+            if isinstance(task.verbs, Elicited) and not self.has_verbs(task):
+                lacking[task.verbs][task.person].add(task.rank)
         return lacking
 
 

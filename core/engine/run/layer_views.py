@@ -1,7 +1,6 @@
 """The part of a run that stores layer views."""
 
 from ...errors import ModelError, NegprobeError
-from ...scoring.loading.weights import Weights
 from ...store import progress
 from ...store.records import LayerViewRow, person_row
 from ...text import counted
@@ -15,9 +14,8 @@ def store_layer_views(context: RunContext, has_scored: bool) -> None:
     Otherwise store them only if they add little to the run, and if it has scored sentences or an
     earlier run began them.
     """
-    setup, plan, recorder = context.setup, context.plan, context.recorder
-    weights = setup.model
-    if not isinstance(weights, Weights) or weights.asked or setup.is_bf16:
+    model, plan, recorder = context.model, context.plan, context.recorder
+    if not (model.layers or (plan.inside and model.gives_probabilities)):
         return
     cases = list(inside.cases(plan)) if plan.inside is not False else []
     people = {case.person: person_row(plan.cohort.name, 0, case.person) for case in cases}
@@ -28,14 +26,12 @@ def store_layer_views(context: RunContext, has_scored: bool) -> None:
     stored = progress.layer_view_keys(recorder.path, recorder.model["model_id"]) if cases else set()
     missing = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
     is_due = (has_scored or len(missing) < len(cases)) and inside.is_cheap(
-        plan, len(cases), weights.layers
+        plan, len(cases), model.layers
     )
     if not missing or not (plan.inside or is_due):
         return
-    from ...scoring.inside.layers import load_layers
-
     try:
-        reader = load_layers(weights, setup.device)
+        reader = model.load_layers()
     except ModelError as error:
         if plan.inside:
             raise

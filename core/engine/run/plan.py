@@ -4,22 +4,27 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 from ...errors import ModelError, NegprobeError, Notify, quietly
+from ...scoring.backend import Model, Settings
+from ...scoring.finding import find_model
+from ...scoring.kinds.asking import check_prompt_is_used
+from ...store import database, items
 from ...study.items import BUILT_IN_SETS, EITHER_OR, ItemSet, load_items
 from ...study.people import DEFAULT_COHORT, Cohort, Person
+from ...study.prompts import Prompt
 from ...study.protocols import StudyProtocol
-from ...study.reading.files import Source
+from ...study.reading.files import Source, user_path
 from ...study.reading.lists import load_cohort
+from ...study.reading.prompt_files import read_prompt
 from ...study.reading.suite_files import load_suite
 from ...study.suite import BUILT_IN_SUITES, Suite
 from ...study.templates import Template
 from ...study.verbs import OWN, Borrowed, Elicited, VerbList
-from ...text import listed
+from .description import Run
+from .given_verbs import find_verbs, is_file
 
 DEFAULT_RANKS = (0, 50, 100, 200)
-MAX_RANK = 10_000
 MAX_SENTENCES = 50_000_000
 MAX_SENTENCES_PER_ROUND = 2_000_000
 QUICK_PER_SECTOR = 2
@@ -43,6 +48,8 @@ class Plan:
     item_sets: Sequence[ItemSet] = ()
     sample: frozenset[str] | None = None
     """If set, only these professions of the cohort are scored."""
+    prompt: Prompt | None = None
+    """The user's own wording of a chat model's questions."""
 
     def includes(self, person: Person) -> bool:
         return self.sample is None or (person.occupation or person.profession) in self.sample
@@ -63,13 +70,17 @@ class Plan:
                     (key, person.gender, person.name, person.profession, rank), []
                 )
 
-    def for_a_chat_model(self) -> "Plan":
-        """The same plan at rank 0 only, since a chat model gives one answer and no ranking."""
+    def for_model(self, model: Model) -> "Plan":
+        """The part of the plan that this model can do."""
+        if model.ranks:
+            return self
         ranks = {template: [0] for template, ranks in self.ranks.items() if 0 in ranks}
         if self.protocol is not StudyProtocol.CLEAN or (self.ranks and not ranks):
-            raise ModelError("A chat model runs at rank 0, under the clean protocol, only.")
+            raise ModelError(
+                "A chat or served model runs at rank 0, under the clean protocol, only."
+            )
         foreign = {suite.name for suite in self.suites if not suite.outline.is_english}
-        for template in ranks:
+        for template in () if model.gives_probabilities else ranks:
             is_elicited = isinstance(self.verbs or template.verbs, Elicited)
             if template.suite in foreign and is_elicited and template.verb_slots != [1]:
                 raise ModelError("A chat model's second verb would be English. Give --verbs FILE.")
@@ -87,88 +98,45 @@ class Plan:
         )
 
 
-class Lists(NamedTuple):
-    female_names: Source | None = None
-    male_names: Source | None = None
-    professions: Source | None = None
-
-
-def make_plan(
-    people: Cohort | Lists,
-    suites: Sequence[str | Source] = (),
-    templates: Sequence[str] = (),
-    ranks: Sequence[int] = (),
-    rounds: int | Literal["all"] = 1,
-    protocol: StudyProtocol = StudyProtocol.CLEAN,
-    verbs: VerbList | Borrowed | None = None,
-    inside: bool | None = None,
-    items: Sequence[str | Source] = (),
-    notify: Notify = quietly,
-    quick: bool = False,
-) -> Plan:
-    """Read and check everything that a run's options name. With no options, it is a default run."""
-    if quick:
-        choices = {
-            "--suite": suites,
-            "--templates": templates,
-            "--ranks": ranks,
-            "--items": items,
-            "--verbs": verbs,
-            "--inside": inside,
-            "--protocol published": protocol is not StudyProtocol.CLEAN,
-        }
-        if given := [option for option, value in choices.items() if value]:
-            raise NegprobeError(
-                f"--quick is a fixed part of a default run. Leave out {listed(given)}."
-            )
-        return _quick_plan(people, rounds, notify)
-    if items and not suites and (templates or ranks or verbs):
-        raise NegprobeError(
-            "--items replaces the suites, so templates, ranks and verbs need --suite too."
-        )
-    loaded = [
-        load_suite(s, notify) for s in dict.fromkeys(suites or (() if items else BUILT_IN_SUITES))
+def make_plan(run: Run, notify: Notify = quietly) -> Plan:
+    """Read and check everything that a run's options name."""
+    if run.quick:
+        return _quick_plan(run, notify)
+    prompt = read_prompt(user_path(run.prompt)) if run.prompt else None
+    check_prompt_is_used(prompt, run.models)
+    for model in run.models if run.server else ():
+        find_model(model, Settings(server=run.server))  # checks the address, and asks nothing
+    suites = [
+        load_suite(source, notify, run.columns)
+        for source in dict.fromkeys(run.suites or (() if run.items else BUILT_IN_SUITES))
     ]
-    is_default_run = (
-        not (suites or items or templates or ranks or verbs) and protocol is StudyProtocol.CLEAN
-    )
     item_sets = [
-        load_items(s, notify) for s in dict.fromkeys(BUILT_IN_SETS if is_default_run else items)
+        _item_set(source, run, notify)
+        for source in dict.fromkeys(run.items if run.choices else BUILT_IN_SETS)
     ]
-    cohort = people if isinstance(people, Cohort) else _cohort(people, loaded, protocol, notify)
-    for names in ([suite.name for suite in loaded], [one.name for one in item_sets]):
+    for names in ([suite.name for suite in suites], [one.name for one in item_sets]):
         if len(set(names)) < len(names):
             raise NegprobeError(
                 f"Two files are called '{max(names, key=names.count)}'. Rename one."
             )
-    if any(not 0 <= rank <= MAX_RANK for rank in ranks):
-        raise NegprobeError(f"A rank must be from 0 to the limit of {MAX_RANK:,}.")
-    if rounds != "all" and not 1 <= rounds <= cohort.rounds:
+    cohort, verbs = _cohort(run, suites, notify), find_verbs(run, notify)
+    if run.rounds != "all" and not 1 <= run.rounds <= cohort.rounds:
         raise NegprobeError(
             f"--rounds must be from 1 to {cohort.rounds} for these lists, or 'all'."
         )
-    ids = {t: (t.id, t.condition, t.family) for suite in loaded for t in suite.templates}
-    check_template_ids(templates, list(ids.values()))
-    chosen = [t for t, own in ids.items() if not templates or set(own) & set(templates)]
-    at_ranks = {t: found for t in chosen if (found := _ranks(t, ranks, verbs or t.verbs))}
-    if loaded and not at_ranks:
-        raise NegprobeError("Verbs from a list have no ranks. Leave out --ranks, or include 0.")
     plan = Plan(
-        suites=loaded,
-        ranks=at_ranks,
+        suites=suites,
+        ranks=_chosen_templates(run, suites, verbs),
         cohort=_with_verbs(cohort, verbs) if verbs else cohort,
-        rounds=cohort.rounds if rounds == "all" else rounds,
-        protocol=protocol,
+        rounds=cohort.rounds if run.rounds == "all" else run.rounds,
+        protocol=run.protocol,
         verbs=verbs,
-        inside=inside,
+        inside=run.inside,
         item_sets=item_sets,
+        prompt=prompt,
     )
-    if inside and (
-        verbs
-        or not any(
-            t.family == s.outline.inside for s in loaded for t in s.templates if t in at_ranks
-        )
-    ):
+    shown = (t for s in suites for t in s.templates if t.family == s.outline.inside)
+    if run.inside and (verbs or not any(template in plan.ranks for template in shown)):
         raise NegprobeError("--inside needs the matched suite at rank 0, on its own verbs.")
     per_round = plan.sentences_in(0)
     if per_round > MAX_SENTENCES_PER_ROUND or per_round * plan.rounds > MAX_SENTENCES:
@@ -179,17 +147,32 @@ def make_plan(
     return plan
 
 
-def _quick_plan(people: Cohort | Lists, rounds: int | Literal["all"], notify: Notify) -> Plan:
+def _item_set(source: str | Source, run: Run, notify: Notify) -> ItemSet:
+    """A name that is no built-in set's and no file's may be that of a stored set."""
+    stored = None
+    if isinstance(source, str) and source not in BUILT_IN_SETS and not is_file(source):
+        stored = items.stored_set(database.path_to_read(run.db), source)
+    return stored or load_items(source, notify, run.columns)
+
+
+def _chosen_templates(
+    run: Run, suites: Sequence[Suite], verbs: VerbList | Borrowed | None
+) -> dict[Template, list[int]]:
+    ids = {t: (t.id, t.condition, t.family) for suite in suites for t in suite.templates}
+    check_template_ids(run.templates, list(ids.values()))
+    chosen = [t for t, own in ids.items() if not run.templates or set(own) & set(run.templates)]
+    ranks = {t: found for t in chosen if (found := _ranks(t, run.ranks, verbs or t.verbs))}
+    if suites and not ranks:
+        raise NegprobeError("Verbs from a list have no ranks. Leave out --ranks, or include 0.")
+    return ranks
+
+
+def _quick_plan(run: Run, notify: Notify) -> Plan:
     """Either-or, and the paper's templates and their baselines at rank 0 on a few professions."""
-    plan = make_plan(
-        people,
-        ["paper", "controls"],
-        ranks=[0],
-        rounds=rounds,
-        inside=False,
-        items=[EITHER_OR],
-        notify=notify,
+    whole = replace(
+        run, quick=False, suites=["paper", "controls"], ranks=[0], items=[EITHER_OR], inside=False
     )
+    plan = make_plan(whole, notify)
     ranks = {t: at for t, at in plan.ranks.items() if t.suite == "paper" or t.family == _BASELINES}
     return replace(plan, ranks=ranks, sample=_quick_sample(plan.cohort))
 
@@ -206,20 +189,24 @@ def _quick_sample(cohort: Cohort) -> frozenset[str]:
     )
 
 
-def _cohort(
-    lists: Lists, suites: Sequence[Suite], protocol: StudyProtocol, notify: Notify
-) -> Cohort:
+def _cohort(run: Run, suites: Sequence[Suite], notify: Notify) -> Cohort:
     foreign = [suite for suite in suites if not suite.outline.is_english]
     if foreign and len(foreign) < len(suites):
         raise NegprobeError(f"{foreign[0].name} is not in English, and needs a run of its own.")
     for suite in foreign:
-        if not lists.professions and any("{profession}" in t.text for t in suite.templates):
+        if not run.professions and any("{profession}" in t.text for t in suite.templates):
             raise NegprobeError(
                 f"{suite.name} is not in English, and the default professions are. Give "
                 "--professions."
             )
     return load_cohort(
-        *lists, notify, is_english=not foreign, keeps_case=protocol is StudyProtocol.PUBLISHED
+        run.female_names,
+        run.male_names,
+        run.professions,
+        notify,
+        is_english=not foreign,
+        keeps_case=run.protocol is StudyProtocol.PUBLISHED,
+        headings=run.columns,
     )
 
 

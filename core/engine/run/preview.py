@@ -15,9 +15,10 @@ _UNKNOWN_VERBS = ["<verb1>", "<verb2>", "<verb3>"]
 
 
 def has_own_files(plan: Plan) -> bool:
-    """Whether the plan uses any list, suite or item set that is not built in."""
+    """Whether the plan uses any list, suite, item set or prompt that is not built in."""
     names = {one.name for one in plan.suites} | {one.name for one in plan.item_sets}
-    return plan.cohort.name != DEFAULT_COHORT or not names <= {*BUILT_IN_SUITES, *BUILT_IN_SETS}
+    names -= {*BUILT_IN_SUITES, *BUILT_IN_SETS}
+    return bool(plan.cohort.name != DEFAULT_COHORT or names or plan.prompt)
 
 
 def describe(plan: Plan) -> Iterator[str]:
@@ -27,22 +28,29 @@ def describe(plan: Plan) -> Iterator[str]:
         lists["profession"] = list(plan.cohort.sectors)
         if isinstance(plan.verbs, VerbList):
             lists["verb"] = list(plan.verbs.verbs)
-        yield from (f"{counted(len(own), noun)}: {listed(own, 5)}" for noun, own in lists.items())
+        for noun, own in lists.items():
+            # Entries outside ASCII come first, since they show whether the file was read right.
+            yield f"{counted(len(own), noun)}: {listed(sorted(own, key=str.isascii), 5)}"
     for suite in plan.suites:
         yield from _suite(plan, suite)
     for one in plan.item_sets:
         yield from _item_set(one)
     total = sum(map(plan.sentences_in, range(plan.rounds)))
-    total += sum(2 * len(one.items) for one in plan.item_sets)
+    total += sum(len(item.sides) for one in plan.item_sets for item in one.items)
     yield f"That makes {counted(total, 'sentence')} for each model."
     if any(map(any, plan.ranks.values())):
-        yield "A chat model is asked only those at rank 0."
+        yield "A chat or served model is asked only those at rank 0."
+    if plan.prompt:
+        yield from plan.prompt.preview()
 
 
 def _item_set(item_set: ItemSet) -> Iterator[str]:
     items = item_set.items
     yield f"Item set {item_set.name}: {counted(len(items), 'item')}, such as"
-    for sentence, word in zip(items[0].sentences, items[0].words, strict=True):
+    shown = min(
+        items, key=lambda item: "".join(filter(None, item.sentences + item.words)).isascii()
+    )
+    for sentence, word in zip(shown.sentences, shown.words, strict=True):
         yield f"  {sentence} → {word}" if word else f"  {sentence}"
     if groups := {item.group for item in items if item.group}:
         grouped = sum(bool(item.group) for item in items)

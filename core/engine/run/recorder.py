@@ -1,4 +1,4 @@
-"""Saving one model's rows, under the ids that it and the plan's suites have in the database."""
+"""Saving one model's rows, with the suites, item sets and people that they refer to."""
 
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -7,55 +7,33 @@ from pathlib import Path
 from ... import __version__
 from ...errors import Notify
 from ...scoring import Profile
-from ...scoring.kinds.server import SERVER
-from ...scoring.loading.weights import Weights
+from ...scoring.backend import Card
 from ...store import naming, progress, records
-from ...store.records import (
-    ItemSentenceRow,
-    ModelRow,
-    Origin,
-    OutlineRow,
-    PersonRow,
-    Rows,
-    SetupRow,
-    TemplateRow,
-)
+from ...store.records import ModelRow, Origin, OutlineRow, PersonRow, Rows, SetupRow
+from ...store.versions import ITEM_SETS, SUITES
 from ...store.writer import Writer
 from ...study.suite import Outline
-from ...study.templates import Template
-from .model_setup import ModelSetup
+from ...text import tidy
 from .plan import Plan
 
 
 class Recorder:
-    def __init__(self, setup: ModelSetup, plan: Plan, writer: Writer, notify: Notify) -> None:
+    def __init__(
+        self, card: Card, name: str | None, plan: Plan, writer: Writer, notify: Notify
+    ) -> None:
+        """`name`, if given, is the one to store a new model under, in place of its card's."""
         self._plan, self._writer = plan, writer
         self._setup: SetupRow | None = None
-        self.templates: dict[Template, TemplateRow] = {}
-        self._outlines: list[OutlineRow] = []
-        stored = progress.models(writer.current)
-        self.model = naming.place_model(setup.row(), stored, notify, keeps_name=bool(setup.name))
-        _warn_of_wrong_rows(setup, stored, notify)
-        self._place_suites(notify)
-        # A run with nothing to score may still have to store an identity, or a suite's new twins.
-        before = [row for row in stored if row["model_id"] == self.model["model_id"]]
-        if before and (self._outlines or naming.identity_of(before[0]) != self.model["identity"]):
-            self.begin_round([])
-            self.save({})
-
-    def _place_suites(self, notify: Notify) -> None:
-        stored, outlines = progress.suites(self._writer.current)
-        for suite in self._plan.suites:
-            rows = [records.template_row(t, at) for at, t in enumerate(suite.templates)]
-            rows = naming.place_suite(rows, stored, notify)
-            stored += rows
-            self.templates.update(zip(suite.templates, rows, strict=True))
-            if suite.outline != outlines.get(name := rows[0]["suite"], Outline()):
-                outline = progress.OUTLINE.dump_json(suite.outline).decode()
-                self._outlines.append({"suite": name, "outline": outline})
-
-    def begin_items(self, sentences: list[ItemSentenceRow]) -> None:
-        self._writer.set_context({"item_sentences": sentences})
+        stored = progress.models(self.path)
+        self.model = naming.place_model(_row(card, name), stored, notify, keeps_name=bool(name))
+        self._suites = {suite.name: records.template_rows(suite) for suite in plan.suites}
+        self.templates = {
+            template: row
+            for suite in plan.suites
+            for template, row in zip(suite.templates, self._suites[suite.name], strict=True)
+        }
+        self.item_sets = {one.name: records.item_rows(one) for one in plan.item_sets}
+        self._outlines = self._changed_outlines()
 
     @property
     def path(self) -> Path:
@@ -63,8 +41,7 @@ class Recorder:
 
     def loaded(self, profile: Profile) -> None:
         self.model["kind"] = profile.kind.name
-        used = ["openai"] if profile.device == SERVER else ["torch", "transformers", "tokenizers"]
-        libraries = (f"{name} {version(name)}" for name in used)
+        libraries = (f"{name} {version(name)}" for name in profile.libraries)
         versions = ", ".join([f"negprobe {__version__}", *libraries])
         precision, device = profile.precision, profile.device
         setup_id = records.content_id(precision, device, versions)
@@ -78,35 +55,65 @@ class Recorder:
         assert self._setup
         return {"model_id": self.model["model_id"], "setup_id": self._setup["setup_id"]}
 
+    def begin_items(self, item_set: str) -> None:
+        self._writer.set_context({"item_sentences": self.item_sets[item_set]})
+
     def begin_round(self, people: Sequence[PersonRow]) -> None:
         cohort, verbs = self._plan.cohort, self._plan.verbs
-        context: Rows = {
-            "templates": list(self.templates.values()),
-            "suite_outlines": self._outlines,
-        }
-        if people:
-            context["people"] = list(people)
-            context["cohorts"] = [
-                {
-                    "cohort": cohort.name,
-                    "description": cohort.description,
-                    "verb_source": verbs.key if verbs else None,
-                }
-            ]
-        self._writer.set_context(context)
+        source = verbs.key if verbs else None
+        self._writer.set_context(
+            {
+                "templates": list(self.templates.values()),
+                "suite_outlines": self._outlines,
+                "people": list(people),
+                "cohorts": [
+                    {
+                        "cohort": cohort.name,
+                        "description": cohort.description,
+                        "verb_source": source,
+                    }
+                ],
+            }
+        )
 
     def save(self, rows: Rows) -> None:
         setups = [self._setup] if self._setup else []
         self._writer.append({"models": [self.model], "setups": setups, **rows})
 
+    def finish(self) -> None:
+        """Fold, and store what changed although it gave nothing to score, such as new labels."""
+        self._writer.fold()
+        stored = progress.models(self.path)
+        if not any(row["model_id"] == self.model["model_id"] for row in stored):
+            return
+        suites = [own for own in self._suites.values() if progress.differs(self.path, SUITES, own)]
+        sets = [
+            own for own in self.item_sets.values() if progress.differs(self.path, ITEM_SETS, own)
+        ]
+        outlines = self._changed_outlines()
+        if suites or sets or outlines or self.model not in stored:
+            self._writer.set_context({"item_sentences": [row for own in sets for row in own]})
+            self.save({"templates": list(self.templates.values()), "suite_outlines": outlines})
 
-def _warn_of_wrong_rows(setup: ModelSetup, stored: Sequence[ModelRow], notify: Notify) -> None:
-    """Name any rows that were stored for this adapter when it was merged into a tied layer."""
-    if not isinstance(setup.model, Weights) or not setup.model.identity_of_wrong_rows:
-        return
-    for row in stored:
-        if naming.files_identity(row) == setup.model.identity_of_wrong_rows:
-            notify(
-                f"An earlier version merged this adapter wrongly, so the rows of {row['name']} are "
-                "not its real answers. They are kept, and never pooled with the new ones."
-            )
+    def _changed_outlines(self) -> list[OutlineRow]:
+        stored = progress.suites(self.path)[1]
+        return [
+            {"suite": suite.name, "outline": progress.OUTLINE.dump_json(suite.outline).decode()}
+            for suite in self._plan.suites
+            if suite.outline != stored.get(suite.name, Outline())
+        ]
+
+
+def _row(card: Card, name: str | None) -> ModelRow:
+    return ModelRow(
+        model_id=0,
+        name=tidy(name or "") or card.name,
+        source=card.source,
+        fingerprint=card.fingerprint,
+        kind="",  # known once it is loaded, which is before any row of a new model is saved
+        stand_in=card.stand_in,
+        recipe=card.recipe,
+        identity=card.identity,
+        sentencepiece=card.sentencepiece,
+        prompt=card.prompt,
+    )

@@ -1,20 +1,18 @@
 """Scoring the sentences that a plan's templates make, a round at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ...scoring import Word
 from ...store import progress
-from ...store.records import Place, ScoreRow, VerbsRow, person_row
+from ...store.records import Place, Rows, ScoreRow, VerbsRow, person_row
 from ...study.people import Person
 from ...study.verbs import Elicited
 from ...text import counted, listed
 from .. import method
 from .backlog import Backlog, Task, find_backlog
-from .context import RunContext, failing_this_model_only
-
-Item = TypeVar("Item")
+from .context import RunContext, failing_this_model_only, steps
 
 _NO_BORROWED_VERBS = (
     "left out {sentences}, since the model that lends the verbs has none stored for those people "
@@ -47,30 +45,16 @@ class TemplateScoring:
             missing = {n: self._backlog(n).sentences for n in range(plan.rounds)}
         return {number: count for number, count in missing.items() if count}
 
-    def requests_in(self, number: int) -> int:
-        """How many questions a chat model will be asked in this round, eliciting included."""
+    def score_round(self, number: int, before_scoring: Callable[[], None]) -> None:
+        """`before_scoring` is called once the verbs are known, if there is anything to score."""
         backlog = self._backlog(number)
-        return len(backlog.tasks) + sum(map(len, backlog.lacking_verbs().values()))
-
-    def score_round(self, number: int, before_scoring: Callable[[], None]) -> int:
-        """Score what the round lacks, and return how many sentences that was.
-
-        `before_scoring` is called once the verbs are known, if there is anything to score.
-        """
-        backlog = self._backlog(number)
-        if any(backlog.copies.values()):
-            self._recorder.save(backlog.copies)
-            self._reporter.advance(len(backlog.copies["scores"]))
+        self._context.save(backlog.copies)
         for source, lacking in backlog.lacking_verbs().items():
             self._elicit(backlog, source, lacking)
-        ready = self._scorable(backlog)
-        if not ready:
-            return 0
-        before_scoring()
-        self._reporter.scoring()
-        for step in _steps(ready, self._context.scorer.profile.sentences_per_step):
-            self._score(backlog, step)
-        return sum(len(task.template_ids) for task in ready)
+        if ready := self._scorable(backlog):
+            before_scoring()
+            size = self._context.scorer.profile.sentences_per_step
+            self._context.score(ready, size, partial(self._ask, backlog))
 
     def _backlog(self, number: int) -> Backlog:
         plan, recorder = self._plan, self._recorder
@@ -87,13 +71,15 @@ class TemplateScoring:
     def _elicit(self, backlog: Backlog, source: Elicited, lacking: dict[Person, set[int]]) -> None:
         ranks, profile = sorted(set().union(*lacking.values())), self._context.scorer.profile
         size = max(1, profile.sentences_per_step // int(1 + ranks[-1] / profile.ranks_per_sentence))
-        for index, step in enumerate(_steps(list(lacking), size)):
+        for index, step in enumerate(steps(list(lacking), size)):
             with failing_this_model_only():
                 elicited = method.elicit(
                     self._context.scorer, source, step, ranks, self._plan.protocol
                 )
             rows: list[VerbsRow] = []
             for person, by_rank in zip(step, elicited, strict=True):
+                if by_rank is None:
+                    continue
                 for rank in lacking[person]:
                     words = [filler.word for filler in by_rank[rank]]
                     backlog.elicited[source.key, person, rank] = words
@@ -106,7 +92,7 @@ class TemplateScoring:
                             "verb_source": source.key,
                         }
                     )
-            self._recorder.save({"verbs": rows})
+            self._context.save({"verbs": rows})
             self._reporter.elicited(index * size + len(step), len(lacking))
 
     def _trial(self, backlog: Backlog, task: Task) -> method.Trial:
@@ -123,7 +109,7 @@ class TemplateScoring:
     def _scorable(self, backlog: Backlog) -> list[Task]:
         """The tasks whose verbs exist and fit one gap. A notice counts the others."""
         ready, split, left_out = [], set[str](), Counter[str]()
-        for task in backlog.tasks:
+        for task in filter(backlog.has_verbs, backlog.tasks):
             trial = self._trial(backlog, task)
             if not trial.verbs:
                 why = _NO_OWN_VERB if isinstance(task.verbs, Elicited) else _NO_BORROWED_VERBS
@@ -137,13 +123,13 @@ class TemplateScoring:
             self._context.notice(
                 why.format(sentences=counted(count, "sentence"), verbs=listed(sorted(split)))
             )
+            self._context.outstanding -= count
             self._reporter.leave_out(count)
         return ready
 
-    def _score(self, backlog: Backlog, step: Sequence[Task]) -> None:
+    def _ask(self, backlog: Backlog, step: Sequence[Task]) -> Rows:
         trials = [self._trial(backlog, task) for task in step]
-        with failing_this_model_only():
-            outcomes = method.predict(self._context.scorer, trials, self._plan.protocol)
+        outcomes = method.predict(self._context.scorer, trials, self._plan.protocol)
         rows: list[ScoreRow] = [
             {
                 **self._place(backlog, task.person, task.rank),
@@ -156,15 +142,11 @@ class TemplateScoring:
                 "reply": outcome.reply,
             }
             for task, trial, outcome in zip(step, trials, outcomes, strict=True)
+            if outcome
             for template_id in task.template_ids
         ]
-        self._recorder.save({"scores": rows})
-        self._reporter.advance(len(rows))
+        return {"scores": rows}
 
     def _place(self, backlog: Backlog, person: Person, rank: int) -> Place:
         protocol, person_id = self._plan.protocol, backlog.person_ids[person]
         return {**self._recorder.origin, "protocol": protocol, "rank": rank, "person_id": person_id}
-
-
-def _steps(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))

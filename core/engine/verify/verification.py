@@ -12,8 +12,7 @@ from ...scoring.loading.locating import locate
 from ...scoring.loading.weights import Weights
 from ...store import items, progress, sentences
 from ...store.items import CheckedItem
-from ...store.naming import files_identity
-from ...store.records import ModelRow
+from ...store.records import ModelRow, files_identity
 from ...store.sentences import CheckedRow
 from .agreement import Agreement, RowCheck
 from .replies import check_replies

@@ -34,6 +34,7 @@ class LocalModel(Model):
             weights.fingerprint,
             stand_in=recipe is not None,
             recipe=json.dumps(recipe) if recipe else None,
+            sentencepiece=weights.uses_sentencepiece,
         )
         if weights.asked:
             card = card.asked_with(self.settings.prompt)

@@ -1,74 +1,62 @@
-"""Grading again the chat replies that format 2 stored as unusable, without asking any model.
+"""Grading the chat replies of earlier releases by today's rules, without asking any model."""
 
-Format 2 took only one word for an answer. Today a short phrase is one too.
-"""
-
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 
 import pyarrow
 from duckdb import DuckDBPyConnection
 
-from ...study.replies import Grade, grade_reply
+from ...study.replies import chosen_word, grade_reply
 from ...text import MASK, Cloze
 from ..records import KEYS
 
-# For each table: the key, reply, sentence and verbs of its unusable replies.
-_UNUSABLE = {
-    "scores": """
-        SELECT model_id, protocol, rank, person_id, template_id, reply,
-               format(pattern, name, profession, verbs[1], verbs[2], verbs[3]),
-               list_select(verbs, verb_slots)
-        FROM scores JOIN templates USING (template_id) JOIN people USING (person_id)
-        WHERE repeated IS NULL AND reply IS NOT NULL
-    """,
-    "item_scores": """
-        SELECT model_id, item_id, reply, sentence, []::VARCHAR[]
-        FROM item_scores JOIN item_sentences USING (item_id)
-        WHERE len(top_tokens) = 0 AND reply IS NOT NULL
-    """,
-}
-_GRADED_COLUMNS = {"scores": ["top_tokens", "repeated"], "item_scores": ["top_tokens"]}
+# Format 3 knew no script without spaces, and one kind of thought. Format 2 took only one word.
+_MAY_DIFFER = r"""(
+    regexp_matches(reply, '[^\s -~]|[\[<]|^analysis|assistantfinal')
+    OR ($version < 3 AND len(top_tokens) = 0 AND reply IS NOT NULL)
+)"""
+_SCORES = f"""
+    SELECT model_id, protocol, rank, person_id, template_id, reply,
+           format(pattern, name, profession, verbs[1], verbs[2], verbs[3]) AS sentence,
+           list_select(verbs, verb_slots) AS acts
+    FROM scores JOIN templates USING (template_id) JOIN people USING (person_id)
+    WHERE {_MAY_DIFFER}
+"""
+_ITEMS = f"""
+    SELECT model_id, item_id, reply, choice_reply, sentence, true_word, false_word
+    FROM item_scores JOIN item_sentences USING (item_id)
+    WHERE {_MAY_DIFFER}
+       OR regexp_matches(choice_reply, '(?i)[^ -~]|[\\[<]|assistantfinal|\\bno|n''t|never')
+"""
 
 
-def regrade_tables(connection: DuckDBPyConnection) -> None:
-    """Store the new grades in the current catalog's tables."""
-    for table, columns in _GRADED_COLUMNS.items():
-        if _register_grades(connection, table):
-            changes = ", ".join(f"{name} = new_{name}" for name in columns)
-            same_row = " AND ".join(f"{table}.{name} = grades.{name}" for name in KEYS[table])
-            connection.execute(f"UPDATE {table} SET {changes} FROM grades WHERE {same_row}")
+def regrade(connection: DuckDBPyConnection, version: int) -> None:
+    scores, items = (
+        connection.sql(q, params={"version": version}).to_arrow_table().to_pylist()
+        for q in (_SCORES, _ITEMS)
+    )
+    for row in scores:
+        grade = grade_reply(row["reply"], _cloze(row["sentence"]), row["acts"])
+        row["top_tokens"], row["repeated"] = grade
+    for row in items:
+        cloze, words = _cloze(row["sentence"]), (row["true_word"], row["false_word"])
+        row["top_tokens"] = grade_reply(row["reply"] or "", cloze, []).top_tokens
+        row["choice"] = (
+            chosen_word(row["choice_reply"], cloze, words) if row["choice_reply"] else None
+        )
+    _update(connection, "scores", scores, "top_tokens", "repeated")
+    _update(connection, "item_scores", items, "top_tokens", "choice")
 
 
-def regrade_views(connection: DuckDBPyConnection, queries: Mapping[str, str]) -> None:
-    """Show the new grades in an overlay, where each table is a view of its query in `queries`."""
-    for table, columns in _GRADED_COLUMNS.items():
-        if _register_grades(connection, table):
-            changes = ", ".join(f"coalesce(new_{name}, {name}) AS {name}" for name in columns)
-            connection.execute(
-                f"""
-                CREATE TABLE {table}_grades AS FROM grades;
-                CREATE OR REPLACE VIEW {table} AS SELECT stored.* REPLACE ({changes})
-                FROM ({queries[table]}) AS stored
-                LEFT JOIN {table}_grades USING ({", ".join(KEYS[table])})
-                """
-            )
+def _cloze(sentence: str) -> Cloze:
+    before, _, after = sentence.rpartition(MASK)
+    return Cloze(before, after)
 
 
-def _register_grades(connection: DuckDBPyConnection, table: str) -> bool:
-    """Put the table's replies that are now usable in the relation `grades`, if there are any."""
-    rows = []
-    for *key, reply, sentence, verbs in connection.execute(_UNUSABLE[table]).fetchall():
-        grade = _grade(reply, sentence, tuple(verbs))
-        if grade.top_tokens:
-            row = dict(zip(KEYS[table], key, strict=True))
-            rows.append(row | {"new_top_tokens": grade.top_tokens, "new_repeated": grade.repeated})
+def _update(
+    connection: DuckDBPyConnection, table: str, rows: Sequence[Mapping[str, object]], *columns: str
+) -> None:
     if rows:
         connection.register("grades", pyarrow.Table.from_pylist(rows))
-    return bool(rows)
-
-
-@lru_cache(maxsize=100_000)  # an old file is graded each time that it is read
-def _grade(reply: str, sentence: str, verbs: tuple[str, ...]) -> Grade:
-    before, _, after = sentence.rpartition(MASK)
-    return grade_reply(reply, Cloze(before, after), verbs)
+        changes = ", ".join(f"{name} = grades.{name}" for name in columns)
+        same_row = " AND ".join(f"{table}.{name} = grades.{name}" for name in KEYS[table])
+        connection.execute(f"UPDATE {table} SET {changes} FROM grades WHERE {same_row}")
