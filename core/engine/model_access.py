@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import NegprobeError
 from ..scoring import Scorer
-from ..scoring.backend import FOLDER
-from ..scoring.kinds.server import SERVER
+from ..scoring.backend import FOLDER, SERVER
 from ..scoring.loading.locating import can_score, find_locally
 from ..scoring.loading.model_cache import MODELS
 from ..store.records import ModelRow
@@ -31,6 +30,14 @@ class Availability(StrEnum):
 
 class NeedsDownloadError(NegprobeError):
     """The model is not on this machine, and the visitor has not yet agreed to download it."""
+
+
+class AmbiguousModelError(NegprobeError):
+    """What the visitor typed is a part of several models' names."""
+
+    def __init__(self, typed: str, matches: list[str]) -> None:
+        super().__init__(f"'{typed}' could be {listed(matches)}. Pick one.")
+        self.matches = matches
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,7 @@ class ModelAccess:
         if len(matches) == 1:
             return choices[matches[0]]
         if matches:
-            raise NegprobeError(f"'{typed}' could be {listed(matches)}. Pick one.")
+            raise AmbiguousModelError(typed, matches)
         if self.public:
             raise NegprobeError(
                 f"This server offers only these models: {listed(list(choices), 20)}."

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.engine.model_access import Availability, ModelAccess
+from core.engine.model_access import AmbiguousModelError, Availability, ModelAccess
 from core.errors import NegprobeError
 
 
@@ -19,6 +19,13 @@ def test_a_stored_model_that_cannot_be_loaded_says_how_to_ask_it(hub, source, ad
     choice = access.choices(stored_as("mine", source))["mine"]
     with pytest.raises(NegprobeError, match=advice), access.scorer(choice):
         pass
+
+
+def test_an_ambiguous_name_gives_its_matches(hub):
+    access = ModelAccess()
+    with pytest.raises(AmbiguousModelError, match="Pick one") as refusal:
+        access.find("modern", access.choices({}))
+    assert refusal.value.matches == ["ModernBERT-base", "ModernBERT-large"]
 
 
 def test_a_typed_hub_id_is_not_taken_for_part_of_a_stored_name(hub):
