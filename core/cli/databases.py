@@ -21,6 +21,8 @@ from .terminal import (
     whole_number,
 )
 
+_SOME_UNCHECKED = 3
+"""The exit status of `verify` if all that it checked agrees, but it could not load some model."""
 _MISMATCHES_SHOWN = 5
 
 
@@ -109,12 +111,13 @@ def verify(
     from ..engine.verify.verification import verify as check
 
     results = lookup.select(db, model or ())
-    checked = mismatches = 0
+    checked = mismatches = unchecked = 0
     for found in check(
         results.path, rows, seed, results.selection.models, weights or (), say, server
     ):
         if found.not_loaded:
             print(f"{found.model}: not checked, as it could not be loaded. {found.not_loaded}")
+            unchecked += 1
             continue
         rows, gap = len(found.checks), found.largest_gap
         checked, mismatches = checked + rows, mismatches + len(found.mismatches)
@@ -127,8 +130,8 @@ def verify(
             print(f"  mismatch: {mismatch}")
     if not checked:
         raise NegprobeError("No model could be loaded, so nothing was checked.")
-    if mismatches:
-        raise typer.Exit(1)
+    if mismatches or unchecked:
+        raise typer.Exit(1 if mismatches else _SOME_UNCHECKED)
 
 
 def merge(
