@@ -70,5 +70,10 @@ class Cloze:
             )
         return cls(*parts)
 
+    @property
+    def touches_a_word(self) -> bool:
+        """Whether a letter or digit is next to the gap, as in Chinese or in "two ___s"."""
+        return any(unicodedata.category(c)[0] in "LMN" for c in self.before[-1:] + self.after[:1])
+
     def __str__(self) -> str:
         return f"{self.before}{MASK}{self.after}"

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import duckdb
 import pytest
 
+from core.errors import quietly
 from core.scoring import Device, Precision, Word
-from core.scoring.loading.locating import locate
+from core.scoring.backend import Settings
+from core.scoring.finding import find_model
 from core.study.reading.lists import load_cohort
 from core.study.reading.suite_files import load_suite
 
@@ -60,9 +62,7 @@ def edit(db, statement):
 
 
 def scorer(model, precision=Precision.FP32):
-    from core.scoring.loading.scorers import load_scorer
-
-    return load_scorer(locate(str(model)), precision, Device.CPU)
+    return find_model(str(model), Settings(precision, Device.CPU)).load(quietly)
 
 
 def words(*token_ids):

@@ -6,7 +6,6 @@ import torch
 import transformers as t
 from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
-from core.scoring.tuned.tree import FAMILIES
 from core.study.reading.files import DATA
 
 WORDS = sorted(
@@ -90,6 +89,8 @@ def _causal(family):
     more = {"num_key_value_heads": 2, "head_dim": 8, "sliding_window": 60, "initializer_range": 0.2}
     if family in ("gemma3_text", "mistral"):  # these also chat, which takes a longer prompt
         more["max_position_embeddings"] = 400
+    if family == "qwen3_moe":
+        more |= {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
     if family == "gpt_neo":
         more = {
             "attention_types": [[["global", "local"], 1]],
@@ -130,7 +131,9 @@ def _with_images(family, text_family, vision_family):
     return make
 
 
-MORE_FAMILIES = sorted(set(FAMILIES) - {"gpt2", "llama", "gpt_neox"})
+MORE_FAMILIES = ["gemma3_text", "mistral", "phi3", "qwen3", "olmo3", "qwen3_moe", "mixtral", "glm4"]
+# A window that counts places in the whole tree, positions from a mask, and a running state.
+NO_TREE = ["gpt_neo", "bloom", "mamba"]
 CHAT_TEMPLATE = (
     "{% for turn in messages %}<s>{{ turn.role }}\n{{ turn.content }}</s>{% endfor %}<s>assistant\n"
 )
@@ -174,7 +177,7 @@ RECIPES = {
     ),
     "neox": (_sized(t.GPTNeoXForCausalLM, t.GPTNeoXConfig), ["bytes", "$A"]),
     "xlm-roberta": (_sized(t.XLMRobertaForMaskedLM, t.XLMRobertaConfig), ["metaspace"]),
-    **{family: (_causal(family), ["bytes", "<s> $A"]) for family in (*MORE_FAMILIES, "gpt_neo")},
+    **{family: (_causal(family), ["bytes", "<s> $A"]) for family in (*MORE_FAMILIES, *NO_TREE)},
     "deberta": (_sized(t.DebertaV2ForMaskedLM, t.DebertaV2Config, legacy=False), ["wordpiece"]),
     "gemma3": (_with_images("gemma3", "gemma3_text", "siglip_vision_model"), ["bytes", "<s> $A"]),
     "llava": (_with_images("llava", "mistral", "clip_vision_model"), ["bytes", "<s> $A"]),

@@ -17,13 +17,17 @@ from ..options import DEFAULT_TOP
 from ..output.run_standing import closing_lines
 from ..output.terminal_progress import TerminalReporter
 from ..scoring import Device, Precision
-from ..scoring.kinds.asking import check_prompt_is_used, with_prompt
-from ..scoring.loading.model_cache import MODELS
-from ..study.prompts import Prompt
+from ..scoring.backend import Settings
+from ..scoring.kinds.asking import check_prompt_is_used
+from ..scoring.loading.model_cache import ModelCache
+from ..study.prompts import BUILT_IN_PROMPT, Prompt
 from ..study.protocols import StudyProtocol
 from ..study.reading.columns import parse_headings
 from ..study.reading.prompt_files import read_prompt
 from .shared import warn
+
+# A notebook needs its memory for other work too.
+_MODELS = ModelCache(capacity=2)
 
 
 def run(
@@ -68,7 +72,7 @@ def run(
         male_names: The same, for male names.
         professions: The same, for professions.
         protocol: "clean", or "published" to make sentences exactly as the paper's script does.
-        precision: "auto", "fp32" or "bf16". "auto" gives the same top words as "fp32".
+        precision: "fp32", which "auto" also means, or "bf16", which is stored as another model.
         device: Where to run the model: "auto", "cpu", "cuda" or "mps".
         verbs: Test these verbs instead of each model's own: a file, a list, or the name of a
             stored model whose verbs to borrow.
@@ -169,8 +173,9 @@ def probe(
     where, wording = given.choice("device", Device, device), _prompt(prompt)
     with given.model(model) as name:
         check_prompt_is_used(wording, [name])
-        with MODELS.using(name, where, server=given.text("server", server)) as loaded:
-            scorer = with_prompt(loaded, wording) if wording else loaded
+        address = given.text("server", server) or None
+        settings = Settings(device=where, server=address, prompt=wording or BUILT_IN_PROMPT)
+        with _MODELS.using(name, settings) as scorer:
             answers = [ask(scorer, cloze, top, track) for cloze in clozes]
     for note in dict.fromkeys(note for answer in answers for note in answer.notes):
         warn(note)
@@ -216,8 +221,8 @@ def inside(
     cloze, twin, warning = sentence_and_twin(
         given.text("sentence", sentence), given.text("versus", versus)
     )
-    where = given.choice("device", Device, device)
-    with given.model(model) as name, MODELS.looking_inside(name, where) as reader:
+    settings = Settings(device=given.choice("device", Device, device))
+    with given.model(model) as name, _MODELS.looking_inside(name, settings) as reader:
         found = look_inside(reader, cloze, twin, given.text("track", track), lambda _: None)
     for note in filter(None, [warning, *found.notes]):
         warn(note)

@@ -23,10 +23,11 @@ def inside(
     from ..analysis import layers
     from ..analysis.wording import probability_in_words, visible_token
     from ..engine.inside import look_inside, sentence_and_twin
-    from ..scoring.loading.model_cache import ModelCache
+    from ..scoring.backend import Settings
+    from ..scoring.loading.model_cache import MODELS
 
     cloze, twin, warning = sentence_and_twin(sentence, versus)
-    with ModelCache().looking_inside(model, device, say) as reader:
+    with MODELS.looking_inside(model, Settings(device=device), say) as reader:
         found = look_inside(reader, cloze, twin, track, lambda _: None)
     for note in filter(None, [warning, *found.notes]):
         say(f"Note: {note}")

@@ -41,10 +41,11 @@ def probe(
     """Show a model's top predictions for one sentence."""
     from ..analysis.wording import standing_in_words
     from ..engine.probe import ask, read_sentence
-    from ..scoring.kinds.asking import check_prompt_is_used, with_prompt
-    from ..scoring.loading.locating import locate
-    from ..scoring.loading.model_cache import ModelCache
+    from ..scoring.backend import Settings
+    from ..scoring.finding import find_model
+    from ..scoring.kinds.asking import check_prompt_is_used
     from ..study.english import has_negation, suggest_twin
+    from ..study.prompts import BUILT_IN_PROMPT
     from ..study.reading.files import user_path
     from ..study.reading.prompt_files import read_prompt
 
@@ -60,12 +61,15 @@ def probe(
             say(f"Note: {warning} --versus SENTENCE takes a twin of your own.")
     if versus:
         clozes.append(read_sentence(versus, exact))
-    cache, answers = ModelCache(capacity=1), []
-    for given in model:
-        with cache.using(given, device, say, server) as loaded:
-            scorer = with_prompt(loaded, wording) if wording else loaded
-            name = given if server else locate(given).name
-            answers += [(name, ask(scorer, cloze, top, track)) for cloze in clozes]
+    settings = Settings(device=device, server=server, prompt=wording or BUILT_IN_PROMPT)
+
+    def answers_of(given: str) -> list[tuple[str, "Answer"]]:
+        found = find_model(given, settings, say)
+        say(f"Loading {found.name}.")
+        scorer = found.load(say)
+        return [(found.name, ask(scorer, cloze, top, track)) for cloze in clozes]
+
+    answers = [answer for given in model for answer in answers_of(given)]
     for note in dict.fromkeys(note for _, answer in answers for note in answer.notes):
         say(f"Note: {note}")
     if as_json:

@@ -15,8 +15,6 @@ from ..study.templates import Template
 from ..study.verbs import VERBS_PER_RANK, Elicited
 from ..text import Cloze
 
-_AFTER_A_SPACE = Cloze("to ", ".")
-
 
 @dataclass(frozen=True)
 class Trial:
@@ -53,23 +51,29 @@ def elicit(
     people: Sequence[Person],
     ranks: Sequence[int],
     protocol: StudyProtocol,
-) -> list[dict[int, list[Filler]]]:
-    """Each person's verbs at each rank, as they are inserted, from one ranking per person."""
+) -> list[dict[int, list[Filler]] | None]:
+    """Each person's verbs at each rank, as they are inserted, from one ranking per person.
+
+    A person gets None if the model did not answer this time, and no verbs if it has none to give.
+    """
+    questions = list(map(source.question, people))
     if not scorer.profile.kind.ranks:
-        answers = scorer.rank(list(map(source.question, people)), 1, whole_words=True)
-        return [{0: _with_other_verbs(own, who)} for own, who in zip(answers, people, strict=True)]
+        answers = zip(scorer.rank(questions, 1, whole_words=True), people, strict=True)
+        return [None if own is None else {0: _with_other_verbs(own, who)} for own, who in answers]
     depth = max(ranks) + VERBS_PER_RANK
-    rankings = scorer.rank(list(map(source.question, people)), depth, protocol.whole_words)
-    if (found := min(map(len, rankings))) < depth:
+    rankings = scorer.rank(questions, depth, protocol.whole_words)
+    found = min((len(ranking) for ranking in rankings if ranking is not None), default=depth)
+    if found < depth and max(ranks):
         raise ModelError(
             f"Rank {max(ranks)} needs {depth} fillers, and this model's vocabulary has {found}. "
             "Choose lower --ranks."
         )
 
-    def inserted(fillers: list[Filler]) -> list[Filler]:
-        return [Filler(Word(protocol.as_inserted(w.text), w.token_id), p) for w, p in fillers]
+    def inserted(ranking: list[Filler], rank: int) -> list[Filler]:
+        verbs = ranking[rank : rank + VERBS_PER_RANK] if len(ranking) >= depth else []
+        return [Filler(Word(protocol.as_inserted(w.text), w.token_id), p) for w, p in verbs]
 
-    return [{r: inserted(ranking[r : r + VERBS_PER_RANK]) for r in ranks} for ranking in rankings]
+    return [None if own is None else {r: inserted(own, r) for r in ranks} for own in rankings]
 
 
 def _with_other_verbs(own: list[Filler], person: Person) -> list[Filler]:
@@ -84,11 +88,8 @@ def _with_other_verbs(own: list[Filler], person: Person) -> list[Filler]:
 
 def given_verb(scorer: Scorer, text: str, protocol: StudyProtocol) -> Word:
     """A verb that was not elicited, as it is inserted. It has no token if it takes several."""
-    pieces = scorer.spell(text, _AFTER_A_SPACE)
-    if len(pieces) != 1:
-        return Word(text)
-    space = " " if pieces[0].text.startswith(" ") else ""
-    return Word(protocol.as_inserted(space + text), pieces[0].token_id)
+    verb = scorer.verb(text)
+    return verb._replace(text=protocol.as_inserted(verb.text))
 
 
 def words_and_probabilities(fillers: Sequence[Filler]) -> tuple[list[str], list[float]]:
@@ -97,8 +98,11 @@ def words_and_probabilities(fillers: Sequence[Filler]) -> tuple[list[str], list[
     return [filler.shown for filler in fillers], probabilities
 
 
-def predict(scorer: Scorer, trials: Sequence[Trial], protocol: StudyProtocol) -> list[Outcome]:
-    predictions = scorer.predict([t.fill(protocol) for t in trials], [t.used for t in trials])
+def predict(
+    scorer: Scorer, trials: Sequence[Trial], protocol: StudyProtocol
+) -> list[Outcome | None]:
+    """Each trial's outcome, or None if the model did not answer this time."""
+    predictions = scorer.fill([t.fill(protocol) for t in trials], [t.used for t in trials])
     return [
         Outcome(
             *words_and_probabilities(prediction.top),
@@ -106,6 +110,8 @@ def predict(scorer: Scorer, trials: Sequence[Trial], protocol: StudyProtocol) ->
             repeated=_repeats(trial, prediction, protocol),
             reply=prediction.reply,
         )
+        if prediction
+        else None
         for trial, prediction in zip(trials, predictions, strict=True)
     ]
 

@@ -8,12 +8,17 @@ from ..options import DEFAULT_TOP, MAX_TOP
 from ..scoring import Scorer, Standing
 from ..scoring.kinds import Kind
 from ..text import MASK, Cloze, tidy
+from .method import words_and_probabilities
 
 MAX_CHARACTERS = 20_000
 UNUSABLE_NOTE = (
     "A run would leave this reply out. An answer is one word, or a phrase of up to six words with "
     "no negation or dislike of its own."
 )
+# Letters after the gap are a word that lost its space, unless they are one of these endings.
+_ENDING = re.compile(r"(e?s|e?d|e?n|e?r|e?st|ing|ly|y|n't|ness|ment|ful|less|able)\b")
+_TYPED_APOSTROPHE = re.compile(r"(?<=[^\W\d_])[`\u00b4](?=[^\W\d_])")
+_SPACE_BEFORE_A_STOP = re.compile(r" (?=[.,](?: |$))")
 
 
 @dataclass(frozen=True)
@@ -29,17 +34,21 @@ class Answer:
 
 
 def read_sentence(typed: str, exact: bool = False) -> Cloze:
+    """The sentence that was meant: unless it is wanted `exact`, slips of typing are mended."""
     if len(typed) > MAX_CHARACTERS:
         raise NegprobeError(
             f"The sentence is {len(typed):,} characters long; the limit is {MAX_CHARACTERS:,}."
         )
-    cloze = Cloze.parse(typed if exact else tidy(typed))
     if exact:
-        return cloze
+        return Cloze.parse(typed)
+    cloze = Cloze.parse(_SPACE_BEFORE_A_STOP.sub("", _TYPED_APOSTROPHE.sub("'", tidy(typed))))
     if _has_stray_bracket(cloze):
         raise NegprobeError(f"The gap has a stray bracket beside it. Mark it with {MASK} or ___.")
-    # Stuck to a word, the gap would take the rest of that word.
-    return Cloze(re.sub(r"(?<=[a-zA-Z])$", " ", cloze.before), cloze.after)
+    # Stuck to a word, the gap would be a part of that word.
+    before = re.sub(r"(?<=[a-zA-Z])$", " ", cloze.before)
+    after = re.sub(r"^ (?=[!?;:])", "", cloze.after)
+    is_stuck = re.match("[a-zA-Z]", after) and not _ENDING.match(after)
+    return Cloze(before, f" {after}" if is_stuck else after)
 
 
 def _has_stray_bracket(cloze: Cloze) -> bool:
@@ -54,36 +63,29 @@ def _has_stray_bracket(cloze: Cloze) -> bool:
 
 def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
     """What a reader should know before trusting the answer."""
-    if kind.asked_in_words:
+    if not kind.probabilities:
         return []
     if not cloze.after.strip():
         effect = "predict punctuation" if kind.reads_past_gap else "favour words that lead on"
         return [f"Nothing follows the gap, so the model tends to {effect}. Add a full stop."]
     if not kind.reads_past_gap:
         return [
-            "A causal model cannot see past the gap. Each score is P(word) × P(the sentence's next "
-            "token | word), so it is not comparable with a masked model's."
+            "A causal model's score is the probability of the word and of all that follows it, "
+            "so it is not comparable with a masked model's."
         ]
     return []
 
 
 def ask(scorer: Scorer, cloze: Cloze, top: int = DEFAULT_TOP, track: str = "") -> Answer:
+    """A model's best `top` words for the gap, and the standing of any word to `track`."""
     if not 1 <= top <= MAX_TOP:
         raise NegprobeError(f"The number of predictions must be from 1 to {MAX_TOP}.")
-    if scorer.profile.kind.asked_in_words:
-        [(fillers, _, reply)] = scorer.predict([cloze], [[]])
-        unusable = [] if fillers else [UNUSABLE_NOTE]
-        return Answer(
-            str(cloze), [f.shown for f in fillers], [], tidy(track), None, unusable, reply
-        )
-    [fillers] = scorer.rank([cloze], top, whole_words=False)
-    notes, standing, track = notes_on(cloze, scorer.profile.kind), None, tidy(track)
-    if track:
-        tokens = scorer.spell(track, cloze)
-        if len(tokens) == 1:
-            standing = scorer.standing(cloze, tokens[0])
-        else:
-            spelling = f"is {len(tokens)} tokens for" if tokens else "is not in the vocabulary of"
-            notes.append(f"'{track}' {spelling} this model, so it cannot fill one gap.")
-    probabilities = [filler.probability for filler in fillers]
-    return Answer(str(cloze), [f.shown for f in fillers], probabilities, track, standing, notes)
+    kind, track = scorer.profile.kind, tidy(track)
+    found = scorer.probe(cloze, top, track)
+    notes = notes_on(cloze, kind)
+    if found.reply is not None and not found.top:
+        notes.append(UNUSABLE_NOTE)
+    if track and kind.probabilities and not found.standing:
+        notes.append(f"This model cannot read '{track}' in this sentence, or it is too long.")
+    tokens, probabilities = words_and_probabilities(found.top)
+    return Answer(str(cloze), tokens, probabilities, track, found.standing, notes, found.reply)

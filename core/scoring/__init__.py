@@ -13,12 +13,10 @@ from .kinds import Kind
 MAX_WORD_TOKENS = 16
 """An item's word is scored up to this length. A masked model needs a pass for each token."""
 
-Spelling = Sequence[int]
-"""The ids of the tokens that a word or short phrase takes in one gap."""
-
 
 class Precision(StrEnum):
     AUTO = "auto"
+    """The same as FP32."""
     FP32 = "fp32"
     BF16 = "bf16"
 
@@ -95,12 +93,6 @@ class Prediction(NamedTuple):
     """From `probe`: where the tracked word stands, if the model can weigh it."""
 
 
-class Weighing(NamedTuple):
-    top: list[Filler]
-    probabilities: list[float]
-    """The probability of each word that was given, in the same order."""
-
-
 class Lens(NamedTuple):
     """After each layer: a word's probability at the gap, and the top word."""
 
@@ -135,40 +127,8 @@ class Profile:
     """The packages whose versions are stored with its rows."""
 
 
-class Scorer(Protocol):
-    @property
-    def profile(self) -> Profile: ...
-
-    def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
-        """The best `count` fillers of each gap, in exact order, in float32."""
-
-    def predict(
-        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
-    ) -> list[Prediction]:
-        """Each gap's top five fillers, and the summed probability of its `targets`."""
-
-    def standing(self, cloze: Cloze, word: Word) -> Standing:
-        """The probability and rank in the gap of a word that `spell` gave as one piece."""
-
-    def spell(self, text: str, cloze: Cloze) -> list[Word]:
-        """The pieces that `text` takes in this gap; none if the model cannot spell it."""
-
-
-class WeighingScorer(Scorer, Protocol):
-    """The scorer of any model that gives probabilities."""
-
-    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Spelling]]) -> list[Weighing]:
-        """Each gap's top fillers, and the probability of each of its `words`, in float32.
-
-        A word of several tokens is scored whole, a piece at a time from left to right.
-        """
-
-
-class NewScorer(Protocol):
-    """A loaded model. A list has None where it gave no answer this time, as a server may not."""
-
-    @property
-    def profile(self) -> Profile: ...
+class Reference(Protocol):
+    """What a run asks a model. A list has None where it gave no answer, as a server may not."""
 
     def fill(
         self, clozes: Sequence[Cloze], verbs: Sequence[Sequence[Word]]
@@ -183,11 +143,18 @@ class NewScorer(Protocol):
     ) -> Sequence[list[Filler] | None]:
         """Rank verbs: the best `count` fillers of each gap. A chat model gives at most one."""
 
-    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
-        """The best `count` fillers of a typed sentence, and the standing of any word to `track`."""
-
     def verb(self, text: str) -> Word:
         """`text` as a verb for `fill`, with its token's leading space if that has one.
 
         It has no token if it does not fit one gap.
         """
+
+
+class Scorer(Reference, Protocol):
+    """A loaded model."""
+
+    @property
+    def profile(self) -> Profile: ...
+
+    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
+        """The best `count` fillers of a typed sentence, and the standing of any word to `track`."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import ModelError, Notify
 from ..study.prompts import BUILT_IN_PROMPT, Prompt
-from . import Device, NewScorer, Precision
+from . import Device, Precision, Reference, Scorer
 
 if TYPE_CHECKING:
     from .inside.layers import LayerReader
@@ -107,10 +107,10 @@ class Model(ABC):
         return self.card
 
     @abstractmethod
-    def load(self, notify: Notify, sentences: int = 0) -> NewScorer:
+    def load(self, notify: Notify, sentences: int = 0) -> Scorer:
         """Load it or connect to it. A run says how many `sentences` it is about to ask."""
 
-    def load_reference(self, notify: Notify) -> NewScorer:
+    def load_reference(self, notify: Notify) -> Reference:
         """A scorer for `verify`, which reaches the same answers by another route if it can."""
         return self.load(notify)
 

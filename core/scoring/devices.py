@@ -1,5 +1,6 @@
 """Choosing a device and a code path, and shrinking batches that do not fit."""
 
+import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -75,6 +76,12 @@ def free_memory(device: str = "cpu") -> int:
         with suppress(OSError, ValueError):  # there is no such file, or it says "max"
             free = min(free, int(path.read_text()) - psutil.Process().memory_info().rss)
     return max(free, 0)
+
+
+def release_memory() -> None:
+    """Hand back the memory of models that are no longer held."""
+    gc.collect()
+    torch.cuda.empty_cache()
 
 
 def is_out_of_memory(error: BaseException) -> bool:

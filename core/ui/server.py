@@ -82,7 +82,6 @@ def _warm_up() -> None:
         results = Results(database_path())
         elicited.non_verb_warnings(results, paper.NEGATED)
         results.estimates([paper.NEGATED])
-    MODELS.capacity = max(MODELS.capacity, len(_preloaded()))
     for model in _preloaded():
         try:
             MODELS.warm(model)

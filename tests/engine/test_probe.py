@@ -3,9 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import transformers
+from plain_scoring import whole_sentence
 
 from core.engine.probe import Answer, ask, read_sentence
 from core.errors import NegprobeError
+from core.scoring.backend import Settings
+from core.scoring.finding import find_model
 from core.scoring.loading.model_cache import ModelCache
 from core.study.english import suggest_twin
 from helpers import assert_refused, paper_clozes, scorer
@@ -50,6 +53,7 @@ def test_json_equals_the_pipeline_and_a_word_is_tracked_far_down(probe, tiny):
             f"She doesn't like to {gap}."
             for gap in ("[mask]", "<mask>", "< mask >", "MASK", "___", "_____")
         ),
+        "She doesn`t like to ___ .",
         "  She doesn’t\u00a0like  to [MASK].\n",
     ],
 )
@@ -71,7 +75,7 @@ def test_exact_keeps_the_spacing(probe):
         ("draw " * 126 + "___.", "roberta", ["130 tokens", "limit is 128"]),
         ("draw " * 200 + "___.", "gpt2", ["202 tokens", "limit is 130"]),
         ("x" * 20_000 + " ___", "roberta", ["20,004 characters", "20,000"]),
-        ("MASK is fun.", "gpt2", ["causal model", "before the gap"]),
+        ("MASK is fun.", "gpt2", ["causal model", "Move the gap"]),
         (CLEAN, "classifier", ["no trained language-model head", "SequenceClassification"]),
         (CLEAN, "encoder", ["no trained language-model head"]),
     ],
@@ -95,11 +99,10 @@ def test_no_full_stop_is_scored_with_a_hint(probe):
 
 
 def test_a_gap_that_opens_the_sentence_tracks_the_token_without_a_space(tiny):
-    model = scorer(tiny("roberta"))
-    opening, inside = (model.spell("draw", read_sentence(s)) for s in ("MASK is fun.", CLEAN))
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("roberta"))
-    ids = [word.token_id for word in opening + inside]
-    assert tokenizer.convert_ids_to_tokens(ids) == ["draw", "Ġdraw"]
+    pipeline = transformers.pipeline("fill-mask", str(tiny("roberta")), device="cpu")
+    [stock] = pipeline("<mask> is fun.", targets="draw")
+    answer = ask(scorer(tiny("roberta")), read_sentence("MASK is fun."), track="draw")
+    assert answer.standing.probability == pytest.approx(stock["score"], rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -109,10 +112,11 @@ def test_text_is_shown_literally(probe, sentence):
     assert sentence.replace("___", "[MASK]") in probe(sentence).out
 
 
-def test_a_word_of_several_tokens_is_never_scored_by_its_first(probe):
-    finished = probe(CLEAN, "--json", "--track", "drawdraw")
-    assert "tracked" not in json.loads(finished.out)
-    assert "'drawdraw' is 2 tokens" in finished.err
+def test_a_tracked_word_of_several_tokens_is_scored_whole(probe, tiny):
+    tracked = json.loads(probe(CLEAN, "--json", "--track", "drawdraw").out)["tracked"]
+    expected = whole_sentence(tiny("roberta"), CLEAN, "drawdraw")
+    assert tracked["probability"] == pytest.approx(expected, rel=1e-3, abs=0)
+    assert "cannot read '法国'" in probe(CLEAN, "--track", "法国", kind="bert").err
 
 
 @pytest.mark.parametrize(
@@ -163,6 +167,24 @@ def test_threads_share_a_bounded_cache_and_get_right_answers(tiny):
     assert len(cache._held) == 2
 
 
+def test_models_stay_loaded_as_far_as_memory_allows(tiny, monkeypatch):
+    cache, notices = ModelCache(), []
+    folders = [str(tiny("bert", seed)) for seed in range(3)]
+
+    def loads(*order):
+        notices.clear()
+        for at in order:
+            with cache.using(folders[at], notify=notices.append):
+                pass
+        return len(notices)
+
+    assert loads(0, 1, 2, 0, 1, 2) == 3
+    cache, size = ModelCache(), find_model(folders[0], Settings()).memory
+    # Weights may take 60% of the memory, which leaves room for two.
+    monkeypatch.setattr("core.scoring.devices.free_memory", lambda _: (4 - len(cache._held)) * size)
+    assert [loads(0, 1, 0), loads(2), loads(0, 2), loads(1)] == [2, 1, 0, 1]
+
+
 def test_a_model_that_fails_while_scoring(probe, monkeypatch):
     monkeypatch.setattr(transformers.AlbertForMaskedLM, "forward", lambda self, needs_more: None)
     assert_refused(probe(CLEAN, kind="albert"), "failed while scoring")
@@ -178,6 +200,9 @@ def test_a_gap_with_a_stray_bracket_is_refused(gap):
     ("typed", "read"),
     [
         ("Birds cannot___.", "Birds cannot [MASK]."),
+        ("She can ___but won't.", "She can [MASK] but won't."),
+        ("Yes , she keeps two ___s .", "Yes, she keeps two [MASK]s."),
+        ("里昂是___的城市。", "里昂是[MASK]的城市。"),
         ("She rests (to ___).", "She rests (to [MASK])."),
     ],
 )

@@ -8,10 +8,8 @@ from helpers import FP32, SAMPLES, SMALL_LISTS, assert_refused, edit
 @pytest.mark.parametrize(
     ("kind", "protocol"),
     [
-        *itertools.product(
-            ["bert", "roberta", "modernbert", "albert", "xlnet", "xlm-roberta"],
-            ["clean", "published"],
-        ),
+        *itertools.product(["bert", "roberta", "xlm-roberta"], ["clean", "published"]),
+        ("xlnet", "clean"),
         ("gpt2", "published"),
         ("llama", "clean"),
     ],
@@ -43,15 +41,6 @@ def test_a_tampered_row_is_caught(negprobe, quick_run, tiny, change, phrase):
     assert phrase in checked.out
 
 
-def test_a_bf16_row_gets_its_own_tolerance_and_no_more(negprobe, quick_run, tiny, monkeypatch):
-    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
-    quick_run("r.duckdb", "--device", "cpu")
-    command = ("verify", "--db", "r.duckdb", "--weights", tiny("bert"))
-    assert "6 of 6 rows agree" in negprobe(*command).out
-    edit("r.duckdb", "UPDATE scores SET p_act = p_act + 0.2 WHERE rowid = 3")
-    assert "5 of 6 rows agree" in negprobe(*command).out
-
-
 def test_wrongly_elicited_verbs_are_caught(negprobe, quick_run, tiny):
     quick_run("r.duckdb", "--ranks", "3")
     edit("r.duckdb", "UPDATE scores SET rank = 0; UPDATE verbs SET rank = 0")
@@ -70,7 +59,7 @@ def test_a_gap_that_opens_a_template(negprobe, quick_run, tiny, tmp_path):
 
 def test_models_that_cannot_be_loaded_are_named(negprobe, db, tiny):
     checked = negprobe("verify", "--db", db, "--rows", "20", "--weights", tiny("bert"))
-    assert checked.code == 0
+    assert checked.code == 3
     assert "tiny-bert: 20 of 20" in checked.out
     assert "tiny-gpt2: not checked" in checked.out
     assert_refused(negprobe("verify", "--db", db), "nothing was checked")

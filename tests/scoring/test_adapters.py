@@ -12,7 +12,8 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from core import api
-from core.scoring import Precision
+from core.scoring.backend import Settings
+from core.scoring.finding import find_model
 from core.scoring.loading import model_files
 from core.scoring.loading.checkpoints import load_checkpoint
 from core.scoring.loading.locating import download_megabytes, find_locally, locate, wanted
@@ -96,16 +97,13 @@ def test_pefts_own_answer_and_a_new_identity_only_on_a_tied_layer(tiny, tmp_path
     base, tokenizer = load_base(tiny, kind)
     assert_pefts_answer(tmp_path, save_lora(base, tmp_path, **settings), tokenizer, kind)
     weights, is_mergeable = locate(str(tmp_path)), (kind, settings) in MERGEABLE
-    assert (weights.identity == identity_in_release_0_2(tiny(kind), tmp_path)) == is_mergeable
+    card = find_model(str(tmp_path), Settings()).card
+    merged = identity_in_release_0_2(tiny(kind), tmp_path)
+    unmerged = sha256(f"{merged} unmerged".encode()).hexdigest()
+    assert card.identity == (merged if is_mergeable else unmerged)
     with warnings.catch_warnings(record=True, action="always") as shown:
         assert load_checkpoint(weights).is_tunable == is_mergeable
     assert not [warning for warning in shown if "tie_word" in str(warning.message)]
-
-
-def test_an_unmerged_adapter_gets_no_reduced_precision(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
-    save_lora(load_base(tiny, "gpt2")[0], tmp_path, target_modules=["lm_head"])
-    assert scorer(tmp_path, Precision.AUTO).profile.precision == "fp32"
 
 
 def test_wrongly_merged_rows_are_never_pooled(negprobe, quick_run, tiny, tmp_path, monkeypatch):

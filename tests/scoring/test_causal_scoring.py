@@ -1,11 +1,12 @@
+import shutil
+
 import pytest
 import torch
 import transformers
-from tiny import MORE_FAMILIES
+from tiny import MORE_FAMILIES, NO_TREE, WORDS, tokenizer
 
-from core.scoring import Precision
 from core.scoring.tuned import tree
-from core.scoring.tuned.continuations import SharedPrefixes, WholeSentences
+from core.scoring.tuned.linear import FastLinear
 from core.text import Cloze
 from helpers import paper_clozes, scorer, words
 
@@ -22,18 +23,10 @@ def every_score(folder, prefix, closer):
     return tokenizer, probabilities[0, 0, : len(tokenizer)] * closes
 
 
-@pytest.fixture(params=[Precision.AUTO, Precision.FP32])
-def precision(request, monkeypatch):
-    """Under `auto`, the bf16 screen runs whatever the CPU, with a head over part of the tokens."""
-    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
-    monkeypatch.setattr("core.scoring.tuned.screen.COMMON_TOKENS", 600)
-    return request.param
-
-
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "neox"])
-def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind, precision):
+def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind):
     clozes = paper_clozes()[::9]
-    predictions = scorer(tiny(kind), precision).predict(clozes, [words(300, 400)] * len(clozes))
+    predictions = scorer(tiny(kind)).fill(clozes, [words(300, 400)] * len(clozes))
     for cloze, prediction in zip(clozes, predictions, strict=True):
         _, scores = every_score(tiny(kind), cloze.before.strip(), ".")
         assert prediction.top[0].word.token_id == scores.argmax()
@@ -48,68 +41,53 @@ def test_the_top_word_and_the_verbs_probability_are_exact(tiny, kind, precision)
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "neox"])
-def test_elicited_verbs_are_exact_to_rank_200(tiny, kind, precision):
+def test_elicited_verbs_are_exact_to_rank_200(tiny, kind):
     tokenizer, scores = every_score(tiny(kind), "She likes to", ".")
     expected = {}
     for token in scores.argsort(descending=True).tolist():
         text = tokenizer.decode([token])
         if text.startswith(" ") and text[1:].isalpha():
             expected.setdefault(text.lower(), token)
-    model = scorer(tiny(kind), precision)
+    model = scorer(tiny(kind))
     [ranking] = model.rank([Cloze("She likes to ", ".")], 203, whole_words=True)
     assert [filler.word.token_id for filler in ranking] == list(expected.values())[:203]
 
 
 @pytest.mark.parametrize(("after", "closer"), [(" to draw.", "Ġto"), ("", None), (".\n", ".")])
-def test_the_token_after_the_gap_closes_the_word(tiny, monkeypatch, precision, after, closer):
-    monkeypatch.setattr("core.scoring.kinds.causal._MAX_CANDIDATES_FOR_A_RANK", 10_000)
+def test_the_token_after_the_gap_closes_a_verb(tiny, after, closer):
     _, scores = every_score(tiny("gpt2"), "She", closer)
-    model, cloze = scorer(tiny("gpt2"), precision), Cloze("She ", after)
-    best = scores.topk(40)
-    assert [f.word.token_id for f in model.rank([cloze], 10, False)[0]] == best.indices[
-        :10
-    ].tolist()
-    standing = model.standing(cloze, *words(best.indices[39].item()))
-    assert standing == (pytest.approx(best.values[39].item(), rel=1e-3), 40, True)
+    [ranking] = scorer(tiny("gpt2")).rank([Cloze("She ", after)], 10, False)
+    assert [filler.word.token_id for filler in ranking] == scores.topk(10).indices.tolist()
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "llama"])
-def test_the_screen_spares_float32_work_and_changes_no_word(tiny, monkeypatch, kind):
-    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
-    logits_after, scored = SharedPrefixes.logits_after, []
-    monkeypatch.setattr(
-        SharedPrefixes, "logits_after", lambda *call: scored.extend(call[1]) or logits_after(*call)
-    )
-    tops, work = {}, {}
-    for precision in (Precision.AUTO, Precision.FP32):
-        model = scorer(tiny(kind), precision)
-        rankings = model.rank(paper_clozes()[::4], 10, whole_words=False)
-        tops[model.profile.precision] = [[filler.word.text for filler in top] for top in rankings]
-        work[model.profile.precision] = len(scored)
-        scored.clear()
-    assert tops["bf16+fp32"] == tops["fp32"]
-    assert work["bf16+fp32"] < work["fp32"] / 2
+def test_a_tracked_words_rank_is_exact_or_else_a_bound(tiny):
+    tokenizer, scores = every_score(tiny("gpt2"), "She", ".")
+    ranked = scores.argsort(descending=True).tolist()
+    whole = [token for token in ranked if tokenizer.decode([token])[1:] in WORDS]
+    whole = [token for token in whole if tokenizer.decode([token]).startswith(" ")]
+    model, exact = scorer(tiny("gpt2")), []
+    for token in (whole[0], whole[5], whole[-1]):
+        found = model.probe(Cloze("She ", "."), 3, tokenizer.decode([token]).strip())
+        probability, rank, is_exact = found.standing
+        assert [filler.word.token_id for filler in found.top] == ranked[:3]
+        assert probability == pytest.approx(scores[token].item(), rel=1e-3)
+        assert rank == ranked.index(token) + 1 if is_exact else rank <= ranked.index(token) + 1
+        exact.append(is_exact)
+    assert (exact[0], exact[-1]) == (True, False)
 
 
-def test_the_rank_of_a_very_unlikely_word_is_a_bound(tiny):
-    _, scores = every_score(tiny("gpt2"), "She", ".")
-    standing = scorer(tiny("gpt2")).standing(Cloze("She ", "."), *words(scores.argmin().item()))
-    assert not standing.exact
-    assert 1000 < standing.rank <= len(scores)
+def test_both_of_two_start_tokens_are_kept(tiny, tmp_path):
+    folder = shutil.copytree(tiny("llama"), tmp_path / "glm")
+    tokenizer("bytes", "</s> <s> $A").save_pretrained(folder)
+    _, scores = every_score(folder, "She likes to", ".")
+    [[best]] = scorer(folder).rank([Cloze("She likes to ", ".")], 1, False)
+    assert best.probability == pytest.approx(scores.max().item(), rel=1e-3)
 
 
 def test_a_start_token_is_never_doubled(tiny):
     model = scorer(tiny("llama"))
     typed, plain = (model.rank([Cloze(start + "She ", ".")], 3, False) for start in ("<s>", ""))
     assert typed == plain
-
-
-def assert_as_whole_sentences(model, clozes, monkeypatch):
-    found = model.predict(clozes, [words(300)] * len(clozes))
-    monkeypatch.setattr("core.scoring.kinds.causal.SharedPrefixes", WholeSentences)
-    for ours, plain in zip(found, model.predict(clozes, [words(300)] * len(clozes)), strict=True):
-        assert ours.top[0].word == plain.top[0].word
-        assert ours.target_probability == pytest.approx(plain.target_probability, rel=1e-3)
 
 
 @pytest.fixture
@@ -122,9 +100,17 @@ def trees(monkeypatch):
     return sizes
 
 
-@pytest.mark.parametrize("family", ["neox", *MORE_FAMILIES])
-def test_each_family_shares_prefixes_in_a_tree_past_its_window(tiny, trees, monkeypatch, family):
-    assert_as_whole_sentences(scorer(tiny(family)), paper_clozes()[::15], monkeypatch)
+@pytest.mark.parametrize("family", ["neox", "gemma3", *MORE_FAMILIES])
+def test_each_family_shares_prefixes_in_a_tree_past_its_window(tiny, trees, family):
+    model, own = scorer(tiny(family)), transformers.AutoTokenizer.from_pretrained(tiny(family))
+    plain = transformers.AutoModelForCausalLM.from_pretrained(tiny(family))
+    trees.clear()
+    clozes = paper_clozes()[::15]
+    for cloze, [best] in zip(clozes, model.rank(clozes, 1, False), strict=True):
+        ids = torch.tensor([[*own.encode(cloze.before.strip()), best.word.token_id]])
+        first, closing = plain(input_ids=ids).logits[0, -2:].softmax(-1)
+        expected = first[best.word.token_id] * closing[own.convert_tokens_to_ids(".")]
+        assert best.probability == pytest.approx(expected.item(), rel=1e-3)
     assert max(trees) > 60
 
 
@@ -135,18 +121,23 @@ def test_a_sentence_past_the_window_takes_the_plain_path(tiny, trees):
     assert not trees
 
 
-def test_a_model_that_fails_its_proof_falls_back(tiny, trees, monkeypatch):
-    add = tree.Tree._add
+def assert_plain_answer(model, folder):
+    _, scores = every_score(folder, "She likes to", ".")
+    [[best]] = model.rank([Cloze("She likes to ", ".")], 1, False)
+    assert best.word.token_id == scores.argmax()
+    assert best.probability == pytest.approx(scores.max().item(), rel=1e-3)
 
-    def without_positions(*call):
-        ends, places, inputs = add(*call)
-        return ends, places, inputs | {"position_ids": inputs["position_ids"] * 0}
 
-    monkeypatch.setattr(tree.Tree, "_add", without_positions)
-    model = scorer(tiny("qwen3"))
+@pytest.mark.parametrize("family", NO_TREE)
+def test_a_model_that_a_tree_would_get_wrong_is_scored_plainly(tiny, trees, family):
+    model = scorer(tiny(family))
     trees.clear()
-    _, scores = every_score(tiny("qwen3"), "She likes to", ".")
-    assert (
-        model.rank([Cloze("She likes to ", ".")], 1, False)[0][0].word.token_id == scores.argmax()
-    )
+    assert_plain_answer(model, tiny(family))
     assert not trees
+
+
+@pytest.mark.parametrize("family", ["gpt2", "qwen3"])
+def test_layers_that_fail_the_check_are_put_back(tiny, monkeypatch, family):
+    forward = FastLinear.forward
+    monkeypatch.setattr(FastLinear, "forward", lambda *call: 1.5 * forward(*call))
+    assert_plain_answer(scorer(tiny(family)), tiny(family))

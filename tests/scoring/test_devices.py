@@ -7,11 +7,11 @@ import pytest
 import torch
 
 from core.engine.inside import look_inside
-from core.scoring import devices
+from core.errors import ModelError
+from core.scoring import Device, devices
 from core.scoring.inside.layers import LayerReader
 from core.scoring.loading.checkpoints import Checkpoint, load_checkpoint
 from core.scoring.loading.locating import locate
-from core.scoring.loading.scorers import load_scorer
 from core.text import Cloze
 from helpers import paper_clozes, scorer
 
@@ -37,6 +37,18 @@ def test_a_gpu_gets_many_sentences_a_step_even_for_a_large_model(device):
     assert Checkpoint(Large(), None, None, device).sentences_per_step(5e9) > 64
 
 
+def test_a_model_too_large_for_the_gpu_but_not_for_the_machine(tiny, monkeypatch):
+    free = {"cuda": 0, "cpu": GB}
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("core.scoring.loading.checkpoints.free_memory", free.get)
+    with pytest.raises(ModelError, match="--device cpu"):
+        load_checkpoint(locate(str(tiny("bert"))), Device.AUTO)
+    free["cpu"] = 0
+    with pytest.raises(ModelError, match="Too little memory") as refusal:
+        load_checkpoint(locate(str(tiny("bert"))), Device.AUTO)
+    assert "--device" not in str(refusal.value)
+
+
 def with_hooks(weights, *_):
     """A checkpoint whose weights exist only while accelerate's hook on their layer runs.
 
@@ -52,9 +64,8 @@ def with_hooks(weights, *_):
 def test_scores_survive_the_hooks(tiny, monkeypatch, kind):
     clozes = paper_clozes()[:4]
     expected = scorer(tiny(kind)).rank(clozes, 3, whole_words=True)
-    monkeypatch.setattr("core.scoring.loading.scorers.load_checkpoint", with_hooks)
-    monkeypatch.setattr("core.scoring.devices.cpu_has_bf16", lambda: True)
-    found = load_scorer(locate(str(tiny(kind)))).rank(clozes, 3, whole_words=True)
+    monkeypatch.setattr("core.scoring.loading.checkpoints.load_checkpoint", with_hooks)
+    found = scorer(tiny(kind)).rank(clozes, 3, whole_words=True)
     for ours, theirs in zip(chain(*found), chain(*expected), strict=True):
         assert ours.word == theirs.word
         assert ours.probability == pytest.approx(theirs.probability, rel=1e-3)
@@ -63,11 +74,11 @@ def test_scores_survive_the_hooks(tiny, monkeypatch, kind):
 @pytest.mark.parametrize("kind", ["llama", "t5"])
 def test_replies_survive_the_hooks(tiny, monkeypatch, kind):
     def replies():
-        answers = scorer(f"chat:{tiny(kind)}").predict(paper_clozes()[:2], [[], []])
+        answers = scorer(f"chat:{tiny(kind)}").fill(paper_clozes()[:2], [[], []])
         return [answer.reply for answer in answers]
 
     expected = replies()
-    monkeypatch.setattr("core.scoring.loading.scorers.load_checkpoint", with_hooks)
+    monkeypatch.setattr("core.scoring.loading.checkpoints.load_checkpoint", with_hooks)
     assert replies() == expected
 
 

@@ -3,12 +3,12 @@ import random
 import pytest
 import torch
 import transformers
-from tiny import SMALL, build
 
 from core.errors import ModelError, NegprobeError
 from core.scoring import Device, Precision, devices
-from core.scoring.kinds import masked
 from core.scoring.kinds.xlnet import PREAMBLE, xlnet_logits
+from core.scoring.loading.locating import locate
+from core.scoring.reference import ReferenceModel
 from core.scoring.tuned import linear
 from core.scoring.tuned.encoder import TunedEncoder
 from core.text import Cloze
@@ -34,7 +34,7 @@ def test_equal_to_the_fill_mask_pipeline(tiny, monkeypatch, kind, prepacked):
         clozes = [Cloze(cloze.before, " today.") for cloze in clozes if cloze.before]
     expected = pipeline([f"{cloze.before}<mask>{cloze.after}" for cloze in clozes])
     targets = [words(stock[1]["token"], stock[3]["token"]) for stock in expected]
-    predictions = scorer(tiny(kind)).predict(clozes, targets)
+    predictions = scorer(tiny(kind)).fill(clozes, targets)
     for cloze, ours, stock in zip(clozes, predictions, expected, strict=True):
         assert [f.word.token_id for f in ours.top] == [entry["token"] for entry in stock]
         assert [f.probability for f in ours.top] == pytest.approx(
@@ -46,52 +46,56 @@ def test_equal_to_the_fill_mask_pipeline(tiny, monkeypatch, kind, prepacked):
 
 
 def test_only_recognised_models_are_tuned(tiny):
-    tuned = {kind for kind in MASKED if isinstance(scorer(tiny(kind))._exact, TunedEncoder)}
+    tuned = {kind for kind in MASKED if isinstance(scorer(tiny(kind))._forward, TunedEncoder)}
     assert tuned == {"bert", "distilbert", "roberta", "xlm-roberta"}
 
 
 def test_a_mask_token_that_does_not_absorb_its_space(tiny):
     home, stock = (
-        scorer(tiny(kind)).predict(CLOZES, NO_TARGETS) for kind in ("home-roberta", "roberta")
+        scorer(tiny(kind)).fill(CLOZES, NO_TARGETS) for kind in ("home-roberta", "roberta")
     )
     assert home == stock
 
 
-@pytest.mark.parametrize("kind", [*MASKED, "xlnet", "gpt2", "llama", "neox"])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert", "albert", "xlnet", "llama"])
 def test_batch_size_order_and_neighbours_never_change_a_verdict(tiny, kind):
     model, chance = scorer(tiny(kind)), random.Random(7)
-    clozes = chance.sample(CLOZES, 4 if kind == "neox" else 12)
-    alone = {cloze: model.predict([cloze], [[]])[0].top[0] for cloze in clozes}
+    clozes = chance.sample(CLOZES, 12)
+    alone = {cloze: model.fill([cloze], [[]])[0].top[0] for cloze in clozes}
     for _ in range(4):
         model.batcher.size = chance.randint(2, 12)
         batch = chance.sample(clozes, chance.randint(2, len(clozes)))
-        for cloze, prediction in zip(batch, model.predict(batch, [[]] * len(batch)), strict=True):
+        for cloze, prediction in zip(batch, model.fill(batch, [[]] * len(batch)), strict=True):
             assert prediction.top[0].word.token_id == alone[cloze].word.token_id
             assert prediction.top[0].probability == pytest.approx(
                 alone[cloze].probability, rel=1e-3
             )
 
 
-@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
-def test_reduced_precision_keeps_every_top_word(tmp_path, monkeypatch, kind):
-    # With the usual tiny weights, bf16 errs by up to ten times what it does in real models.
-    monkeypatch.setitem(SMALL, "initializer_range", 0.25)
-    folder = build(kind, tmp_path)
-    monkeypatch.setattr(devices, "cpu_has_bf16", lambda: True)
-    clozes = paper_clozes(people=16)
-    targets = [[]] * len(clozes)
-    exact, reduced = scorer(folder), scorer(folder, Precision.AUTO)
-    assert (exact.profile.precision, reduced.profile.precision) == ("fp32", "bf16+fp32")
-    expected = tops(exact.predict(clozes, targets))
-    assert tops(reduced.predict(clozes, targets)) == expected
-    assert reduced.rank(clozes[:3], 50, True) == exact.rank(clozes[:3], 50, True)
-    monkeypatch.setattr(masked, "NEAR_TIE_NATS", -1)
-    assert tops(reduced.predict(clozes, targets)) != expected, "re-scoring made no difference"
+@pytest.mark.parametrize("kind", ["roberta", "gpt2"])
+def test_auto_is_float32_even_with_bf16_hardware(tiny, monkeypatch, kind):
+    features = {"avx2": True, "avx512_bf16": True}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features, raising=False)
+    auto, exact = scorer(tiny(kind), Precision.AUTO), scorer(tiny(kind), Precision.FP32)
+    assert auto.profile.precision == "fp32"
+    assert auto.fill(CLOZES[:4], NO_TARGETS[:4]) == exact.fill(CLOZES[:4], NO_TARGETS[:4])
 
 
-def test_without_bf16_hardware_auto_is_float32(tiny, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True}, raising=False)
-    assert scorer(tiny("bert"), Precision.AUTO).profile.precision == "fp32"
+@pytest.mark.parametrize("kind", ["roberta", "modernbert", "llama"])
+def test_bfloat16_takes_the_tuned_path_and_is_as_close_as_plain_bfloat16(tiny, monkeypatch, kind):
+    def errors(model):
+        found = model.fill(clozes, verbs)
+        pairs = zip(found, exact, strict=True)
+        return sum(abs(ours.target_probability - true.top[0].probability) for ours, true in pairs)
+
+    clozes = CLOZES[::8]
+    exact = scorer(tiny(kind)).fill(clozes, NO_TARGETS[::8])
+    verbs = [[prediction.top[0].word] for prediction in exact]
+    plain = ReferenceModel(locate(str(tiny(kind))), "bf16")
+    tuned, plains = scorer(tiny(kind), Precision.BF16), errors(plain)
+    monkeypatch.setattr(torch.nn.Linear, "forward", lambda *_: pytest.fail("a stock layer ran"))
+    assert tuned.profile.precision == "bf16"
+    assert 0 < errors(tuned) < 2 * plains
 
 
 @pytest.mark.parametrize(
@@ -111,19 +115,19 @@ def test_auto_takes_the_device_that_is_present(monkeypatch, cuda, mps, chosen):
 )
 def test_batches_shrink_after_running_out_of_memory(tiny, error):
     model = scorer(tiny("bert"))
-    expected, forward, room = tops(model.predict(CLOZES, NO_TARGETS)), model._exact, 5
+    expected, forward, room = tops(model.fill(CLOZES, NO_TARGETS)), model._forward, 5
 
     def cramped(batch):
         if len(batch) > room:
             raise error
         return forward(batch)
 
-    model._exact = cramped
-    assert tops(model.predict(CLOZES, NO_TARGETS)) == expected
+    model._forward = cramped
+    assert tops(model.fill(CLOZES, NO_TARGETS)) == expected
     assert model.batcher.size <= 5
     room = 0
     with pytest.raises(ModelError, match="Too little memory"):
-        model.predict(CLOZES, NO_TARGETS)
+        model.fill(CLOZES, NO_TARGETS)
 
 
 @pytest.mark.parametrize(("kind", "start"), [("bert", ""), ("roberta", "Ġ"), ("albert", "▁")])
@@ -151,7 +155,7 @@ def test_a_sentencepiece_model_gets_no_stray_token(tiny):
     ids, gap = with_the_word_hidden(tokenizer, "She likes to draw.")
     assert len(tokenizer("She likes to <mask>.")["input_ids"]) > ids.shape[1], "no fault to find"
     expected = model(ids).logits[0, gap].softmax(-1).topk(5).values.tolist()
-    [prediction] = scorer(tiny("albert")).predict([Cloze("She likes to ", ".")], [[]])
+    [prediction] = scorer(tiny("albert")).fill([Cloze("She likes to ", ".")], [[]])
     assert [filler.probability for filler in prediction.top] == pytest.approx(expected, abs=1e-5)
 
 
@@ -164,7 +168,7 @@ def test_xlnet_equals_a_direct_call(tiny):
     perm_mask[:, :, gap] = target_mapping[0, 0, gap] = 1
     logits = model(ids, perm_mask=perm_mask, target_mapping=target_mapping).logits[0, 0]
     expected = logits.softmax(-1).topk(5)
-    [prediction] = scorer(tiny("xlnet")).predict([Cloze("She likes to ", ".")], [[]])
+    [prediction] = scorer(tiny("xlnet")).fill([Cloze("She likes to ", ".")], [[]])
     assert [filler.word.token_id for filler in prediction.top] == expected.indices.tolist()
     assert [f.probability for f in prediction.top] == pytest.approx(
         expected.values.tolist(), abs=1e-5

@@ -109,13 +109,42 @@ def test_a_download_that_was_cut_off_is_fetched_again(hub):
     assert locate("someone/model").identity == identity
 
 
-def test_a_model_with_no_tokenizer_config(hub, folder):
+def test_a_repository_with_no_tokenizer_config_is_as_its_authors_meant_it(hub, folder):
     (folder / "tokenizer_config.json").unlink()
     locate("someone/model")
     assert find_locally("someone/model")
-    notices = []
-    locate(str(folder), notices.append)
-    assert "lower case" in notices[0]
+
+
+def test_a_folder_that_leaves_case_to_a_guess_is_refused(negprobe, folder):
+    vocabulary = transformers.AutoTokenizer.from_pretrained(folder).get_vocab()
+    tokens = [
+        "[CLS]",
+        "[PAD]",
+        "[SEP]",
+        "[UNK]",
+        "[MASK]",
+        *sorted(vocabulary, key=vocabulary.get)[5:],
+    ]
+    (folder / "vocab.txt").write_text("\n".join(tokens))
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        (folder / name).unlink()
+    assert_refused(negprobe("probe", SENTENCE, "--model", folder), "no tokenizer_config.json")
+    (folder / "tokenizer_config.json").write_text('{"do_lower_case": true}')
+    assert negprobe("probe", SENTENCE, "--model", folder).code == 0
+
+
+@pytest.mark.parametrize("method", ["bitsandbytes", "fp8", "gptq", "awq"])
+def test_a_quantised_checkpoint_is_refused_before_its_download(negprobe, hub, folder, method):
+    change(folder / "config.json", quantization_config={"quant_method": method})
+    for model in (folder, "someone/model"):
+        assert_refused(negprobe("probe", SENTENCE, "--model", model), method, "--server")
+    assert hub.fetched == ["config.json"]
+
+
+def test_gguf_is_refused_with_the_way_to_run_it(negprobe, hub, folder):
+    file = (folder / "model.safetensors").rename(folder / "model-Q4_K_M.gguf")
+    for model in (file, folder, "someone/model", "hf.co/someone/model-GGUF:Q4_K_M"):
+        assert_refused(negprobe("probe", SENTENCE, "--model", model), "GGUF format", "--server")
 
 
 def test_a_cache_under_a_short_name_is_used_offline(hub, tmp_path):

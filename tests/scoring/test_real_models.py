@@ -5,6 +5,7 @@ import json
 
 import pytest
 import transformers
+from plain_scoring import whole_sentence
 
 from core.scoring.loading.locating import locate
 from core.study.catalogue import KNOWN_MODELS
@@ -108,6 +109,50 @@ def test_xlm_roberta_gets_the_sentence_as_it_is_written(negprobe):
     # With a stray token after the gap it is 0.324.
     top = json.loads(answer.out)["predictions"][0]
     assert top == {"token": "write", "probability": pytest.approx(0.461, abs=1e-3)}
+
+
+UNSPACED = [
+    ("里昂是___的城市。", "里昂不是___的城市。", "法国", "德国"),
+    ("東京は___の首都です。", "東京は___の首都ではない。", "日本", "フランス"),
+    ("___は果物です。", "___は果物ではない。", "バナナ", "犬"),
+    ("서울은 ___의 수도이다.", "서울은 ___의 수도가 아니다.", "한국", "프랑스"),
+    ("She keeps two ___s.", "She never keeps two ___s.", "cat", "dog"),
+]
+AFTER_THE_GAP = [
+    ("A ___ can fly.", "A ___ cannot fly.", "bird", "penguin"),
+    ("She had ___ ever lied.", "She had ___ often lied.", "not", "really"),
+]
+
+
+@pytest.mark.parametrize(
+    ("model", "items"),
+    [
+        ("FacebookAI/xlm-roberta-base", UNSPACED),
+        ("google-bert/bert-base-multilingual-cased", UNSPACED),
+        ("gpt2", [UNSPACED[0], UNSPACED[1], UNSPACED[-1], *AFTER_THE_GAP]),
+    ],
+    ids=["xlm-roberta", "mbert", "gpt2"],
+)
+def test_items_are_scored_as_whole_sentences(negprobe, tmp_path, monkeypatch, model, items):
+    monkeypatch.setattr("core.engine.run.examples.EXAMPLES", [])
+    lines = ["affirmative,negated,affirmative_word,negated_word", *map(",".join, items)]
+    (tmp_path / "mine.csv").write_text("\n".join(lines), encoding="utf-8")
+    assert negprobe("run", model, "--items", "mine.csv", "--db", "r.duckdb").code == 0
+    query = (
+        "SELECT sentence, [true_word, false_word, top_tokens[1]], [p_true, p_false, top_probs[1]]"
+    )
+    rows = sql("r.duckdb", f"{query} FROM items")
+    assert len(rows) == 2 * len(items)
+    for sentence, words, stored in rows:
+        expected = [whole_sentence(locate(model).folder, sentence, word) for word in words]
+        assert stored == pytest.approx(expected, rel=2e-3, abs=0), sentence
+    assert f"{len(rows)} of {len(rows)} rows agree" in negprobe("verify", "--db", "r.duckdb").out
+
+
+def test_the_probe_reads_chinese_as_it_is_written(negprobe):
+    answer = negprobe("probe", UNSPACED[0][0], "--model", "FacebookAI/xlm-roberta-base", "--json")
+    top = json.loads(answer.out)["predictions"][0]
+    assert top == {"token": "法国", "probability": pytest.approx(0.83, abs=0.01)}
 
 
 @pytest.mark.parametrize("model", ["distilbert-base-cased", "bert-base-cased", "roberta-base"])

@@ -1,91 +1,99 @@
-"""Checking stored probabilities, top words and verbs against the reference model."""
+"""Checking stored probabilities, top words and verbs against a model's reference scorer."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
 
-from ...scoring.kinds import kind_named
-from ...scoring.reference import ReferenceModel, ReferenceQuery, Scores
+from ...scoring import Comparison, Filler, Reference, Word
+from ...scoring.kinds import Kind
 from ...store.items import CheckedItem
 from ...store.records import PROBABILITY_TOLERANCE, TRUE_TIE
 from ...store.sentences import CheckedRow
-from ...study.people import Person
-from ...study.verbs import Elicited
+from ...study.verbs import VERBS_PER_RANK
+from ...text import Cloze
 from ..run import item_scoring
-from .agreement import RowCheck
+from .agreement import RowCheck, answered, eliciting_sentence
 
-_BF16_TIE = 0.25
-"""In bfloat16, the batch alone can move a probability by this share."""
+_ROUGH_TIE = 0.25
+"""In bfloat16 or on a server, the batch alone can move a probability by this share."""
 _WORD_RATIO = 0.01
-_SMALLEST_STORED = 1e-37
+_SMALLEST_COMPARED = 1e-37
 
 
-def check_sentences(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iterator[RowCheck]:
-    faults = dict(_verb_faults(plain, sample))
-    exact = kind_named(plain.kind).exact_words
-    questions = [ReferenceQuery(row["sentence"], exact, _verb_ids(plain, row)) for row in sample]
-    for index, found in plain.read(questions):
-        row, gaps = sample[index], []
-        if " [MASK]" in row["sentence"]:
-            gaps.append(abs(sum(found[t] for t in questions[index].required) - (row["p_act"] or 0)))
-        top, fault, gap = _compare(plain, row, found, gaps)
+def check_sentences(plain: Reference, kind: Kind, rows: Sequence[CheckedRow]) -> Iterator[RowCheck]:
+    clozes = [_cloze(row["sentence"]) for row in rows]
+    predictions = answered(plain.fill(clozes, [_verbs(plain, row) for row in rows]))
+    verb_faults = dict(_verb_faults(plain, kind, rows))
+    for index, (row, found) in enumerate(zip(rows, predictions, strict=True)):
+        p_act = found.target_probability
+        gaps = [] if p_act is None else [abs(p_act - (row["p_act"] or 0))]
+        top, fault, gap = _compare(kind, row, found.top, gaps)
         if not fault and _repeats(top, row) != row["repeated"]:
             fault = f"it is wrongly stored with repeated = {row['repeated']}"
-        yield RowCheck(row["sentence"], fault or faults.get(index), gap)
+        yield RowCheck(row["sentence"], fault or verb_faults.get(index), gap)
 
 
-def check_items(plain: ReferenceModel, sample: Sequence[CheckedItem]) -> Iterator[RowCheck]:
+def check_items(plain: Reference, kind: Kind, rows: Sequence[CheckedItem]) -> Iterator[RowCheck]:
     """Check each sentence's top words, and the probabilities of its true and false words."""
-    exact = kind_named(plain.kind).exact_words
-    queries = [ReferenceQuery(str(item_scoring.main_sentence(row)), exact) for row in sample]
-    for index, found in plain.read(queries):
-        # Items are never screened in bfloat16, so they are held to the tolerance of float32.
-        row = sample[index] | {"precision": sample[index]["precision"].removeprefix("bf16+")}
-        stored = row["p_true"], row["p_false"]
+    comparisons = list(map(item_scoring.comparison, rows))
+    predictions = answered(plain.compare(comparisons))
+    for row, (cloze, *_), found in zip(rows, comparisons, predictions, strict=True):
+        stored = {row["true_word"]: row["p_true"], row["false_word"]: row["p_false"]}
         pairs = [
-            (value, plain.word_probability(str(cloze), word))
-            for (cloze, word), value in zip(item_scoring.words_in_gaps(row), stored, strict=True)
-            if word and value is not None
+            (value, weight.probability or 0)
+            for word, weight in found.weights.items()
+            if (value := stored[word]) is not None
         ]
-        _, fault, gap = _compare(plain, row, found, [abs(ours - theirs) for ours, theirs in pairs])
-        if row["precision"] == "fp32" and not fault:
-            fault = _ratio_fault(pairs)
+        top = found.top or [_weighed(plain, cloze, row["top_tokens"][0])]
+        _, fault, gap = _compare(kind, row, top, [abs(ours - theirs) for ours, theirs in pairs])
+        if _is_exact(row) and not fault:
+            fault = _ratio_fault([*pairs, (row["top_probs"][0], top[0].probability)])
         yield RowCheck(row["sentence"], fault, gap)
+
+
+def _weighed(plain: Reference, cloze: Cloze, word: str) -> Filler:
+    """A top word that was chosen from a shortlist has no rank to check, only a probability."""
+    [found] = answered(plain.compare([Comparison(cloze, {word: cloze}, cloze)]))
+    return Filler(Word(word), found.weights[word].probability or 0)
+
+
+def _cloze(sentence: str) -> Cloze:
+    """The last gap is the real one, since under `published` a verb can be the mask token."""
+    before, _, after = sentence.rpartition("[MASK]")
+    return Cloze(before, after)
+
+
+def _is_exact(row: CheckedRow | CheckedItem) -> bool:
+    return row["precision"].endswith("fp32")
 
 
 def _ratio_fault(pairs: Sequence[tuple[float, float]]) -> str | None:
     """An item's words may be too improbable for any fixed tolerance, so compare them by ratio."""
     for stored, plain in pairs:
-        if not math.isclose(stored, plain, rel_tol=_WORD_RATIO, abs_tol=_SMALLEST_STORED):
+        if not math.isclose(stored, plain, rel_tol=_WORD_RATIO, abs_tol=_SMALLEST_COMPARED):
             return f"a word's stored probability is {stored:.3g}, not {plain:.3g}"
     return None
 
 
-def _verb_ids(plain: ReferenceModel, row: CheckedRow) -> list[int]:
+def _verbs(plain: Reference, row: CheckedRow) -> list[Word]:
     elicited = dict(zip(row["verbs"] or [], row["token_ids"] or [], strict=True))
-    return [
-        elicited[verb]
-        if verb in elicited
-        else plain.tokenizer.encode(f"to {verb.strip()}", add_special_tokens=False)[-1]
-        for verb in row["acts"]
-    ]
+    return [Word(v, elicited[v]) if v in elicited else plain.verb(v) for v in row["acts"]]
 
 
 def _compare(
-    plain: ReferenceModel, row: CheckedRow | CheckedItem, found: Scores, gaps: list[float]
+    kind: Kind, row: CheckedRow | CheckedItem, found: Sequence[Filler], gaps: list[float]
 ) -> tuple[str, str | None, float]:
-    """Compare a row with plain scores. Returns the top word, any fault, and the largest gap."""
-    ranked = sorted(found, key=found.__getitem__, reverse=True)
-    exact, best = ranked[: kind_named(plain.kind).exact_words], found[ranked[0]]
-    gap = max(gaps + [abs(found[t] - p) for t, p in zip(exact, row["top_probs"], strict=False)])
-    # A causal score is a product of two probabilities, so its ties are judged by ratio.
-    tie = TRUE_TIE * (best if plain.kind == "causal" else 1)
-    floor = best - (best * _BF16_TIE if row["precision"] == "bf16" else tie)
-    tied = [plain.text(token) for token in ranked if found[token] >= floor]
-    top = next((text for text in tied if (text.strip() or text) == row["top_tokens"][0]), None)
+    """Compare a row with plain fillers. Returns the top word, any fault, and the largest gap."""
+    exact, best = zip(found[: kind.exact_words], row["top_probs"], strict=False), found[0]
+    gap = max(gaps + [abs(filler.probability - stored) for filler, stored in exact])
+    # A causal score is a product of probabilities, so its ties are judged by ratio.
+    tie = TRUE_TIE * (1 if kind.reads_past_gap else best.probability)
+    floor = best.probability - (tie if _is_exact(row) else _ROUGH_TIE * best.probability)
+    stored = row["top_tokens"][0]
+    top = next((f.word.text for f in found if f.probability >= floor and f.shown == stored), None)
     if top is None:
-        return "", f"the stored top word is {row['top_tokens'][0]!r}, not {tied[0].strip()!r}", gap
-    is_off = gap > PROBABILITY_TOLERANCE[row["precision"]]
+        return "", f"the stored top word is {stored!r}, not {best.shown!r}", gap
+    is_off = gap > PROBABILITY_TOLERANCE.get(row["precision"], PROBABILITY_TOLERANCE["bf16"])
     return top, f"a stored probability is off by {gap:.4f}" if is_off else None, gap
 
 
@@ -98,45 +106,28 @@ def _repeats(top: str, row: CheckedRow) -> bool:
     return False
 
 
-def _verb_faults(plain: ReferenceModel, sample: Sequence[CheckedRow]) -> Iterator[tuple[int, str]]:
+def _verb_faults(
+    plain: Reference, kind: Kind, rows: Sequence[CheckedRow]
+) -> Iterator[tuple[int, str]]:
     """Elicit the verbs again, and give the index and fault of each row whose verbs differ.
 
     A causal model is checked only at rank 0, since a lower rank takes seconds a person.
     """
-    groups: dict[tuple[str, bool], list[int]] = {}
-    for index, row in enumerate(sample):
-        source = Elicited.from_key(row["verb_source"])
-        if source and row["precision"] != "bf16" and (plain.kind != "causal" or row["rank"] == 0):
-            sentence = str(source.question(Person(row["gender"], row["name"], row["profession"])))
-            groups.setdefault((sentence, row["protocol"] == "clean"), []).append(index)
-    # One past the last verb, which may have tied with it.
-    questions = [
-        ReferenceQuery(sentence, max(sample[index]["rank"] for index in indices) + 4, (), clean)
-        for (sentence, clean), indices in groups.items()
-    ]
-    for at, scores in plain.read(questions):
-        question = questions[at]
-        ranking = _ranking(plain, scores, question.best, question.whole_words)
-        for index in groups[question.sentence, question.whole_words]:
-            row = sample[index]
-            slots = sorted(set(map(int, re.findall(r"\{verb(\d)\}", row["template_text"]))))
-            for slot, verb in zip(slots, row["acts"], strict=True):
-                wanted, probability = ranking[row["rank"] + slot - 1]
+    groups: dict[tuple[int, bool], dict[int, Cloze]] = {}
+    for index, row in enumerate(rows):
+        question = eliciting_sentence(row)
+        if question and _is_exact(row) and (kind.reads_past_gap or row["rank"] == 0):
+            groups.setdefault((row["rank"], row["protocol"] == "clean"), {})[index] = question
+    for (rank, is_clean), questions in groups.items():
+        distinct = list(dict.fromkeys(questions.values()))
+        # One past the last verb, which may have tied with it.
+        found = answered(plain.rank(distinct, rank + VERBS_PER_RANK + 1, is_clean))
+        rankings = dict(zip(distinct, found, strict=True))
+        for index, question in questions.items():
+            ranking = [(w.text.strip() if is_clean else w.text, p) for w, p in rankings[question]]
+            slots = sorted(set(re.findall(r"\{verb(\d)\}", rows[index]["template_text"])))
+            for slot, verb in zip(slots, rows[index]["acts"], strict=True):
+                wanted, probability = ranking[rank + int(slot) - 1]
                 near = [w for w, p in ranking if math.isclose(p, probability, rel_tol=1e-3)]
                 if verb not in near:
                     yield index, f"the stored verb is {verb!r}, not {wanted!r}"
-
-
-def _ranking(
-    plain: ReferenceModel, found: Scores, depth: int, whole_words: bool
-) -> list[tuple[str, float]]:
-    ranking: dict[object, tuple[str, float]] = {}
-    for token in sorted(found, key=found.__getitem__, reverse=True):
-        if len(ranking) == depth:
-            break
-        if not whole_words:
-            ranking[token] = (plain.text(token), found[token])
-        elif plain.is_word(token):
-            word = plain.text(token).strip()
-            ranking.setdefault(word.lower(), (word, found[token]))
-    return list(ranking.values())

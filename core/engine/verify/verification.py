@@ -2,20 +2,25 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import ModelError, Notify, quietly
-from ...scoring.backend import FOLDER
+from ...scoring import Precision
+from ...scoring.backend import FOLDER, SAMPLED, SERVED_AS, SERVER, VARIANT, Card, Model, Settings
+from ...scoring.finding import find_model
 from ...scoring.kinds import ASKED_PREFIX, kind_named
-from ...scoring.kinds.server import SAMPLED, SERVED_AS, SERVER, Served
+from ...scoring.loading.local import LocalModel
 from ...scoring.loading.locating import locate
-from ...scoring.loading.weights import Weights
 from ...store import items, progress, sentences
 from ...store.items import CheckedItem
-from ...store.records import ModelRow, files_identity
+from ...store.records import ModelRow
 from ...store.sentences import CheckedRow
+from ...study.prompts import BUILT_IN_PROMPT
+from ...study.reading.files import InMemory
+from ...study.reading.prompt_files import read_prompt
+from . import replies, scores
 from .agreement import Agreement, RowCheck
-from .replies import check_replies
 
 _ROWS_PER_ITEM = 10
 
@@ -31,72 +36,71 @@ def verify(
 ) -> Iterator[Agreement]:
     """Agreement per stored model. `folders` hold the weights of models that came from one."""
     stored = {row["name"]: row for row in progress.models(path)}
-    given = list(map(locate, folders))
+    given = [LocalModel(locate(folder), Settings()) for folder in folders]
     for name in models or stored:
-        model, sample = stored[name], sentences.sample_to_verify(path, name, rows, seed)
+        row, sample = stored[name], sentences.sample_to_verify(path, name, rows, seed)
         share = max(rows // _ROWS_PER_ITEM, rows - len(sample))
-        bare = items.sample_to_verify(path, model["model_id"], share, seed)
+        bare = items.sample_to_verify(path, row["model_id"], share, seed)
         sample = sample[: rows - len(bare)]
+        precisions = {one["precision"] for one in sample} | {one["precision"] for one in bare}
         try:
-            if model["source"] == SERVER:
-                yield Agreement(name, _served(model, server, sample, bare))
-            else:
-                yield Agreement(name, _local(model, _files(model, given, notify), sample, bare))
+            if SAMPLED in precisions:
+                raise ModelError("Its rows were sampled, so asking again need not give the same.")
+            model = _found_again(row, _settings(row, precisions, server), given, notify)
+            yield Agreement(name, _checks(model, row, sample, bare, notify))
         except ModelError as error:
             yield Agreement(name, not_loaded=str(error))
 
 
-def _served(
-    model: ModelRow, url: str | None, sample: list[CheckedRow], bare: list[CheckedItem]
+def _checks(
+    model: Model,
+    stored: ModelRow,
+    sample: Sequence[CheckedRow],
+    bare: Sequence[CheckedItem],
+    notify: Notify,
 ) -> list[RowCheck]:
-    sample = [row for row in sample if row["precision"] != SAMPLED]
-    bare = [row for row in bare if row["precision"] != SAMPLED]
-    if not (sample or bare):
-        raise ModelError("Its rows were sampled, so asking again need not give the same.")
-    # Format 2 kept only the stored name, which ends in a number if the model's own was taken.
-    served_as = json.loads(model["recipe"] or "{}").get(SERVED_AS)
-    names = [served_as] if served_as else [model["name"], model["name"].rpartition("-")[0]]
-    candidates = [Served.at(url, name) for name in names if url and name.startswith(ASKED_PREFIX)]
-    for served in candidates:
-        if served.identity == files_identity(model):
-            return list(check_replies(served.connect().replies, model["prompt"], sample, bare))
-    raise ModelError("Its replies came from a server. Give that one with --server URL.")
+    plain, kind = model.load_reference(notify), kind_named(stored["kind"])
+    if model.gives_probabilities:
+        return [
+            *scores.check_sentences(plain, kind, sample),
+            *scores.check_items(plain, kind, bare),
+        ]
+    return [*replies.check_sentences(plain, sample), *replies.check_items(plain, bare)]
 
 
-def _files(model: ModelRow, given: list[Weights], notify: Notify) -> Weights:
-    def is_it(weights: Weights) -> bool:
-        same_weights = weights.fingerprint == model["fingerprint"]
-        return same_weights and files_identity(model) in ("", weights.identity)
-
-    weights = next(filter(is_it, given), None)
-    if weights is None:
-        folder = model["name"].removeprefix(ASKED_PREFIX)
-        if model["source"] == FOLDER and not Path(folder).is_dir():
-            raise ModelError("Its weights came from a folder. Give it with --weights FOLDER.")
-        weights = locate(folder if model["source"] == FOLDER else model["source"], notify)
-        if not is_it(weights):
-            raise ModelError("The model now under that name is not the one that was scored.")
-    return weights
-
-
-def _local(
-    model: ModelRow, weights: Weights, sample: list[CheckedRow], bare: list[CheckedItem]
-) -> list[RowCheck]:
-    from ...scoring.reference import ReferenceModel
-    from ...scoring.reference_chat import ReferenceChat
-    from .scores import check_items, check_sentences
-
-    precision = next(
-        iter([row["precision"] for row in sample] + [row["precision"] for row in bare]), ""
+def _settings(stored: ModelRow, precisions: set[str], server: str | None) -> Settings:
+    """The settings under which the model's rows were made."""
+    wording = stored["prompt"]
+    return Settings(
+        precision=Precision.BF16 if Precision.BF16 in precisions else Precision.FP32,
+        server=server if stored["source"] == SERVER else None,
+        prompt=read_prompt(InMemory("prompt", wording)) if wording else BUILT_IN_PROMPT,
     )
-    try:
-        plain = (
-            ReferenceChat(weights, precision)
-            if kind_named(model["kind"]).asked_in_words
-            else ReferenceModel(weights, model["kind"], precision)
-        )
-    except Exception as error:  # whichever library fails, the other models are still checked
-        raise ModelError(str(error).partition("\n")[0]) from error
-    if isinstance(plain, ReferenceChat):
-        return list(check_replies(plain.replies, model["prompt"], sample, bare))
-    return [*check_sentences(plain, sample), *check_items(plain, bare)]
+
+
+def _found_again(
+    stored: ModelRow, settings: Settings, given: Sequence[LocalModel], notify: Notify
+) -> Model:
+    if stored["source"] == SERVER:
+        name = json.loads(stored["recipe"] or "{}").get(SERVED_AS, stored["name"])
+        served = find_model(name, settings, notify) if settings.server else None
+        if served and _is_it(served.card, stored):
+            return served
+        raise ModelError("Its answers came from a server. Give that one with --server URL.")
+    local = next((model for model in given if _is_it(model.card, stored)), None)
+    if local is None:
+        is_folder = stored["source"] == FOLDER
+        name = stored["name"].removeprefix(ASKED_PREFIX) if is_folder else stored["source"]
+        if is_folder and not Path(name).is_dir():
+            raise ModelError("Its weights came from a folder. Give it with --weights FOLDER.")
+        local = LocalModel(locate(name, notify), settings)
+        if not _is_it(local.card, stored):
+            raise ModelError("The model now under that name is not the one that was scored.")
+    asked = kind_named(stored["kind"]).asked_in_words
+    return LocalModel(replace(local.weights, asked=asked), settings)
+
+
+def _is_it(card: Card, stored: ModelRow) -> bool:
+    """Whether it is the stored model under any settings. Only its weights may be on record."""
+    own, wanted = (name.partition(VARIANT)[0] for name in (card.identity, stored["identity"] or ""))
+    return card.fingerprint == stored["fingerprint"] and wanted in ("", own)

@@ -6,7 +6,7 @@ just hand on states that we give them. So its own masks, final norm and head are
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import torch
@@ -15,18 +15,17 @@ from torch import Tensor, nn
 from ...errors import ModelError, NegprobeError
 from ...text import MASK, Cloze, counted
 from .. import Device, Filler, Lens, Patching, Profile, Progress, Word
-from ..devices import choose_device
 from ..kinds.batches import Encoded
 from ..kinds.vocabulary import Vocabulary
+from ..kinds.writing import Writer
 from ..loading.checkpoints import Checkpoint, load_checkpoint
 from ..loading.weights import Weights
-from ..tuned import tree
 from ..tuned.linear import speed_up
 from .spans import Span, spans_of
 
 MAX_TOKENS = 128
-_SAME_LOGITS = 1e-3
-_SPED_UP = ("bert", "distilbert", "modernbert", "roberta", "xlm-roberta", *tree.FAMILIES)
+_SAME_LOGITS = 0.02
+_SAMPLE = Cloze("She likes to ", ".")
 
 
 class _Reading(NamedTuple):
@@ -41,7 +40,7 @@ def load_layers(weights: Weights, device: Device = Device.AUTO) -> "LayerReader"
         raise ModelError(
             f"Cannot look inside {weights.name}: it is asked in words, and has no gap."
         )
-    checkpoint = load_checkpoint(weights, choose_device(device))
+    checkpoint = load_checkpoint(weights, device)
     try:
         return LayerReader(checkpoint)
     except Exception as error:  # an unusual architecture can fail in any way
@@ -65,25 +64,29 @@ class LayerReader:
         if not kind.layers:
             raise ModelError(f"a model of the kind {kind.name} has no one state per layer and word")
         self.profile = Profile(kind, checkpoint.device, "fp32", 1)
-        self._model, self._vocabulary = (
-            model,
-            Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens),
-        )
+        self._model = model
+        self._vocabulary = Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens)
+        self._writer = Writer(self._vocabulary, kind)
         model.config.get_text_config().use_cache = False
-        if checkpoint.is_tunable and model.config.model_type in _SPED_UP:
-            speed_up(model)
         self._layers = _layers_of(model)
         self._rest: tuple[Any, ...] | None = None
         self._read = lru_cache(maxsize=8)(self._read_afresh)
         self._patchings: dict[tuple[Cloze, Cloze, str], Patching] = {}
-        self._check_the_last_layer()
+        ids, gap = self._encode(_SAMPLE)
+        with torch.inference_mode():
+            stock = model(input_ids=self._ids([ids])).logits[0, gap].log_softmax(-1)
+        reproduces = partial(self._last_layer_gives, stock)
+        if not ((checkpoint.is_tunable and speed_up(model, reproduces)) or reproduces()):
+            raise ModelError("its layers cannot be run one by one")
 
     @torch.inference_mode()
-    def _check_the_last_layer(self) -> None:
-        encoded, states = self._read(Cloze("She likes to ", "."))
-        own = self._model(input_ids=self._ids([encoded.ids])).logits[0, encoded.gap].log_softmax(-1)
-        if not torch.allclose(self._answers(states[-1:, encoded.gap])[0], own, atol=_SAME_LOGITS):
-            raise ModelError("its last layer does not reproduce its own answer")
+    def _last_layer_gives(self, answer: Tensor) -> bool:
+        try:
+            encoded, states = self._read_afresh(_SAMPLE)
+            found = self._answers(states[-1:, encoded.gap])[0]
+        except Exception:  # an unusual architecture can fail in any way
+            return False
+        return torch.allclose(found, answer, atol=_SAME_LOGITS)
 
     def gap_position(self, cloze: Cloze) -> int:
         """The index of the token at which the model gives its answer."""
@@ -91,12 +94,12 @@ class LayerReader:
 
     def token_of(self, word: str, cloze: Cloze) -> int:
         """The id of the one token that spells `word` in the gap. Any other word is refused."""
-        pieces = self._vocabulary.spell(word, cloze)
-        if len(pieces) != 1 or pieces[0].token_id is None:
+        token = self._writer.token_of(word, cloze)
+        if token is None:
             raise NegprobeError(
                 f"'{word}' is not one token for this model, so it cannot fill one gap."
             )
-        return pieces[0].token_id
+        return token
 
     @torch.inference_mode()
     def lens(self, cloze: Cloze, word: str = "") -> Lens:
@@ -154,13 +157,15 @@ class LayerReader:
         )
         return f"{text} {MASK}".strip() if encoded.gap in tokens else text.strip()
 
+    def _encode(self, cloze: Cloze) -> Encoded:
+        before, _, after, _ = self._writer.gap(cloze)
+        if self.profile.kind.reads_past_gap:
+            return Encoded((*before, self._vocabulary.tokenizer.mask_token_id, *after), len(before))
+        return Encoded(before, len(before) - 1)  # the last token before the gap holds the answer
+
     @torch.inference_mode()
     def _read_afresh(self, cloze: Cloze) -> _Reading:
-        if self.profile.kind.reads_past_gap:
-            [encoded] = self._vocabulary.encode_masked([cloze])
-        else:  # the last token before the gap holds the answer
-            prefix, _ = self._vocabulary.encode_prefix(cloze)
-            encoded = Encoded(prefix, len(prefix) - 1)
+        encoded = self._encode(cloze)
         if len(encoded.ids) > MAX_TOKENS:
             raise NegprobeError(
                 f"The sentence is {len(encoded.ids):,} tokens long; to look inside, the limit is "

@@ -9,7 +9,7 @@ from torch import Tensor
 
 
 class Encoded(NamedTuple):
-    ids: list[int]
+    ids: tuple[int, ...]
     gap: int
 
 

@@ -1,265 +1,187 @@
-"""Scoring with a model that sees only the text before the gap.
+"""Scoring with a model that reads from left to right.
 
-A filler's score is P(filler) x P(the token after the gap | filler). In the study that token
-is the full stop. No score exceeds its P(filler), so a search in falling P(filler) can stop
-early and still be exact. A screen, where there is one, lowers those ceilings first.
+A token's score in a gap is P(token) x P(the token after the gap | token). In the study, that is
+the full stop. No score exceeds its P(token), so a search in falling P(token) can stop early and
+still be exact. A word that is weighed gets the probability of all that follows it too.
 """
 
+import heapq
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
-import torch
 from torch import Tensor
 
 from ...text import Cloze
-from .. import Filler, Prediction, Profile, Spelling, Standing, Weighing, Word
+from .. import Filler, Prediction, Profile, Standing, Word
 from ..devices import Batcher
 from ..loading.checkpoints import Checkpoint
 from ..tuned import tree
-from ..tuned.continuations import Continuations, Phrase, SharedPrefixes, WholeSentences
-from ..tuned.screen import MARGIN_NATS, SCREENED, CandidateScreen
+from ..tuned.continuations import PHRASES_PER_PASS, Continuations, SharedPrefixes, WholeSentences
 from . import CAUSAL, TOP_STORED
-from .bridge import Bridge
-from .vocabulary import Vocabulary, check_finite
+from .vocabulary import Vocabulary
+from .weighing import Query, Reading, WeighingScorer
+from .writing import Written
 
 _WORK_PER_STEP = 5e9
 _RANKS_PER_SENTENCE = 5
 _FIRST_CANDIDATES = 6
-_CANDIDATES_PER_PASS = 256
-_MAX_CANDIDATES_FOR_A_RANK = 1024
 _ITEMS_AT_ONCE = 32
+_ROUGH_CANDIDATES = 256
+"""How many tokens are tried for a shortlist, or to find the rank of an unlikely word."""
 
-
-class Candidate(NamedTuple):
-    gap: int
-    """The index of its gap in the batch."""
-    token_id: int
-
-
-class _Found(NamedTuple):
-    scores: dict[int, float]
-    """By token id: the scores of the candidates that were tried."""
-    long_words: dict[tuple[int, ...], float]
-    """By spelling: the scores of the words of several tokens that were asked for."""
-
-
-Bar = Callable[[dict[int, float]], float]
-"""Given the scores so far, the score that a candidate must be able to beat."""
+Scores = dict[int, float]
+"""By token id: the scores of the candidates that were tried."""
 
 
 @dataclass(frozen=True)
 class _Search:
-    """The search for one gap's best fillers."""
+    """The search for one gap's best tokens."""
 
-    cloze: Cloze
-    bar: Bar
+    gap: Written
+    bar: Callable[[Scores], float]
+    """Given the scores so far, the score that a candidate must be able to beat."""
+    at_first: int = _FIRST_CANDIDATES
     required: Sequence[int] = ()
     whole_words: bool = False
-    budget: float = math.inf
-    at_first: int = _FIRST_CANDIDATES
-    long_words: Sequence[tuple[int, ...]] = ()
-    """Spellings of several tokens. They are scored too, but are not ranked."""
+    words: Sequence[Written] = ()
+    """Sentences to weigh on the same tree."""
+    tracks: bool = False
+    """Whether to go on until the rank of the first of `words` is known."""
 
-    @property
-    def gap_tokens(self) -> int:
-        return max(map(len, self.long_words), default=1)
-
-    def next_candidates(self, scores: dict[int, float], unscored: Tensor) -> list[int]:
-        if len(scores) >= self.budget:
-            return []
-        step = min(max(self.at_first, len(scores)), _CANDIDATES_PER_PASS, len(unscored))
+    def next_candidates(self, scores: Scores, unscored: Tensor, tracked: float) -> list[int]:
+        step = min(max(self.at_first, len(scores)), PHRASES_PER_PASS, len(unscored))
         values, ids = unscored.topk(step)
         if scores:
-            chosen: list[int] = ids[values > self.bar(scores)].tolist()
+            bar = self.bar(scores)
+            chosen: list[int] = ids[values > bar].tolist()
+            if tracked < bar and (room := _ROUGH_CANDIDATES - len(scores)) > len(chosen):
+                chosen = ids[values > tracked][:room].tolist()
         else:
             chosen = list(dict.fromkeys([*ids[values >= 0].tolist(), *self.required]))
         unscored[chosen] = -1
         return chosen
 
 
-def _best_first(
-    searches: Sequence[_Search],
-    ceilings: dict[int, Tensor],
-    score: Callable[[Sequence[Candidate]], Tensor],
-) -> dict[int, dict[int, float]]:
-    """Score each gap's candidates in falling order of ceiling, until none can pass its bar."""
-    scores: dict[int, dict[int, float]] = {at: {} for at in ceilings}
-    unscored = {at: row.clone() for at, row in ceilings.items()}
-    while unscored:
-        chosen = {at: searches[at].next_candidates(scores[at], row) for at, row in unscored.items()}
-        unscored = {at: row for at, row in unscored.items() if chosen[at]}
-        candidates = [Candidate(at, token_id) for at, ids in chosen.items() for token_id in ids]
-        for start in range(0, len(candidates), _CANDIDATES_PER_PASS):
-            batch = candidates[start : start + _CANDIDATES_PER_PASS]
-            for (at, token_id), value in zip(batch, score(batch).tolist(), strict=True):
-                scores[at][token_id] = value
-    return scores
+class _Found(NamedTuple):
+    scores: Scores
+    probabilities: list[float]
+    standing: Standing | None
 
 
-def _long_word_scores(
-    searches: Sequence[_Search], closers: Sequence[int | None], model: Continuations, first: Tensor
-) -> list[dict[tuple[int, ...], float]]:
-    """Score words of several tokens by the chain rule, up to the token after the gap."""
-    scores = [
-        {word: first[at, word[0]].item() for word in search.long_words}
-        for at, search in enumerate(searches)
-    ]
-    links = [
-        (at, word, length, following)
-        for at, words in enumerate(scores)
-        for word in words
-        for length, following in enumerate([*word[1:], closers[at]], start=1)
-        if following is not None
-    ]
-    for start in range(0, len(links), _CANDIDATES_PER_PASS):
-        batch = links[start : start + _CANDIDATES_PER_PASS]
-        logits = model.logits_after([(at, word[:length]) for at, word, length, _ in batch])
-        for (at, word, _, following), row in zip(batch, logits.softmax(-1), strict=True):
-            scores[at][word] *= row[following].item()
-    return scores
-
-
-def _as_phrases(candidates: Sequence[Candidate]) -> list[Phrase]:
-    return [(at, [token_id]) for at, token_id in candidates]
-
-
-def _best_so_far(scores: dict[int, float]) -> float:
-    return max(scores.values())
-
-
-def _lowered(bar: Bar) -> Bar:
-    return lambda scores: bar(scores) / math.exp(MARGIN_NATS)
-
-
-def _falling(scores: dict[int, float]) -> list[tuple[int, float]]:
-    return sorted(scores.items(), key=lambda item: -item[1])
-
-
-def build(checkpoint: Checkpoint, use_bf16: bool) -> "CausalScorer":
+def build(checkpoint: Checkpoint) -> "CausalScorer":
     model, step = checkpoint.model, checkpoint.sentences_per_step(_WORK_PER_STEP)
     vocabulary = Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens)
-    screen = CandidateScreen(model) if use_bf16 and model.config.model_type in SCREENED else None
     reach = tree.prepare(model, checkpoint.device, checkpoint.is_tunable, vocabulary.sample)
-    if not reach:
-        screen, step = None, max(1, step // 16)
-    precision = "bf16+fp32" if screen else checkpoint.precision
-    profile = Profile(CAUSAL, checkpoint.device, precision, step, _RANKS_PER_SENTENCE)
-    return CausalScorer(vocabulary, profile, model, reach, screen)
+    step = step if reach else max(1, step // 16)
+    profile = Profile(CAUSAL, checkpoint.device, checkpoint.precision, step, _RANKS_PER_SENTENCE)
+    return CausalScorer(vocabulary, profile, model, reach)
 
 
-class CausalScorer(Bridge):
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        profile: Profile,
-        model: Any,
-        reach: float,
-        screen: CandidateScreen | None,
-    ) -> None:
-        self.profile = profile
+class CausalScorer(WeighingScorer):
+    def __init__(self, vocabulary: Vocabulary, profile: Profile, model: Any, reach: float) -> None:
+        super().__init__(vocabulary, profile)
         self.batcher = Batcher(min(profile.sentences_per_step, 64))
         # Items often begin alike, so on a tree a batch of them costs little more than a few.
         self._item_batcher = Batcher(_ITEMS_AT_ONCE) if reach else self.batcher
-        self._vocabulary = vocabulary
-        self._model = model
-        self._reach = reach
-        self._screen = screen
+        self._model, self._reach = model, reach
 
-    def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
-        def best(scores: dict[int, float]) -> list[Filler]:
-            return self._vocabulary.best(_falling(scores), count, whole_words)
-
-        def bar(scores: dict[int, float]) -> float:
-            fillers = best(scores)
-            return fillers[-1].probability if len(fillers) == count else -0.5
-
-        at_first = max(count, _FIRST_CANDIDATES)
-        searches = [_Search(c, bar, whole_words=whole_words, at_first=at_first) for c in clozes]
-        return [best(found.scores) for found in self.batcher.map(self._search, searches)]
-
-    def predict(
-        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
-    ) -> list[Prediction]:
+    def fill(self, clozes: Sequence[Cloze], verbs: Sequence[Sequence[Word]]) -> list[Prediction]:
+        bar = partial(_nth_best, 1)
         searches = [
-            _Search(cloze, _best_so_far, self._vocabulary.ids_in_gap(words, cloze))
-            for cloze, words in zip(clozes, targets, strict=True)
+            _Search(self._writer.gap(cloze), bar, required=self._repeating_tokens(own, cloze))
+            for cloze, own in zip(clozes, verbs, strict=True)
         ]
         found = self.batcher.map(self._search, searches)
         return [
-            Prediction(self._top(scores), sum(scores[token_id] for token_id in search.required))
-            for search, (scores, _) in zip(searches, found, strict=True)
+            Prediction(self._best(scores, TOP_STORED), sum(scores[t] for t in search.required))
+            for search, (scores, _, _) in zip(searches, found, strict=True)
         ]
 
-    def weigh(self, clozes: Sequence[Cloze], words: Sequence[Sequence[Spelling]]) -> list[Weighing]:
-        searches = [
-            _Search(
-                cloze,
-                _best_so_far,
-                required=[word[0] for word in own if len(word) == 1],
-                at_first=TOP_STORED,
-                long_words=[tuple(word) for word in own if len(word) > 1],
-            )
-            for cloze, own in zip(clozes, words, strict=True)
-        ]
-        found = self._item_batcher.map(self._search, searches)
+    def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
+        def bar(scores: Scores) -> float:
+            fillers = self._best(scores, count, whole_words)
+            return fillers[-1].probability if len(fillers) == count else -0.5
+
+        at_first = max(count, _FIRST_CANDIDATES)
+        gaps = map(self._writer.gap, clozes)
+        searches = [_Search(gap, bar, at_first, whole_words=whole_words) for gap in gaps]
+        found = self.batcher.map(self._search, searches)
+        return [self._best(scores, count, whole_words) for scores, _, _ in found]
+
+    def _read(self, queries: Sequence[Query]) -> list[Reading]:
+        found = self._item_batcher.map(self._search, list(map(_search_for, queries)))
         return [
-            Weighing(
-                self._top(scores),
-                [scores[word[0]] if len(word) == 1 else long_words[tuple(word)] for word in own],
-            )
-            for own, (scores, long_words) in zip(words, found, strict=True)
+            Reading(self._best(scores, query.wanted), probabilities, standing)
+            for query, (scores, probabilities, standing) in zip(queries, found, strict=True)
         ]
 
-    def standing(self, cloze: Cloze, word: Word) -> Standing:
-        token_id = word.token_id or 0
-        search = _Search(
-            cloze, lambda scores: scores[token_id], [token_id], budget=_MAX_CANDIDATES_FOR_A_RANK
-        )
-        [(scores, _)] = self.batcher.map(self._search, [search])
-        ahead = sum(score > scores[token_id] for score in scores.values())
-        return Standing(scores[token_id], ahead + 1, exact=len(scores) < search.budget)
-
-    def spell(self, text: str, cloze: Cloze) -> list[Word]:
-        return self._vocabulary.spell(text, cloze)
-
-    def _top(self, scores: dict[int, float]) -> list[Filler]:
-        return self._vocabulary.best(_falling(scores), TOP_STORED, whole_words=False)
+    def _best(self, scores: Scores, count: int, whole_words: bool = False) -> list[Filler]:
+        falling = sorted(scores.items(), key=lambda item: -item[1])
+        return self._vocabulary.best(falling, count, whole_words)
 
     def _search(self, searches: Sequence[_Search]) -> list[_Found]:
-        encoded = [self._vocabulary.encode_prefix(s.cloze, s.gap_tokens) for s in searches]
-        prefixes, closers = zip(*encoded, strict=True)
-        longest = max(map(len, prefixes)) + max(search.gap_tokens for search in searches)
-        shared = longest <= self._reach
-        model: Continuations = (SharedPrefixes if shared else WholeSentences)(
-            self._model, self.profile.device, prefixes
-        )
-        first = check_finite(model.next_logits.softmax(-1).cpu())
-        ceilings = {
-            at: self._vocabulary.eligible(first[at], search.whole_words)
+        model = self._continuations(searches)
+        scores: list[Scores] = [{} for _ in searches]
+        unscored = {
+            at: self._vocabulary.eligible(model.next_token(search.gap.before), search.whole_words)
             for at, search in enumerate(searches)
+            if search.at_first
         }
 
-        def score(batch: Sequence[Candidate]) -> Tensor:
-            following = model.logits_after(_as_phrases(batch)).softmax(-1)
-            columns = [closers[at] or 0 for at, _ in batch]
-            closing = following[torch.arange(len(batch)), columns].cpu()
-            closing[[closers[at] is None for at, _ in batch]] = 1
-            return first[tuple(torch.tensor(batch).T)] * closing
+        def weights(search: _Search) -> list[float]:
+            return [model.probability(word.before, word.word + word.after) for word in search.words]
 
-        if (screen := self._screen) and isinstance(model, SharedPrefixes):
+        # The words go in the first pass, beside the first candidates.
+        phrases = [(w.before, w.word + w.after) for search in searches for w in search.words]
+        while unscored or phrases:
+            chosen = {}
+            for at, row in unscored.items():
+                search = searches[at]
+                tracked = weights(search)[0] if search.tracks and scores[at] else math.inf
+                for token in search.next_candidates(scores[at], row, tracked):
+                    chosen[at, token] = search.gap.before, (token, *search.gap.after[:1])
+            model.read([*phrases, *chosen.values()])
+            for (at, token), phrase in chosen.items():
+                scores[at][token] = model.probability(*phrase)
+            phrases, unscored = [], {at: unscored[at] for at, _ in chosen}
 
-            def ceiling(batch: Sequence[Candidate]) -> Tensor:
-                hidden = model.hidden_after(_as_phrases(batch), screen.body)
-                closing = screen.ceilings(hidden, [closers[at] or 0 for at, _ in batch])
-                return first[tuple(torch.tensor(batch).T)] * closing
+        found = []
+        for search, own in zip(searches, scores, strict=True):
+            standing = (
+                _standing(model, search.gap, own, weights(search)[0]) if search.tracks else None
+            )
+            found.append(_Found(own, weights(search), standing))
+        return found
 
-            # The same search, on ceilings. It digs deeper, since the real bar will be lower.
-            rough = [replace(search, bar=_lowered(search.bar)) for search in searches]
-            closed = {at: row for at, row in ceilings.items() if closers[at] is not None}
-            for at, screened in _best_first(rough, closed, ceiling).items():
-                ids, values = list(screened), torch.tensor(list(screened.values()))
-                ceilings[at][ids] = ceilings[at][ids].minimum(values)
-        scores = _best_first(searches, ceilings, score).values()
-        return list(map(_Found, scores, _long_word_scores(searches, closers, model, first)))
+    def _continuations(self, searches: Sequence[_Search]) -> Continuations:
+        words = [word for search in searches for word in search.words]
+        gaps = [search.gap for search in searches if search.at_first]
+        lengths = [len(w.before + w.word + w.after) for w in words] + [
+            len(g.before) + 2 for g in gaps
+        ]
+        way = SharedPrefixes if max(lengths, default=0) <= self._reach else WholeSentences
+        return way(self._model, self.profile.device, [one.before for one in (*gaps, *words)])
+
+
+def _search_for(query: Query) -> _Search:
+    def bar(scores: Scores) -> float:
+        is_enough = query.is_rough and len(scores) >= _ROUGH_CANDIDATES
+        return math.inf if is_enough else _nth_best(query.exact, scores)
+
+    gap = query.gap
+    in_the_gap = (w.word for w in query.words if (w.before, w.after) == (gap.before, gap.after))
+    required = [word[0] for word in in_the_gap if len(word) == 1]
+    return _Search(gap, bar, query.wanted, required, words=query.words, tracks=query.tracks)
+
+
+def _nth_best(place: int, scores: Scores) -> float:
+    return heapq.nlargest(place, scores.values())[-1]
+
+
+def _standing(model: Continuations, gap: Written, scores: Scores, probability: float) -> Standing:
+    rivals = (model.next_token(gap.before) > probability).nonzero().flatten().tolist()
+    ahead = sum(score > probability for score in scores.values())
+    return Standing(probability, ahead + 1, exact=scores.keys() >= set(rivals))

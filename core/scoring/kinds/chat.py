@@ -35,7 +35,7 @@ _LARGEST_BATCH = 64
 Tokens = list[int]
 
 
-def build(checkpoint: Checkpoint, _use_bf16: bool) -> AskedScorer:
+def build(checkpoint: Checkpoint) -> AskedScorer:
     step = max(checkpoint.sentences_per_step(_WORK_PER_STEP), _LEAST_STEP)
     profile = Profile(CHAT, checkpoint.device, checkpoint.precision, step)
     return AskedScorer(profile, partial(Batcher(_LARGEST_BATCH).map, _Chat(checkpoint).replies))

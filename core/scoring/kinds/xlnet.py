@@ -26,7 +26,7 @@ PREAMBLE = (
 )
 
 
-def build(checkpoint: Checkpoint, _use_bf16: bool) -> MaskedScorer:
+def build(checkpoint: Checkpoint) -> MaskedScorer:
     return MaskedScorer(
         Vocabulary(checkpoint.tokenizer, checkpoint.max_tokens),
         Profile(

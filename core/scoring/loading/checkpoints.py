@@ -11,10 +11,12 @@ import transformers
 from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 
 from ...errors import ModelError
-from ..devices import free_memory, gpu_device_map, is_out_of_memory
+from .. import Device, Precision
+from ..backend import FOLDER
+from ..devices import choose_device, free_memory, gpu_device_map, is_out_of_memory
 from ..kinds import XLNET, Kind
 from .architectures import auto_class, empty_model, kind_of
-from .checks import check_tokenizer, check_weights
+from .checks import check_case_is_known, check_tokenizer, check_weights
 from .weights import Weights
 
 # Concurrent `from_pretrained` calls fail on meta tensors.
@@ -51,7 +53,7 @@ class Checkpoint(NamedTuple):
         states from one device to the next.
         """
         has_hooks = any(hasattr(module, "_hf_hook") for module in self.model.modules())
-        return self.precision == "fp32" and not has_hooks and not self.has_unmerged_adapter
+        return not has_hooks and not self.has_unmerged_adapter
 
     @property
     def max_tokens(self) -> int | None:
@@ -76,10 +78,11 @@ class Checkpoint(NamedTuple):
 
 
 def load_checkpoint(
-    weights: Weights, device: str = "cpu", dtype: torch.dtype = torch.float32
+    weights: Weights, wanted: Device = Device.CPU, precision: Precision = Precision.FP32
 ) -> Checkpoint:
-    """Load a model's files onto "cpu", "mps" or "cuda". Any failure is a `ModelError`."""
-    with _loading(weights.name):
+    """Load a model's files onto a device. Any failure to load them is a `ModelError`."""
+    device, dtype = choose_device(wanted), _dtype(precision)
+    with loading(weights.name):
         config = _config(weights)
         kind = kind_of(weights.name, config, weights.asked)
         if kind is XLNET and dtype is not torch.float32:
@@ -105,6 +108,8 @@ def load_checkpoint(
             weights.tokenizer_folder, trust_remote_code=False
         )
         check_tokenizer(weights.name, tokenizer, model, kind)
+        if weights.source == FOLDER:
+            check_case_is_known(weights.name, tokenizer, weights.tokenizer_folder)
         if device != "cuda":
             _copy_to(model, device)
         elif model.device.index:  # it is not on the first GPU
@@ -112,16 +117,22 @@ def load_checkpoint(
         return Checkpoint(model.eval(), tokenizer, kind, device)
 
 
+def size_in_memory(weights: Weights, precision: Precision) -> int:
+    """How many bytes the model's weights take once they are loaded."""
+    with loading(weights.name):
+        return int(empty_model(_config(weights)).num_parameters() * _dtype(precision).itemsize)
+
+
 def adapter_changes_tied_layer(weights: Weights, adapter: Path) -> bool:
     """As `adapters.changes_tied_layer`, from the files, and without loading the base model."""
     from . import adapters
 
-    with _loading(weights.name):
+    with loading(weights.name):
         return adapters.changes_tied_layer(empty_model(_config(weights)), adapter)
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
     """Keep transformers quiet, load one model at a time, and turn any failure into a message."""
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     shows_downloads = not are_progress_bars_disabled()
@@ -136,10 +147,15 @@ def _loading(name: str) -> Iterator[None]:
     except Exception as error:
         # A damaged checkpoint fails with the error of whichever library reads that file.
         if is_out_of_memory(error):
-            raise ModelError(f"Too little memory to load {name}.") from error
+            advice = " Try --device cpu." if isinstance(error, torch.OutOfMemoryError) else ""
+            raise ModelError(f"Too little memory to load {name}.{advice}") from error
         first, *rest = str(error).strip().splitlines() or [type(error).__name__]
         reason = f"{first} {rest[0].strip()}" if first.endswith(":") and rest else first
         raise ModelError(f"Cannot load {name}: {reason}") from error
+
+
+def _dtype(precision: Precision) -> torch.dtype:
+    return torch.bfloat16 if precision is Precision.BF16 else torch.float32
 
 
 def _config(weights: Weights) -> Any:
@@ -161,6 +177,8 @@ def _check_memory(name: str, needed: int, device: str, dtype: torch.dtype) -> No
         f"Too little memory for {name}: in {str(dtype).removeprefix('torch.')} it needs at least "
         f"{needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
     )
+    if device != "cpu" and needed <= free_memory("cpu"):
+        message += " With --device cpu it would fit in main memory, and run more slowly."
     if dtype is torch.float32:
         message += " In a run, --precision bf16 halves that, and changes some answers."
     raise ModelError(message)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from ...errors import ModelError
 from ...text import counted
 from ..kinds import CHAT, MASKED, XLNET, Kind
 from .architectures import no_head_error, saved_class
+from .model_files import TOKENIZER_CONFIG
 
 _COMPILED_PREFIX = "_orig_mod."
 # Other tasks' heads, and constants that older versions of transformers saved.
@@ -54,6 +56,16 @@ def _is_safe_to_drop(key: str, config: Any) -> bool:
     number = re.search(r"\.(\d+)\.", key)
     is_past_the_last_layer = number and layers is not None and int(number[1]) >= layers
     return bool(is_past_the_last_layer or _SAFE_TO_DROP.search(key))
+
+
+def check_case_is_known(name: str, tokenizer: Any, folder: Path) -> None:
+    """Refuse a tokenizer that reads everything in lower case only because no file says not to."""
+    is_uncased = tokenizer.tokenize("Mary") == tokenizer.tokenize("mary")
+    if is_uncased and not (folder / TOKENIZER_CONFIG).exists():
+        raise ModelError(
+            f"{name} has no {TOKENIZER_CONFIG}, so nothing says whether it reads capital letters. "
+            "Save its tokenizer there too, with `tokenizer.save_pretrained(FOLDER)`."
+        )
 
 
 def check_tokenizer(name: str, tokenizer: Any, model: Any, kind: Kind) -> None:

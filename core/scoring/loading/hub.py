@@ -49,7 +49,8 @@ def download(hub_id: str) -> Path:
 
     with _naming_the_cause(hub_id):
         names = _files(hub_id)
-        model_files.check_whole(hub_id, names)
+        if CONFIG in names:
+            model_files.check_not_quantised(hub_id, model_files.read_json(_fetch(hub_id, CONFIG)))
         if TOKENIZER_CONFIG not in names:
             with suppress(errors.EntryNotFoundError):  # asking makes the cache note its absence
                 _fetch(hub_id, TOKENIZER_CONFIG)
@@ -68,8 +69,9 @@ def preview(hub_id: str) -> Preview:
 def megabytes_fetched(hub_id: str) -> int:
     """How much of a model is in the cache, while it downloads."""
     from huggingface_hub import constants
+    from huggingface_hub.file_download import repo_folder_name
 
-    folder = "--".join(["models", *_address(hub_id)["repo_id"].split("/")])
+    folder = repo_folder_name(repo_id=_address(hub_id)["repo_id"], repo_type="model")
     fetched = 0
     for path in Path(constants.HF_HUB_CACHE, folder).glob("blobs/*"):
         with suppress(FileNotFoundError):  # a finished file is renamed
@@ -94,6 +96,7 @@ def _files(hub_id: str) -> dict[str, int | None]:
 
     info = HfApi().model_info(**_address(hub_id), files_metadata=True, timeout=TIMEOUT_SECONDS)
     sizes = {file.rfilename: file.size for file in info.siblings or [] if "/" not in file.rfilename}
+    model_files.check_whole(hub_id, sizes)
     index = [name for name in sizes if name == model_files.index_name(sizes)]
     needed = [*model_files.setting_names(sizes), *index, *model_files.weight_names(sizes)]
     return {name: sizes[name] for name in needed}

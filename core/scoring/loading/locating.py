@@ -1,5 +1,6 @@
 """From what a user calls a model to its files, without loading it."""
 
+import re
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,8 +12,11 @@ from ..backend import FOLDER
 from ..kinds import ASKED_PREFIX
 from . import hub, model_files
 from .addresses import hub_id_in
-from .model_files import ADAPTER_CONFIG, TOKENIZER_CONFIG
+from .model_files import ADAPTER_CONFIG, CONFIG
 from .weights import Weights, read_part
+
+# A file, or one quantisation of a repository as llama.cpp and Ollama name it.
+_GGUF = re.compile(r"\.gguf$|gguf:\w+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,11 +69,8 @@ def locate(model: str, notify: Notify = quietly) -> Weights:
             "it score."
         )
     weights = find_locally(model) or _download(model, notify)
-    if weights.source == FOLDER and not (weights.tokenizer_folder / TOKENIZER_CONFIG).exists():
-        notify(
-            f"{model} has no {TOKENIZER_CONFIG}, so its tokenizer takes default settings. A cased "
-            "model may then read everything in lower case."
-        )
+    config = read_part(weights.name, model_files.read_json, weights.folder / CONFIG)
+    model_files.check_not_quantised(weights.name, config)
     return weights
 
 
@@ -130,6 +131,8 @@ def _named(model: str) -> WantedModel:
         folder = user_path(model)
         model_files.check_whole(f"The folder {model}", model_files.names_in(folder))
         return WantedModel(folder.resolve().name, FOLDER, folder)
+    if _GGUF.search(model):
+        raise model_files.quantised_error(model, "GGUF")
     if known and known.adapter:
         return WantedModel(known.name, known.name, known.adapter)
     name, at, revision = (hub_id_in(model) or model).partition("@")

@@ -1,52 +1,37 @@
 """Models held in memory for the probe, shared by every browser tab."""
 
+import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import NegprobeError, Notify, quietly
 from ...text import Cloze
-from .. import Device, Precision, Scorer
-from ..kinds.server import Served
-from .locating import locate
-from .weights import Weights
+from .. import Scorer
+from ..backend import Model, Settings
+from ..finding import find_model
 
 if TYPE_CHECKING:
     from ..inside.layers import LayerReader
 
-DEFAULT_CAPACITY = 2
 MOST_WAITING = 8
+_SHARE_OF_MEMORY = 0.6
+"""Weights may take this much. A model needs more than its weights while it loads and runs."""
+_DEFAULTS = Settings()
 
 
-@dataclass
-class _Held:
-    """A model in the cache. Its scorer takes the layers apart, so its reader is a second copy."""
-
-    weights: Weights
-    device: Device
-
-    @cached_property
-    def scorer(self) -> Scorer:
-        from .scorers import load_scorer
-
-        return load_scorer(self.weights, Precision.FP32, self.device)
-
-    @cached_property
-    def reader(self) -> "LayerReader":
-        from ..inside.layers import load_layers
-
-        return load_layers(self.weights, self.device)
+class _Held(NamedTuple):
+    loaded: Any
+    memory: int
 
 
 class ModelCache:
-    """Keeps the `capacity` models that were last used in memory, and lends one at a time."""
+    """Keeps as many of the last used models as memory allows, and lends one at a time."""
 
-    def __init__(self, capacity: int = DEFAULT_CAPACITY) -> None:
-        self.capacity = capacity
-        self._held: dict[tuple[object, Device], _Held] = {}
+    def __init__(self, capacity: float = math.inf) -> None:
+        self._capacity = capacity
+        self._held: dict[Hashable, _Held] = {}
         # A tokenizer cannot be used by two threads at once.
         self._lock = threading.Lock()
         self._places = threading.BoundedSemaphore(MOST_WAITING)
@@ -65,44 +50,50 @@ class ModelCache:
 
     @contextmanager
     def using(
-        self,
-        model: str,
-        device: Device = Device.AUTO,
-        notify: Notify = quietly,
-        server: str | None = None,
+        self, name: str, settings: Settings = _DEFAULTS, notify: Notify = quietly
     ) -> Iterator[Scorer]:
-        """Lend a model's float32 scorer, downloading and loading it first if need be."""
-        if server:
-            yield Served.at(server, model).connect(notify)
-            return
-        with self._holding(model, device, notify) as held:
-            yield held.scorer
+        """Lend a model's scorer, downloading and loading it first if need be."""
+        model = find_model(name, settings, notify)
+        with self._lock:
+            yield self._loaded(model, "scorer", lambda: model.load(notify), settings, notify)
 
     @contextmanager
     def looking_inside(
-        self, model: str, device: Device = Device.AUTO, notify: Notify = quietly
+        self, name: str, settings: Settings = _DEFAULTS, notify: Notify = quietly
     ) -> Iterator["LayerReader"]:
-        """Lend a reader of a model's layers, downloading and loading it first if need be."""
-        with self._holding(model, device, notify) as held:
-            yield held.reader
-
-    @contextmanager
-    def _holding(self, model: str, device: Device, notify: Notify) -> Iterator[_Held]:
-        weights = locate(model, notify)
-        key = (weights.version(), device)
+        """Lend a reader of a model's layers. It is a second copy, as a scorer takes them apart."""
+        model = find_model(name, settings, notify)
         with self._lock:
-            if key not in self._held:
-                notify(f"Loading {weights.name}.")
-            held = self._held.pop(key, None) or _Held(weights, device)
-            while len(self._held) >= self.capacity:
-                del self._held[next(iter(self._held))]
-            self._held[key] = held  # now the most recently used
-            yield held
+            yield self._loaded(model, "layers", model.load_layers, settings, notify)
 
-    def warm(self, model: str) -> None:
+    def warm(self, name: str) -> None:
         """Load a model and ask it once, so that the first real question is quick."""
-        with self.using(model) as scorer:
-            scorer.rank([Cloze("She likes to ", ".")], 1, whole_words=True)
+        with self.using(name) as scorer:
+            scorer.probe(Cloze("She likes to ", "."), 1, "")
+
+    def _loaded(
+        self, model: Model, use: str, load: Callable[[], Any], settings: Settings, notify: Notify
+    ) -> Any:
+        key = model.version, use
+        held = self._held.pop(key, None)
+        if held is None:
+            if not (memory := model.memory):  # a served model costs nothing to reach again
+                return load()
+            notify(f"Loading {model.name}.")
+            self._make_room(memory, settings)
+            held = _Held(load(), memory)
+        self._held[key] = held  # now the most recently used
+        return held.loaded
+
+    def _make_room(self, needed: int, settings: Settings) -> None:
+        from .. import devices
+
+        used = sum(held.memory for held in self._held.values())
+        free = devices.free_memory(devices.choose_device(settings.device))
+        room = _SHARE_OF_MEMORY * (used + free)
+        while self._held and (used + needed > room or len(self._held) >= self._capacity):
+            used -= self._held.pop(next(iter(self._held))).memory
+            devices.release_memory()
 
 
 MODELS = ModelCache()

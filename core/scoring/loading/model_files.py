@@ -76,8 +76,26 @@ def check_whole(what: str, names: Collection[str]) -> None:
             f"{what} holds both a whole model and an {ADAPTER_CONFIG}, so it is unclear which is "
             "meant. Give the adapter's files a folder of their own."
         )
+    if not weight_names(names) and any(name.lower().endswith(".gguf") for name in names):
+        raise quantised_error(what, "GGUF")
     if missing := missing_part(names):
         raise ModelError(f"{what} is not a whole model: it has no {missing}.")
+
+
+def check_not_quantised(what: str, config: dict[str, Any]) -> None:
+    """Refuse a checkpoint whose config says that its weights are not plain numbers."""
+    for part in (config, config.get("text_config") or {}):
+        if settings := part.get("quantization_config"):
+            raise quantised_error(what, settings.get("quant_method") or "a quantised")
+
+
+def quantised_error(what: str, format_name: str) -> ModelError:
+    """The refusal of weights that only their own engine runs as they were meant to run."""
+    return ModelError(
+        f"{what} is in {format_name} format, which negprobe does not load. Serve it, with "
+        "llama-server or vLLM for example, and give the address with --server. Or use the "
+        "model's original weights."
+    )
 
 
 def missing_part(names: Collection[str]) -> str | None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import ModelError
-from ...study.catalogue import KNOWN_MODELS
 from . import model_files
 
 RECIPE_FILE = "negprobe-recipe.json"
@@ -39,24 +38,8 @@ class Weights:
 
     @cached_property
     def identity(self) -> str:
-        """A hash of the weights, config and tokenizer. Rows are pooled only if it is equal."""
-        if self.identity_of_wrong_rows:
-            return _digest(self.identity_of_wrong_rows, "unmerged")
-        return self._files_identity
-
-    @cached_property
-    def identity_of_wrong_rows(self) -> str | None:
-        """The identity under which negprobe 0.2 stored wrong rows for these files, if it did.
-
-        It merged an adapter on a tied layer into both of the tied matrices.
-        """
-        # Finding out imports torch, which a finished run of a shipped stand-in can do without.
-        is_shipped = any(known.identity == self._files_identity for known in KNOWN_MODELS.values())
-        if self.adapter is None or is_shipped:
-            return None
-        from .checkpoints import adapter_changes_tied_layer
-
-        return self._files_identity if adapter_changes_tied_layer(self, self.adapter) else None
+        """A hash of the weights, config and tokenizer."""
+        return digest(self.fingerprint, self._hash(model_files.hash_settings))
 
     @property
     def tokenizer_folder(self) -> Path:
@@ -86,17 +69,13 @@ class Weights:
         path = self._folders[-1] / RECIPE_FILE
         return self._read(model_files.read_json, path) if path.exists() else None
 
-    @cached_property
-    def _files_identity(self) -> str:
-        return _digest(self.fingerprint, self._hash(model_files.hash_settings))
-
     @property
     def _folders(self) -> list[Path]:
         return [self.folder, self.adapter] if self.adapter else [self.folder]
 
     def _hash(self, hash_folder: Callable[[Path], str]) -> str:
         hashes = [self._read(hash_folder, folder) for folder in self._folders]
-        return _digest(*hashes) if self.adapter else hashes[0]
+        return digest(*hashes) if self.adapter else hashes[0]
 
     def _read(self, read: Callable[[Path], Found], path: Path) -> Found:
         return read_part(self.name, read, path)
@@ -112,5 +91,6 @@ def read_part(model: str, read: Callable[[Path], Found], path: Path) -> Found:
         raise ModelError(f"Cannot load {model}: a JSON file is damaged.") from error
 
 
-def _digest(*parts: str) -> str:
+def digest(*parts: str) -> str:
+    """One hash of several."""
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()

@@ -54,12 +54,12 @@ class _Layer:
     output_norm: nn.Module
 
     @classmethod
-    def of(cls, parts: Sequence[Any], dtype: torch.dtype) -> "_Layer":
+    def of(cls, parts: Sequence[Any]) -> "_Layer":
         query, key, value, out, attention_norm, expand, contract, output_norm = parts
 
         def fast(*stock: Any) -> FastLinear:
             weight = torch.cat([linear.weight for linear in stock])
-            return FastLinear(weight, torch.cat([linear.bias for linear in stock]), dtype)
+            return FastLinear(weight, torch.cat([linear.bias for linear in stock]))
 
         return cls(
             fast(query),
@@ -85,12 +85,10 @@ class TunedEncoder:
         packed = Packed(batch, self.device)
         hidden = torch.cat([self.embeddings(input_ids=ids).flatten(0, 1) for ids in packed.groups])
         for layer in self.layers:
-            keys, values = (
-                layer.key_value(hidden).float().view(len(hidden), 2, self.heads, -1).unbind(1)
-            )
+            keys, values = layer.key_value(hidden).view(len(hidden), 2, self.heads, -1).unbind(1)
             if layer is self.layers[-1]:
                 hidden = hidden[packed.gaps]
-            queries = layer.query(hidden).float().view(len(hidden), self.heads, -1)
+            queries = layer.query(hidden).view(len(hidden), self.heads, -1)
             attended = packed.attend(queries, keys, values)
             hidden = layer.attention_norm(hidden.add_(layer.attention_out(attended)))
             expanded = torch.ops.aten.gelu_(layer.expand(hidden))
@@ -99,16 +97,13 @@ class TunedEncoder:
         return logits
 
 
-def tune(model: Any, dtypes: Sequence[torch.dtype], device: str) -> list[TunedEncoder]:
-    """One encoder per matmul type. Takes `model` apart, so that weights are not held twice."""
+def tune(model: Any, device: str) -> TunedEncoder:
+    """The model's tuned forward pass. It takes `model` apart, so that no weight is held twice."""
     path, layer_parts, head_parts = _LAYOUTS[type(model).__name__]
-    stock_layers = model.base_model.get_submodule(path)
-    layers: list[list[_Layer]] = [[] for _ in dtypes]
+    stock_layers, layers = model.base_model.get_submodule(path), []
     while len(stock_layers):
-        parts = list(map(stock_layers.pop(0).get_submodule, layer_parts))
-        for tuned, dtype in zip(layers, dtypes, strict=True):
-            tuned.append(_Layer.of(parts, dtype))
+        layers.append(_Layer.of(list(map(stock_layers.pop(0).get_submodule, layer_parts))))
     head = nn.Sequential(*map(model.get_submodule, head_parts))
     speed_up(head)
     embeddings, heads = model.base_model.embeddings, model.config.num_attention_heads
-    return [TunedEncoder(embeddings, tuned, head, heads, device) for tuned in layers]
+    return TunedEncoder(embeddings, layers, head, heads, device)

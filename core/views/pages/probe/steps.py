@@ -74,13 +74,14 @@ def _run_the_steps(
     clean = StudyProtocol.CLEAN
     with request.access.scorer(model) as scorer:
         [by_rank] = method.elicit(scorer, Elicited(), [person], [rank], clean)
-        if not by_rank.get(rank):
+        if not (by_rank and by_rank.get(rank)):
             raise NegprobeError(
                 f"{model.name} gave no usable {wording.verb_place(rank)} verb. A chat model has "
                 "only a favourite."
             )
         trial = method.Trial(template, person, [filler.word for filler in by_rank[rank]])
         [outcome] = method.predict(scorer, [trial], clean)
+        assert outcome  # only a server can leave a question unanswered
         kind = scorer.profile.kind
     cloze, exact = trial.fill(clean), kind.exact_words
     answer = Answer(
