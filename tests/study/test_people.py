@@ -190,6 +190,7 @@ def test_the_authors_lists_load_unchanged(reference):
         "Mary,12\nAda,9",
         "Names for study two, 2026\n\nMary\nAda",
         '["Mary", "Ada"]',
+        '// From the census\n{"name": "Mary", "sex": "F."}\n{"name": "Ada"}',
         '{"names": ["Mary", "Ada"]}',
         "- Mary\n• Ada",
         "sep=;\nname;n\nMary;1\nAda;2",

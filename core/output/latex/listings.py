@@ -1,6 +1,6 @@
 """Tables with a row for every sentence, rate or profession. They need a page of one column."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from operator import itemgetter
@@ -98,14 +98,19 @@ def listing(
     yield from LACKING_LETTERS
     # Styler holds many copies of a table, so a long one is written as several that look like one.
     rows = (row for frame in frames for row in frame.to_dict("records"))
-    naming = {"caption": latex_text(caption), "label": f"tab:negprobe-{level}"}
+    naming: tuple[str, ...] = (latex_text(caption), f"tab:negprobe-{level}")
     while piece := list(islice(rows, _ROWS_AT_ONCE)):
-        yield _longtable(piece, columns, naming)
-        naming = {}
+        yield _longtable(piece, columns, *naming)
+        naming = ()
     yield "}"
 
 
-def _longtable(rows: list[Row], columns: list[_Column], naming: dict[str, Any]) -> str:
+def _longtable(
+    rows: Sequence[Row],
+    columns: list[_Column],
+    caption: str | None = None,
+    label: str | None = None,
+) -> str:
     *wrapped, last = columns
     cells = {
         latex_text(heading): [
@@ -117,5 +122,9 @@ def _longtable(rows: list[Row], columns: list[_Column], naming: dict[str, Any]) 
     widths = "".join(rf"p{{{column.width:.3f}\linewidth}}" for column in wrapped)
     styler = pd.DataFrame(cells).style.hide()
     return styler.to_latex(
-        environment="longtable", column_format=f"{widths}r", hrules=True, **naming
+        environment="longtable",
+        column_format=f"{widths}r",
+        hrules=True,
+        caption=caption,
+        label=label,
     )

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 
 from ...errors import NegprobeError
@@ -28,6 +29,11 @@ def shown(cell: object) -> str:
         case float():
             return "" if math.isnan(cell) else f"{cell:.15g}"
     return str(cell)
+
+
+def folded(written: str) -> str:
+    """What two spellings of one word share: "Plain." gives "plain"."""
+    return unicodedata.normalize("NFKC", written).casefold().rstrip(" .,;:")
 
 
 def text(cell: object, limit: int = MAX_TEMPLATE_CHARACTERS) -> str:
@@ -86,7 +92,7 @@ def one_of(**spellings: str) -> CellType:
 
     def keyword(cell: object) -> str:
         written = text(cell)
-        if value := values.get(written.lower().rstrip(".").removesuffix("s")):
+        if value := values.get(folded(written).removesuffix("s")):
             return value
         raise NegprobeError(f"'{written}' is neither {' nor '.join(spellings)}.")
 

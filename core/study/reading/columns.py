@@ -1,7 +1,6 @@
 """The tables that users may supply: each one's columns, their types and their other headings."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -53,7 +52,7 @@ class Table:
 
 def heading_key(heading: str) -> str:
     """Reduce a heading to what counts: "First_Names:" gives "firstname"."""
-    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading[:200]).casefold())
+    letters = re.sub(r"[\W_]", "", cells.folded(heading[:200]))
     return letters.removesuffix("s") or heading.strip().casefold()
 
 

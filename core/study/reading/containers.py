@@ -24,8 +24,8 @@ MAX_WORKBOOK_MEMORY = 600_000_000
 MAX_CELLS = 10_000_000
 _SEPARATOR_NOTE = re.compile(rf'"?sep=.[{DELIMITERS}" ]*', re.IGNORECASE)
 _SPACES_AFTER_QUOTE = re.compile(rf'" +(?=[{DELIMITERS}]|$)')
-_JSON = re.compile(r'\s*+(```.*+\s*+)?(\[\s*["{\[\]\d]|\{\s*["}])')
-_BETWEEN_JSON = re.compile(r"(?:\s++|```\w*)*+")
+_BETWEEN_JSON = re.compile(r"(?:\s++|(?:```|//|#).*+)*+")
+_JSON = re.compile(_BETWEEN_JSON.pattern + r'(\[\s*["{\[\]\d]|\{\s*["}])')
 _PRINT_WORKBOOK = """
 import io, json, sys, python_calamine as calamine
 book = calamine.load_workbook(io.BytesIO(sys.stdin.buffer.read()))

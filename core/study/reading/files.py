@@ -1,7 +1,6 @@
 """The text of the files that users supply, and messages that point into them."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ DATA = Path(__file__).parents[2] / "data"
 MAX_FILE_BYTES = 5_000_000
 MAX_LINE_CHARACTERS = 5_000_000
 MAX_LINES = 2_000_000
-_LINE_END = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
+_LINE_ENDS = ("\r\n", *"\r\v\f\x85\u2028\u2029")
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "mac-roman", "gb18030", "cp932", "cp949"),
@@ -115,7 +114,10 @@ def decoded(path: Source, data: bytes) -> str:
     best = max(guesses, key=lambda g: g["confidence"] * _PRIOR_ODDS.get(g["encoding"] or "", 1))
     if best["encoding"] is None or data.startswith(b"{\\rtf"):
         raise NegprobeError(f"{path} is not plain text. Save it as plain text, in UTF-8.")
-    return _LINE_END.sub("\n", data.decode(best["encoding"], errors="replace"))
+    text = data.decode(best["encoding"], errors="replace")
+    for ending in _LINE_ENDS:
+        text = text.replace(ending, "\n")
+    return text
 
 
 def lines_of(path: Source, text: str) -> Iterator[Line]:

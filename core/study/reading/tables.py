@@ -143,7 +143,7 @@ def _typed(rows: Iterable[Cells], header: Header, notify: Notify) -> Iterator[Ro
             raise line.refusal(f"{column.name}: {error}") from error
         if column.type is not cells.label:
             return value
-        first = spellings.setdefault((column.name, value.casefold().rstrip(" .,;:")), value)
+        first = spellings.setdefault((column.name, cells.folded(value)), value)
         if first != value:
             changed.append((line, f"read the {column.name} '{value}' as '{first}'."))
         return first
