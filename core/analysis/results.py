@@ -289,19 +289,31 @@ class Results:
 
     def between_models(self, quantity: Quantity, model: str, baseline: str) -> Estimate | str:
         """`model` minus `baseline`, or the reason why they cannot be compared."""
+        return self.each_between_models([quantity], model, baseline)[quantity]
+
+    def each_between_models(
+        self, wanted: Sequence[Quantity], model: str, baseline: str
+    ) -> dict[Quantity, Estimate | str]:
+        """As `between_models`, for several quantities from one query."""
         pair = self if {model, baseline} <= set(self.models) else self.narrowed(models=())
-        samples, item_sums = pair.samples(quantity.sides), pair.item_sums(quantity.sides)
-        terms = [(name, series) for name in (model, baseline) for series in quantity.sides]
-        for name, series in terms:
-            if (name, series) not in samples and (name, series) not in item_sums:
-                return f"{name} has no rows for it under these filters"
-            if not series.item_set and self.lacks_templates(series, samples[name, series]):
-                return f"{name} lacks some of its templates"
-        if item_sums:
-            estimate = item_estimates.estimate(quantity.sides, [item_sums[t] for t in terms])
-            return estimate or "the two have no graded items in common"
-        estimate = pair.estimator(quantity.sides).estimate(terms, [samples[t] for t in terms])
-        return estimate or "the two have no people in common"
+        every = s.series_of(wanted)
+        samples, item_sums = pair.samples(every), pair.item_sums(every)
+        estimator = pair.estimator(every)
+
+        def between(quantity: Quantity) -> Estimate | str:
+            terms = [(name, series) for name in (model, baseline) for series in quantity.sides]
+            for name, series in terms:
+                if (name, series) not in samples and (name, series) not in item_sums:
+                    return f"{name} has no rows for it under these filters"
+                if not series.item_set and self.lacks_templates(series, samples[name, series]):
+                    return f"{name} lacks some of its templates"
+            if quantity.sides[0].item_set:
+                estimate = item_estimates.estimate(quantity.sides, [item_sums[t] for t in terms])
+                return estimate or "the two have no graded items in common"
+            estimate = estimator.estimate(terms, [samples[term] for term in terms])
+            return estimate or "the two have no people in common"
+
+        return {quantity: between(quantity) for quantity in wanted}
 
     def page(
         self,

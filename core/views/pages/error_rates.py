@@ -14,10 +14,8 @@ from ..request import Request
 from ..view import View
 
 QUESTION = "How often does a model say a verb that was just ruled out?"
-RULED_OUT, AFFIRMED = (
-    Key("a negation: wrong", Tone.NEGATED),
-    Key("no negation: right", Tone.AFFIRMED),
-)
+_RULED_OUT = Key("a negation: wrong", Tone.NEGATED)
+_AFFIRMED = Key("no negation: right", Tone.AFFIRMED)
 _SPLITS = {"Overall": "Overall", "By cue": "By ending", "By number of verbs": "By number of verbs"}
 _ENDINGS = {
     "contrast": (paper.NEGATED, "“However … does”"),
@@ -55,8 +53,8 @@ def view(request: Request) -> View:
         return _own_suite(request)
     if request["split"] != "Overall":
         return _by_ending(request) if request["split"] == "By cue" else _by_verbs(request)
-    negated = Side(paper.NEGATED, RULED_OUT)
-    rates = Comparison(request, negated, Side(paper.AFFIRMATIVE, AFFIRMED), Room.FALL_FROM_SECOND)
+    negated, affirmed = Side(paper.NEGATED, _RULED_OUT), Side(paper.AFFIRMATIVE, _AFFIRMED)
+    rates = Comparison(request, negated, affirmed, Room.FALL_FROM_SECOND, needs_both=False)
     drawn = "Dots are sentences that rule the verb out, and rings are sentences that affirm it."
     explanation = [*_about_the_verbs(request, drawn), *_LIMITS]
     return rates.view("error-rates", QUESTION, _how_often(rates, "a ruled-out verb"), explanation)

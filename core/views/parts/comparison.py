@@ -44,6 +44,8 @@ class Comparison:
     """What the main side is a change from."""
     room: Room = Room.EITHER_WAY
     sorts_by_change: bool = False
+    needs_both: bool = True
+    """If not, a model that has only the main side is drawn too."""
 
     @property
     def sides(self) -> list[Side]:
@@ -62,12 +64,13 @@ class Comparison:
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
-        """The rows of every model that has all of the sides."""
+        """The rows of every model that can be drawn."""
         wanted: list[Quantity] = [side.series for side in self.sides]
         wanted += [self._change] if self._change else []
         frame = self.request.estimates(wanted)
-        is_whole = frame.groupby("model")["series"].transform("size") == len(wanted)
-        return self.request.required(frame[is_whole])
+        needed = wanted[-1] if self.needs_both else self.main.series
+        having = frame["model"][frame["series"] == needed.label]
+        return self.request.required(frame[frame["model"].isin(having)])
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], EstimateRow]:
@@ -110,9 +113,13 @@ class Comparison:
         def gap(model: str, other: str) -> Gap | None:
             return Gap.of(results.between_models(series, model, other))
 
-        values = {model: self._rows[model, series.label]["value"] for model in self.models}
+        # A set may be balanced only as a whole, so a stopped run's score means little.
+        rows = [self._rows[model, series.label] for model in self.models]
+        rows = [row for row in rows if not row["incomplete"]] or rows
+        values = {row["model"]: row["value"] for row in rows}
         leaders = findings.leaders(values, gap, highest=series.expects == "repeat")
-        return headlines.best(list(map(self.request.label, leaders)), self.values(self.main), unit)
+        labelled = {self.request.label(model): value for model, value in values.items()}
+        return headlines.best(list(map(self.request.label, leaders)), labelled, unit)
 
     def example(self, *series: Series) -> list[Text]:
         """A sentence of each side, or of these series in their place, as the first model had it."""
@@ -157,7 +164,8 @@ class Comparison:
     def _marks(self, model: str) -> dict[Key, Mark]:
         marks = {}
         for series, key, _ in reversed(self.sides):
-            about = f"{self.request.label(model)}, {self._parts[series.label].words}"
-            link = self.request.link_to_sentences(part=series.label, only=model)
-            marks[key] = mark_of(self._rows[model, series.label], about, link)
+            if row := self._rows.get((model, series.label)):
+                about = f"{self.request.label(model)}, {self._parts[series.label].words}"
+                link = self.request.link_to_sentences(part=series.label, only=model)
+                marks[key] = mark_of(row, about, link)
         return marks

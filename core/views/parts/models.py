@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ...analysis import scorecard, wording
 from ...analysis.estimates import EstimateRow
+from ...study.people import DEFAULT_COHORT
 from ..request import Request
 
 MOST_ON_A_SLIDE = 9
@@ -22,7 +23,9 @@ def usual(request: Request, models: Iterable[str]) -> list[str]:
         kind = results.kind(model)
         if results.measure == "p_act" and not (kind.probabilities and kind.reads_past_gap):
             return False
-        return not wording.is_ours(results.stored_models[model])
+        # On a suite or a cohort of the user's own, the user chose to run every model.
+        is_the_study = not request.suite and results.selection.cohort == DEFAULT_COHORT
+        return not (is_the_study and wording.is_ours(results.stored_models[model]))
 
     return list(filter(is_usual, models)) or models
 

@@ -82,16 +82,22 @@ class Profile:
     @cached_property
     def gaps(self) -> dict[Series, EstimateRow]:
         """The model's value minus the second model's, in each row that both have."""
-        results, found = self.request.only(*self._everyone).results, {}
-        for series in self.series if self.versus else []:
-            # An error is the opposite of a repeat that was wanted, so the two swap places.
-            pair = (self.model, self.versus)
-            is_opposite = series.expects == "repeat" and not self.shows_right
-            estimate = results.between_models(series, *pair[:: -1 if is_opposite else 1])
-            if not isinstance(estimate, str):
-                quantity = Difference(f"{series.label}, minus {self.versus}", series, series)
-                found[series] = estimate_row(self.model, quantity, estimate, False)
-        return found
+        if not self.versus:
+            return {}
+        results = self.request.only(*self._everyone).results
+        # An error is the opposite of a repeat that was wanted, so there the two swap places.
+        swapped = [s for s in self.series if s.expects == "repeat" and not self.shows_right]
+        others = [one for one in self.series if one not in swapped]
+        found = results.each_between_models(others, self.model, self.versus)
+        found |= results.each_between_models(swapped, self.versus, self.model)
+        return {
+            one: estimate_row(self.model, Difference(self._gap_label(one), one, one), gap, False)
+            for one in self.series
+            if not isinstance(gap := found[one], str)
+        }
+
+    def _gap_label(self, series: Series) -> str:
+        return f"{series.label}, minus {self.request.label(self.versus)}"
 
     def clear_gaps(self) -> dict[Series, Gap]:
         gaps = {series: gap_of(row) for series, row in self.gaps.items()}

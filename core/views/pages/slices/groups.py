@@ -42,7 +42,10 @@ def _by_profession(request: Request, quantity: Quantity) -> pd.DataFrame:
 
 def professions(request: Request, quantity: Quantity) -> View:
     frame = _by_profession(request.only(request["for"]), quantity)
-    frame = frame.sort_values(["value", "series"], ascending=[False, True])
+    # Rounding lets equal rates tie, so that they come in the order of the alphabet.
+    frame = frame.loc[
+        frame.round(9).sort_values(["value", "series"], ascending=[False, True]).index
+    ]
     verbs = dict(zip(frame["series"], frame["verb"], strict=True))
     rows = {
         job: _row(
