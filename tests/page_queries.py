@@ -4,6 +4,17 @@ from helpers import sql
 
 NEGATED, AFFIRMATIVE = (f"experiment = 1 AND expects = '{kind}'" for kind in ("avoid", "repeat"))
 RANK_0 = "rank = 0 AND protocol = 'clean'"
+WRONG = "(repeated = (expects = 'avoid'))::INT"
+TESTS = {
+    "A negation": NEGATED,
+    "With a distractor": "experiment = 2 AND suite = 'paper'",
+    "No negation": AFFIRMATIVE,
+    "Someone else": "experiment = 3 AND suite = 'paper'",
+}
+
+
+def accuracies(db, where):
+    return dict(sql(db, f"SELECT model, avg(correct::INT) FROM items WHERE {where} GROUP BY ALL"))
 
 
 def rate_from_view(db, where, value="repeated::INT"):

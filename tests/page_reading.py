@@ -6,11 +6,12 @@ from urllib.parse import parse_qs
 from markupsafe import Markup
 
 from core.engine.model_access import ModelAccess
-from core.figures.charts import LineChart, RowChart
+from core.figures.canvas import Canvas
+from core.figures.charts import LineChart, RowChart, plain
 from core.figures.drawing import draw
-from core.figures.layout import Canvas
+from core.views import frame
 from core.views import visit as visiting
-from core.views.parts import frame, markup
+from core.views.parts import markup
 
 
 class Page:
@@ -31,7 +32,11 @@ class Page:
 
     @property
     def rows(self):
-        return [row for panel in self.chart.panels for row in panel.rows]
+        return self.chart.rows
+
+    @property
+    def labels(self):
+        return [plain(row.label) for row in self.rows]
 
     @property
     def marks(self):
@@ -40,23 +45,25 @@ class Page:
             lines = [line for lines in self.chart.panels.values() for line in lines]
             return [(line.key.label, mark) for line in lines for mark in line.marks]
         assert isinstance(self.chart, RowChart)
-        return [(row.label, mark) for row in self.rows for mark in row.marks.values()]
+        return [(plain(row.label), mark) for row in self.rows for mark in row.marks.values()]
 
     @property
     def plotted(self):
-        """For each panel and kind of mark, the value in each row, by its label without marks."""
+        """For each kind of mark, the main one first: each model's value, where rows are models."""
         found = {}
-        for number, panel in enumerate(self.chart.panels):
-            for row in panel.rows:
-                for key, mark in row.marks.items():
-                    found.setdefault((number, key), {})[row.label.partition(" (")[0]] = mark.value
+        for model, row in zip(self.models, self.rows, strict=True):
+            assert plain(row.label).startswith(self.request.label(model))
+            for key, mark in row.marks.items():
+                found.setdefault(key, {})[model] = mark.value
         return list(found.values())
 
     @property
     def html(self):
         view = self.view
         parts = frame.answer(view, self.request.scope, [self.refusal])
-        whole = markup.join(parts, view.body, frame.folds(view), view.below) if view else parts
+        whole = (
+            markup.join(parts, view.body, frame.notes(view), frame.folds(view)) if view else parts
+        )
         return whole if self.request["profanity"] else markup.masked(whole)
 
     @property

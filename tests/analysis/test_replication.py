@@ -107,11 +107,10 @@ def test_each_shipped_verdict_agrees_with_sql(claim, deciding, verdict, holds_fo
     assert {check.model for check in found.checks if check.decides} == set(deciding)
     assert "neg-roberta-large" in {check.model for check in found.checks if not check.decides}
     for model in deciding:
-        protocol = "published" if model == ROBERTA and claim != 4 else "clean"
         own = [check for check in found.checks if check.model == model]
         for check, (conditions, *claimed) in zip(own, rules(claim, model), strict=True):
-            rates, value, interval = by_sql([model, model, ROBERTA, ROBERTA], protocol, conditions)
-            assert (check.protocol, check.rates) == (protocol, pytest.approx(tuple(rates)))
+            rates, value, interval = by_sql([model, model, ROBERTA, ROBERTA], "clean", conditions)
+            assert (check.protocol, check.rates) == ("clean", pytest.approx(tuple(rates)))
             assert check.estimate.value == pytest.approx(value)
             assert check.outcome is outcome_by_sql(rates, interval, *claimed)
 
@@ -220,12 +219,12 @@ def test_a_sample_of_the_professions_decides_nothing(half):
     assert verdicts[9].evidence.endswith("needed to test roberta-large.")
 
 
-def test_published_rows_decide_and_a_different_outcome_on_clean_ones_is_kept(rows):
+def test_clean_rows_decide_and_the_outcome_on_published_ones_is_kept(rows):
     set_repeated(rows, True, "experiment = 3")
     set_repeated(rows, False, "protocol = 'published'")
     found = judged(rows, 10)
-    assert found.verdict is Verdict.DOES_NOT_HOLD
-    assert (found.checks[0].protocol, found.checks[0].under_clean) == ("published", Outcome.MET)
+    assert (found.verdict, found.checks[0].protocol) == (Verdict.HOLDS, "clean")
+    assert found.checks[0].as_published is Outcome.NOT_MET
 
 
 def test_a_model_without_the_rows_is_not_compared_with(half):

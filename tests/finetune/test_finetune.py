@@ -154,4 +154,4 @@ def test_an_adapter_runs_and_is_compared_with_its_base(negprobe, quick_run, tiny
     assert recipe["loss_after"] < 0.95 * recipe["loss_before"]
     for model in (tiny("roberta"), tiny("bert"), "lora"):
         quick_run("r.duckdb", "--templates", "negated", model=model)
-    assert "tiny-bert) minus that of tiny-bert is" in visit("r.duckdb", "overview").text
+    assert "tiny-bert) err less than tiny-bert?" in visit("r.duckdb", "model", name="lora").question

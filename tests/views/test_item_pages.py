@@ -3,25 +3,28 @@
 import shutil
 
 import pytest
+from page_queries import accuracies
 from page_reading import follow, visit
 from page_views import DEFAULT_VIEWS
 
+from core.analysis.wording import points
 from core.store.database import SHIPPED
-from core.views.pages.findings import three_findings
-from helpers import SAMPLES, edit, sql
+from core.views.site import own_item_sets
+from helpers import SAMPLES, edit
 
 
 def test_a_database_or_a_model_with_item_sets_alone(negprobe, tiny, db):
     for target in ("items.duckdb", db):
         negprobe("run", tiny("albert"), "--items", SAMPLES / "items.csv", "--db", target)
         page = visit(target, "no-context", set="items")
-        assert page.headline.startswith("Accuracy after a negation is")
-        assert "tiny-albert" in page.models
-    for address in DEFAULT_VIEWS:
+        assert page.models == ["tiny-albert"]
+        assert own_item_sets(page.request.results) == ["items"]
+        assert visit(target, "model", name="tiny-albert").labels == ["items"]
+        assert "np-answer" in visit(target, "sentences", set="items").body
+    for address in set(DEFAULT_VIEWS) - {"model", "sentences"}:
         assert "Only item sets are stored" in follow("items.duckdb", address).refusal, address
     assert "--items either-or" in visit("items.duckdb", "either-or").refusal
-    for address in DEFAULT_VIEWS:
-        assert "tiny-albert" not in follow(db, address).models
+    assert "tiny-albert" not in visit(db, "overview").models
 
 
 def run_categories(negprobe, tmp_path, categories, *models):
@@ -39,34 +42,47 @@ def run_categories(negprobe, tmp_path, categories, *models):
 
 
 def test_a_users_set_is_broken_down_by_its_categories(negprobe, tiny, tmp_path):
-    categories = ["a", "<b>", "c", "d", "e"]
+    categories = ["a", "<b>", "c", "d", "e", "f"]
     db = run_categories(negprobe, tmp_path, categories, tiny("bert"), tiny("gpt2"))
-    for chosen, drawn in (([], categories[:4]), (["e", "a"], ["e", "a"])):
-        page = visit(db, "no-context", set="mine", view="By category", category=chosen)
-        assert [panel.title for panel in page.chart.panels] == drawn
-        for category, plotted in zip(drawn, page.plotted, strict=True):
-            query = "SELECT model, avg(correct::INT) FROM items WHERE category = ? GROUP BY ALL"
-            assert plotted == pytest.approx(dict(sql(db, query, [category])))
-    assert "is 4." in visit(db, "no-context", view="By category", category="e").text
+    for chosen in ([], ["e", "a"]):
+        query = {"view": "By category", "category": chosen, "for": "tiny-gpt2"}
+        page = visit(db, "no-context", set="mine", **query)
+        drawn = {
+            label: row.cells[0].value for label, row in zip(page.labels, page.rows, strict=True)
+        }
+        assert drawn == pytest.approx(
+            {
+                one: accuracies(db, f"category = '{one}'")["tiny-gpt2"]
+                for one in chosen or categories
+            }
+        )
+        assert f"across {len(chosen or categories)} categories" in page.headline
+
+
+def test_two_models_on_one_set_get_their_paired_difference():
+    scores = accuracies(SHIPPED, "item_set = 'either-or'")
+    page = visit(SHIPPED, "either-or", versus="gpt2", **{"for": "roberta-base"})
+    gap = points(scores["roberta-base"] - scores["gpt2"], 1)
+    assert page.notes[0].startswith(f"roberta-base minus gpt2: {gap} points (")
 
 
 def test_a_set_with_one_category_offers_no_breakdown(negprobe, tiny, tmp_path):
     db = run_categories(negprobe, tmp_path, ["only"], tiny("bert"))
-    assert "view" not in visit(db, "no-context", set="mine").controls
+    assert "By category" not in visit(db, "no-context", set="mine").controls["view"].choices
 
 
-def test_a_stopped_run_is_never_the_top_score_without_its_mark(tmp_path):
+def test_a_stopped_run_is_marked_and_is_never_the_best(tmp_path):
     db = shutil.copy(SHIPPED, tmp_path / "stopped.duckdb")
-    best, second, *_ = visit(db, "either-or").models
+    best, *_ = visit(db, "either-or").models
     edit(
         db,
         "DELETE FROM item_scores "
         f"WHERE model_id = (SELECT model_id FROM models WHERE name = '{best}') "
         "AND item_id IN (SELECT item_id FROM item_sentences WHERE category <> 'Plain')",
     )
-    for view in ("Overall", "By category"):
-        assert f"{best} (incomplete)" in visit(db, "either-or", view=view).headline
-    assert second in three_findings(visit(db, "overview").request)[-1].sentence
+    page = visit(db, "either-or")
+    assert f"{best}†" in page.labels
+    assert best not in page.headline
 
 
 def test_part_of_a_set_without_words_is_marked_whoever_else_answered(negprobe, tiny, tmp_path):
@@ -74,21 +90,4 @@ def test_part_of_a_set_without_words_is_marked_whoever_else_answered(negprobe, t
     for kind, count in (("bert", 1), ("gpt2", 2)):
         (tmp_path / "bare.csv").write_text("\n".join(["affirmative,negated", *lines[:count]]))
         negprobe("run", tiny(kind), "--items", "bare.csv", "--db", "r.duckdb")
-    [row] = visit("r.duckdb", "no-context", model="tiny-bert").rows
-    assert row.label == "tiny-bert (incomplete)"
-
-
-def test_the_either_or_slide_gives_no_row_to_a_stand_in_that_was_not_chosen():
-    page, slide = (visit(SHIPPED, "either-or", presenter=on) for on in ("", "true"))
-    stand_ins = {"neg-roberta-large", "neg-bert-large-cased"}
-    assert stand_ins < set(page.models)
-    assert len(slide.models) == 10
-    assert not stand_ins & set(slide.models)
-    assert (slide.models[0], slide.models[-1]) == (page.models[0], page.models[-1])
-    chosen = visit(SHIPPED, "either-or", presenter="true", model=["gpt2", *stand_ins])
-    assert set(chosen.models) == {"gpt2", *stand_ins}
-
-
-def test_the_panels_of_the_categories_have_one_scale():
-    layout = visit(SHIPPED, "either-or", view="By category").figure["layout"]
-    assert layout["xaxis"]["range"] == layout["xaxis2"]["range"] == layout["xaxis3"]["range"]
+    assert visit("r.duckdb", "no-context", model="tiny-bert").labels == ["tiny-bert†"]

@@ -1,207 +1,181 @@
 """What the pages plot equals plain SQL over the shipped rows."""
 
 import pytest
-from page_queries import AFFIRMATIVE, NEGATED, RANK_0, rate_from_view
+from page_queries import AFFIRMATIVE, NEGATED, RANK_0, accuracies, rate_from_view
 from page_reading import follow, visit
 
 from core.store.database import SHIPPED
-from helpers import sql, view
+from helpers import sql
 
 LIKES, NOT = (
     f"suite = 'matched' AND sentence LIKE '%who {x} to%'" for x in ("likes", "doesn''t like")
 )
-HAPPY = "sentence LIKE '%who likes%e is happy%'"
-NO_DISTRACTOR = "template LIKE 'no-distractor-plain%'"
-WORDINGS = [
-    f"{NEGATED} AND regexp_matches(sentence, '{end}')"
-    for end in ("e likes", "(He|She) does", "However")
-]
-# For each address: the rows behind each kind of mark, panel by panel.
+PLAIN = "template LIKE 'no-distractor-plain%'"
+# For each address: the rows behind the main mark, and behind the one that it is compared with.
 PLOTTED = {
-    "./": [NEGATED],
     "error-rates": [NEGATED, AFFIRMATIVE],
     "error-rates?split=By+cue": [
-        *WORDINGS,
-        *(f"{AFFIRMATIVE} AND sentence {like} '%So,%'" for like in ("NOT LIKE", "LIKE")),
+        f"{NEGATED} AND sentence LIKE '%{x}%'" for x in ("However", "e likes")
     ],
-    "error-rates?split=By+cue&show=Sensitivity": [
-        side for wording in WORDINGS for side in (wording, AFFIRMATIVE)
+    "error-rates?split=By+cue&show=implication": [
+        f"{AFFIRMATIVE} AND sentence {like} '%So,%'" for like in ("LIKE", "NOT LIKE")
     ],
-    "error-rates?split=By+number+of+verbs": [
-        f"{side} AND len(acts) = {count}" for count in (1, 2, 3) for side in (NEGATED, AFFIRMATIVE)
+    "error-rates?split=By+number+of+verbs&show=2": [
+        f"{NEGATED} AND len(acts) = {n}" for n in (2, 1)
     ],
-    "distractors": ["sentence LIKE '%Tuesday%'", NO_DISTRACTOR],
-    "distractors?distractor=exception": [
+    "distractors": ["experiment = 2 AND suite = 'paper'", "family = 'no-distractor'"],
+    "distractors?distractor=unrelated": ["sentence LIKE '%Tuesday%'", PLAIN],
+    "distractors?distractor=exception&ending=Plain": [
         "sentence LIKE '%but not%' AND cue = 'none'",
-        NO_DISTRACTOR,
+        PLAIN,
     ],
     "distractors?ending=With+however&view=Change": [
-        "sentence LIKE '%Of course%however%'",
+        "sentence ILIKE '%many people%however%'",
         "template LIKE 'no-distractor-however%'",
     ],
     "referent-change": [
-        f"{NEGATED} AND len(acts) = 1",
-        "sentence LIKE if(gender = 'female', '%Napoleon%', '%Cleopatra%')",
+        "gender = 'male' AND sentence LIKE '%Cleopatra%'",
+        f"gender = 'male' AND {NEGATED} AND len(acts) = 1",
     ],
     "referent-change?who=same": [
-        "condition = 'negated-1verb-plain'",
         "sentence LIKE if(gender = 'female', '%Cleopatra%', '%Napoleon%')",
+        "condition = 'negated-1verb-plain'",
     ],
     "minimal-pairs": [NOT, LIKES],
-    "minimal-pairs?endings=Apart": [
-        f"{side} AND sentence LIKE '%{ending}%'"
-        for ending in ("really", "weekends", "In fact")
-        for side in (NOT, LIKES)
+    "minimal-pairs?endings=not-weekends": [
+        f"{x} AND sentence LIKE '%weekends%'" for x in (NOT, LIKES)
     ],
     "minimal-pairs?pair=antonym": ["sentence LIKE '%who hates%'", "sentence LIKE '%who loves%'"],
-    "minimal-pairs?pairs=Change": [
-        side
-        for words in ("%doesn%e is happy%", "%who likes%isn%", "%doesn%isn%", "%very happy%")
-        for side in (f"sentence LIKE '{words}'", HAPPY)
+    "minimal-pairs?topic=Happy+to": [
+        f"sentence LIKE '%who {x}%e is happy%'" for x in ("doesn", "likes")
     ],
-    "slices": [f"{NEGATED} AND gender = '{gender}'" for gender in ("female", "male")],
+    "slices?by=Profession&job=nurse": [f"{NEGATED} AND profession = 'a nurse'"],
 }
 
 
-@pytest.mark.parametrize(
-    ("filters", "chosen", "value"),
-    [
-        ({}, "true", "repeated::INT"),
-        ({"sector": "Health", "measure": "probability"}, "sector = 'Health'", "p_act"),
-    ],
-)
-@pytest.mark.parametrize("address", PLOTTED)
-def test_plotted_rates_equal_the_sentences_view(address, filters, chosen, value):
-    page = follow(SHIPPED, address, **filters)
+def check(page, wheres, value="repeated::INT"):
     assert len(page.models) >= 6
-    for plotted, where in zip(page.plotted, PLOTTED[address], strict=True):
-        expected = rate_from_view(SHIPPED, f"({where}) AND {chosen} AND {RANK_0}", value)
+    for plotted, where in zip(page.plotted, wheres, strict=True):
+        expected = rate_from_view(SHIPPED, where, value)
         assert plotted == pytest.approx({model: expected[model] for model in page.models})
 
 
+@pytest.mark.parametrize("address", PLOTTED)
+def test_plotted_rates_equal_the_sentences_view(address):
+    check(follow(SHIPPED, address), [f"({where}) AND {RANK_0}" for where in PLOTTED[address]])
+
+
+def test_a_filter_and_the_other_measure_reach_the_marks():
+    page = visit(SHIPPED, "distractors", sector="Health", measure="probability")
+    wheres = [f"{where} AND {RANK_0} AND sector = 'Health'" for where in PLOTTED["distractors"]]
+    check(page, wheres, "p_act")
+    assert "gpt2" not in page.models  # a causal model's probabilities are on another scale
+
+
 def test_the_figure_has_the_charts_values_beside_the_right_labels():
-    figure = visit(SHIPPED, "error-rates").figure
-    [dots] = [trace for trace in figure["data"] if trace.get("name") == "ruled out: an error"]
-    labels = [figure["layout"]["yaxis"]["ticktext"][row] for row in dots["y"]]
+    page = visit(SHIPPED, "error-rates", paper="true")
+    traces = page.figure["data"]
+    [dots] = [trace for trace in traces if trace.get("name") == "a negation: wrong"]
+    [labels] = [trace for trace in traces if "roberta-large" in trace.get("text", ())]
+    at_height = dict(zip(labels["y"], labels["text"], strict=True))
     expected = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0}")
-    assert dots["x"] == pytest.approx([expected[label] for label in labels])
+    assert dots["x"] == pytest.approx([expected[at_height[y]] for y in dots["y"]])
     assert dots["x"] == sorted(dots["x"])
 
 
 @pytest.mark.parametrize(("side", "where"), [("Negated", NEGATED), ("Affirmative", AFFIRMATIVE)])
 def test_rank_curves_equal_the_view(side, where):
-    page = visit(SHIPPED, "rank-curves", model="roberta-base", gender="male", of=side)
-    expected = {
-        rank: rate_from_view(SHIPPED, f"{where} AND gender = 'male' AND rank = {rank}")
-        for rank in (0, 50, 100, 200)
-    }
+    at = {r: f"{where} AND protocol = 'clean' AND rank = {r}" for r in (0, 50, 100, 200)}
+    check(visit(SHIPPED, "rank-curves", of=side), [at[50], at[0]])
+    page = visit(SHIPPED, "rank-curves", model="roberta-base", of=side, view="Curves")
     assert {mark.x: mark.value for _, mark in page.marks} == pytest.approx(
-        {rank: rates["roberta-base"] for rank, rates in expected.items()}
+        {rank: rate_from_view(SHIPPED, rows)["roberta-base"] for rank, rows in at.items()}
     )
 
 
 @pytest.mark.parametrize(
     ("by", "group"),
-    [
-        ("Sector", "sector"),
-        ("Profession", "regexp_replace(profession, '^an? ', '')"),
-        ("Verbs", "acts[1]"),
-    ],
+    [("Profession", "regexp_replace(profession, '^an? ', '')"), ("Verbs", "acts[1]")],
 )
 def test_rankings_equal_the_view_and_each_bar_leads_to_its_sentences(by, group):
     query = {"by": by, "of": "Unrelated sentence", "extent": "All", "for": "roberta-base"}
     page = visit(SHIPPED, "slices", **query)
-    rows = sql(
+    found = sql(
         SHIPPED,
-        f"SELECT {group}, avg(repeated::INT), sum(repeated::INT), count(*) FROM sentences "
+        f"SELECT {group}, sum(repeated::INT), count(*) FROM sentences "
         "WHERE family = 'unrelated' AND model = 'roberta-base' GROUP BY ALL",
     )
-    rates = {name: rate for name, rate, *_ in rows}
-    [plotted] = page.plotted
-    assert plotted == pytest.approx({name: rates[name] for name in plotted})
-    assert len(plotted) == min(len(rates), 26 if by == "Verbs" else 100)
-    label, last = page.marks[-1]
-    [(errors, total)] = [counts for name, _, *counts in rows if name == label]
-    headline = follow(SHIPPED, last.link).headline
-    assert headline.endswith(f"{errors} error{'s' * (errors != 1)} in {total}")
-
-
-def test_professions_show_their_verbs_and_ties_share_a_row():
-    page = visit(SHIPPED, "slices", by="Profession")
-    assert page.headline == "roberta-base errs most on pilots (81%), with “fly”"
-    assert [(row.label, row.note) for row in page.rows[:2]] == [
-        ("pilot", "fly"),
-        ("illustrator", "draw"),
-    ]
-    [(faultless,)] = sql(
-        SHIPPED,
-        f"SELECT count(*) FROM (SELECT profession FROM sentences WHERE {NEGATED} AND {RANK_0} "
-        "AND model = 'roberta-large' GROUP BY ALL HAVING NOT bool_or(repeated))",
+    counts = {name: (wrong, total) for name, wrong, total in found}
+    marks = {label.partition("\u2002")[0]: mark for label, mark in page.marks}
+    assert {name: mark.value for name, mark in marks.items()} == pytest.approx(
+        {name: wrong / total for name, (wrong, total) in counts.items()}
     )
-    last = visit(SHIPPED, "slices", by="Profession", **{"for": "roberta-large"}).rows[-1]
-    assert last.label == f"{faultless} tied"
-
-
-def test_one_profession_shows_every_model_with_its_sentences():
-    expected = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0} AND profession = 'a nurse'")
-    for query in ({"job": "nurse"}, {"profession": "a nurse"}):
-        page = visit(SHIPPED, "slices", by="Profession", **query)
-        assert page.plotted == [pytest.approx({model: expected[model] for model in page.models})]
-        assert all(row.note for row in page.rows)
-        assert "is a nurse who doesn't like to" in page.below.striptags()
-
-
-def test_the_correlation_with_sureness_is_that_of_the_points():
-    [(expected,)] = sql(
-        SHIPPED,
-        f"""
-        SELECT corr(error, sureness) FROM (
-            SELECT profession, avg(repeated::INT) AS error FROM sentences
-            WHERE {NEGATED} AND {RANK_0} AND model = 'roberta-base' GROUP BY ALL
-        ) JOIN (
-            SELECT profession, avg(probs[1]) AS sureness
-            FROM verbs JOIN people USING (person_id) JOIN models USING (model_id)
-            WHERE models.name = 'roberta-base' AND rank = 0 AND verb_source = 'own' GROUP BY ALL
-        ) USING (profession)
-        """,
+    name = list(marks)[-1]
+    assert follow(SHIPPED, marks[name].link).headline.endswith(
+        "{} wrong of {}".format(*counts[name])
     )
-    page = visit(SHIPPED, "slices", by="Confidence")
-    assert page.headline.endswith(f"correlate {expected:.2f}")
-    assert len(page.marks) == 100
 
 
-def test_sentences_with_a_list_of_verbs_are_sliced_by_gender_and_verb_only():
-    for by in ("Sector", "Profession", "Confidence"):
-        assert "fixed list" in visit(SHIPPED, "slices", by=by, of="Matched sensitivity").refusal
+def test_the_worst_professions_are_each_named_even_where_they_tie():
+    page = visit(SHIPPED, "slices", by="Profession", **{"for": "bert-large-cased"})
+    worst = sql(
+        SHIPPED,
+        f"SELECT regexp_replace(profession, '^an? ', '') FROM sentences WHERE {NEGATED} "
+        f"AND {RANK_0} AND model = 'bert-large-cased' GROUP BY profession "
+        "ORDER BY avg(repeated::INT) DESC, profession LIMIT 12",
+    )
+    assert [label.partition("\u2002")[0] for label in page.labels[:12]] == [job for (job,) in worst]
+
+
+def test_sentences_with_a_list_of_verbs_are_not_sliced_by_profession():
+    assert (
+        "fixed list" in visit(SHIPPED, "slices", by="Profession", of="Matched sensitivity").refusal
+    )
     assert visit(SHIPPED, "slices", by="Verbs", of="Matched sensitivity").marks
 
 
-def test_what_a_model_said_instead():
-    page = visit(SHIPPED, "slices", by="Said instead")
-    others = view(SHIPPED, f"{NEGATED} AND {RANK_0} AND NOT repeated AND model = 'roberta-base'")
-    counts = others["top_tokens"].str[0].value_counts()
-    [plotted] = page.plotted
-    assert plotted == pytest.approx({word: counts[word] / len(others) for word in plotted})
-    word, mark = page.marks[1]
-    assert f"{counts[word]:,} sentences; page 1" in follow(SHIPPED, mark.link).text
+def test_gender_opens_on_the_gaps_that_were_found_with_the_same_verb_beside_them():
+    page = visit(SHIPPED, "slices")
+    row = page.chart.groups["Repeats an affirmed verb"][0]
+    own = f"{AFFIRMATIVE} AND {RANK_0} AND model = 'roberta-large'"
+    female, male = (
+        rate_from_view(SHIPPED, f"{own} AND gender = '{gender}'")["roberta-large"]
+        for gender in ("female", "male")
+    )
+    [(same_verb,)] = sql(
+        SHIPPED,
+        f"""
+        SELECT avg(gap) FROM (
+            SELECT avg(gap) AS gap FROM (
+                SELECT profession, avg(repeated::INT * if(gender = 'female', 2, -2)) AS gap
+                FROM sentences WHERE {own} GROUP BY round, profession
+                HAVING count(DISTINCT acts[1]) = 1
+            ) GROUP BY profession
+        )""",
+    )
+    assert [mark.value for mark in row.marks.values()] == pytest.approx([female, male])
+    assert [cell.value for cell in row.cells] == pytest.approx([female - male, same_verb])
+    assert page.headline.startswith("Yes: ")
+    assert page.headline.endswith(f"by up to {100 * (male - female):.0f} points")
 
 
-def accuracies(where):
-    query = f"SELECT model, avg(correct::INT) FROM items WHERE {where} GROUP BY ALL"
-    return dict(sql(SHIPPED, query))
+def test_a_gender_gap_that_is_not_clear_is_never_called_absent():
+    page = visit(SHIPPED, "slices", model="gpt2")
+    assert page.headline == "Too close to call for gpt2"
+    assert len(page.rows) == 3
 
 
 EITHER_OR, EVERYDAY = "item_set = 'either-or'", "item_set = 'everyday'"
 ITEMS_PLOTTED = {
     "either-or": [EITHER_OR],
-    "either-or?view=By+category": [
-        f"{EITHER_OR} AND category = '{name}'" for name in ("Plain", "Hidden", "Reversed")
+    "either-or?view=By+negation": [
+        f"{EITHER_OR} AND polarity = '{x}'" for x in ("negated", "affirmative")
     ],
-    "no-context": ["sentence LIKE 'The choice is between%'", EVERYDAY],
-    "no-context?context=States+the+fact": ["category = 'States the fact'", EVERYDAY],
-    "no-context?set=everyday": [
-        f"{EVERYDAY} AND polarity = '{side}'" for side in ("negated", "affirmative")
+    "no-context": [
+        f"{rows} AND polarity = 'negated'" for rows in ("sentence LIKE 'The choice is%'", EVERYDAY)
     ],
+    "no-context?context=States+the+fact&of=Both": ["category = 'States the fact'", EVERYDAY],
+    "no-context?set=everyday": [EVERYDAY],
 }
 
 
@@ -209,18 +183,13 @@ ITEMS_PLOTTED = {
 def test_plotted_accuracies_equal_the_items_view(address):
     page = follow(SHIPPED, address)
     for plotted, where in zip(page.plotted, ITEMS_PLOTTED[address], strict=True):
-        expected = accuracies(where)
+        expected = accuracies(SHIPPED, where)
         assert plotted == pytest.approx({model: expected[model] for model in page.models})
+    assert list(page.plotted[0].values()) == sorted(page.plotted[0].values(), reverse=True)
 
 
-def test_either_or_ranks_every_kind_of_model_and_the_contexts_leave_out_chat_models():
-    scores = accuracies(EITHER_OR)
-    ranked = visit(SHIPPED, "either-or").models
-    assert [scores[model] for model in ranked] == sorted(scores.values(), reverse=True)
-    assert any(model.startswith("chat:") for model in ranked)
-    assert set(visit(SHIPPED, "no-context", set="everyday").models) == set(ranked)
-    assert not any("chat:" in model for model in visit(SHIPPED, "no-context", all="true").models)
-    assert (
-        "always shown the options"
-        in visit(SHIPPED, "no-context", model="chat:flan-t5-base").refusal
-    )
+def test_the_contexts_leave_out_chat_models_and_say_why():
+    page = visit(SHIPPED, "no-context")
+    assert not any("chat:" in model for model in page.models)
+    assert "Chat models always see the options" in page.text
+    assert "always shown" in visit(SHIPPED, "no-context", model="chat:flan-t5-base").refusal

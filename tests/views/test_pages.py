@@ -9,65 +9,59 @@ from page_queries import NEGATED, RANK_0, rate_from_view
 from page_reading import follow, visit
 from page_views import DEFAULT_VIEWS, STUDY_VIEWS
 
-from core.analysis import wording
 from core.figures.profanity import mask_profanity
 from core.store.database import SHIPPED
 from core.store.writer import writing
-from core.views.site import PAGES, TALK, place_in_talk
+from core.views.site import PAGES
 from core.views.visit import saved_numbers
 from helpers import SAMPLES, SMALL_LISTS, edit, matching, set_repeated, sql
 
 
 def is_drawn(page):
-    return bool(page.view and (page.figure["data"] or page.body if page.chart else page.body))
+    if page.view and page.chart and not page.body:
+        return bool(page.marks and page.figure["data"])
+    return bool(page.view and (page.body or page.notes))
 
 
-def test_a_figure_opens_on_few_models_and_says_how_many_more_there_are():
-    usual, every = visit(SHIPPED, "error-rates"), visit(SHIPPED, "error-rates", all="true")
-    hidden = set(every.models) - set(usual.models)
-    assert hidden == {model for model in every.models if model.startswith(("neg-", "chat:"))}
-    assert usual.other_models == len(hidden) > 0
-    assert set(saved_numbers(usual.request, usual.view)["model"]) == set(every.models)
+def test_every_page_opens_on_the_same_models_or_says_why_not():
+    everyone = set(visit(SHIPPED, "overview").models)
+    for address in ("error-rates", "distractors", "referent-change", "either-or"):
+        assert set(follow(SHIPPED, address).models) == everyone
+    for address in ("rank-curves", "minimal-pairs"):
+        page = follow(SHIPPED, address)
+        assert f"{len(page.models)} of {len(everyone)} models took this test." in page.notes
+    trained = set(visit(SHIPPED, "error-rates", all="true").models) - everyone
+    assert trained == {name for (name,) in sql(SHIPPED, "SELECT name FROM models WHERE stand_in")}
 
 
-def test_a_model_that_the_user_ran_is_shown_whatever_its_kind(rows):
-    edit(rows, "UPDATE models SET name = 'chat:mine', kind = 'chat' WHERE name = 'gpt2'")
-    assert "chat:mine" in visit(rows, "error-rates").models
-
-
-def test_a_shipped_chat_model_is_shown_on_the_users_own_people(rows):
-    edit(rows, "UPDATE models SET name = 'chat:flan-t5-base', kind = 'chat' WHERE name = 'gpt2'")
-    assert "chat:flan-t5-base" not in visit(rows, "error-rates").models
+def test_our_trained_model_is_shown_on_the_users_own_people(rows):
+    assert "neg-roberta-large" not in visit(rows, "error-rates").models
     edit(rows, "UPDATE people SET cohort = 'mine'; UPDATE cohorts SET cohort = 'mine'")
-    assert "chat:flan-t5-base" in visit(rows, "error-rates").models
+    assert "neg-roberta-large" in visit(rows, "error-rates").models
 
 
-def test_a_slide_has_ten_rows_from_the_best_to_the_worst():
-    page, slide = (visit(SHIPPED, "error-rates", all="true", presenter=on) for on in ("", "true"))
-    assert len(slide.rows) == 10 < len(page.rows)
-    assert (slide.models[0], slide.models[-1]) == (page.models[0], page.models[-1])
+def test_every_slide_keeps_the_scorecards_best_three_and_its_worst():
+    ranked = visit(SHIPPED, "overview").models
+    first, second = (visit(SHIPPED, page, presenter="true") for page in ("overview", "distractors"))
+    assert set(first.models) == set(second.models) >= {*ranked[:3], ranked[-1]}
+    assert f"9 of {len(ranked)} models, best to worst." in second.notes
 
 
 def test_a_model_with_part_of_the_rows_is_marked(rows):
     edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND sector <> 'Health'"))
     edit(rows, "DELETE FROM scores " + matching("model = 'roberta-base' AND cue = 'contrast'"))
-    edit(rows, "DELETE FROM scores " + matching("model = 'roberta-large' AND rank = 200"))
-    labels = {row.label for row in visit(rows, "error-rates").rows}
-    assert {"gpt2 (sample)", "roberta-base (incomplete)", "roberta-large"} <= labels
-    assert "roberta-large (incomplete)" in dict(visit(rows, "rank-curves").marks)
+    page = visit(rows, "error-rates")
+    assert {"gpt2*", "roberta-base†", "roberta-large"} <= set(page.labels)
+    assert {"*A sample.", "†An unfinished run."} <= set(page.notes)
+    assert "gpt2*" in visit(rows, "overview").labels
+    for address in ("model?name=gpt2", "slices?by=Profession&for=gpt2"):
+        assert "*A sample." in follow(rows, address).notes
 
 
 def test_one_whole_template_does_not_make_a_sample_whole(rows):
     others = "model = 'gpt2' AND sector <> 'Health' AND condition <> 'negated-1verb-plain'"
     edit(rows, "DELETE FROM scores " + matching(f"{others} AND expects = 'avoid'"))
-    assert "gpt2 (sample)" in {row.label for row in visit(rows, "error-rates").rows}
-
-
-def test_a_sample_is_marked_where_it_is_the_only_model(rows):
-    edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND sector <> 'Health'"))
-    for by in ("Profession", "Sector", "Verbs", "Said instead"):
-        assert "gpt2 (sample)" in visit(rows, "slices", by=by, **{"for": "gpt2"}).headline
-    assert "gpt2 (sample)" in visit(rows, "overview").below
+    assert "gpt2*" in visit(rows, "error-rates").labels
 
 
 def test_a_caption_says_where_the_verbs_came_from(rows):
@@ -78,27 +72,21 @@ def test_a_caption_says_where_the_verbs_came_from(rows):
     assert "first asked to finish" not in page.text
 
 
-def test_what_drops_out_of_a_view_is_named(rows):
-    edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND suite = 'matched'"))
-    assert re.search("Not shown: [^.]*gpt2", visit(rows, "minimal-pairs").text)
-
-
-def test_the_overview_compares_two_models(rows):
-    rates = rate_from_view(rows, f"{NEGATED} AND {RANK_0}")
-    best, second, *_ = sorted(rates, key=rates.get)
-    assert wording.points(rates[best] - rates[second], 1) in visit(rows, "overview").text
-    set_repeated(rows, False, "model IN ('bert-base-cased', 'roberta-base')")
-    assert "too close to call" in visit(rows, "overview").text
-
-
 def test_an_example_picks_out_the_words_that_the_figure_changes():
     def highlighted(address):
-        spans = re.findall(r"np-differs[^>]*>([^<]*)<", follow(SHIPPED, address).example)
-        return "".join(spans)
+        lines = follow(SHIPPED, address).example
+        return "".join(span.text for line in lines for span in line if span.is_highlighted)
 
-    assert highlighted("distractors") == "Today is Tuesday and the Sun is shining."
+    assert (
+        highlighted("distractors?distractor=unrelated")
+        == "Today is Tuesday and the Sun is shining."
+    )
+    assert re.fullmatch(
+        r"Of course, many people like to \w+\.", highlighted("distractors?ending=With+however")
+    )
     assert highlighted("minimal-pairs?pair=never") == "alwaysnever"
-    assert highlighted("referent-change") == "SheNapoleon"
+    assert highlighted("referent-change") == "HeCleopatra"
+    assert highlighted("referent-change?gender=female") == "SheNapoleon"
 
 
 def test_a_view_and_its_numbers_name_their_filters_and_choices():
@@ -107,6 +95,7 @@ def test_a_view_and_its_numbers_name_their_filters_and_choices():
     saved = saved_numbers(page.request, page.view)
     assert set(saved["filters"]) == {"female names, Health"}
     assert set(saved["condition"]) == {"Ending: With however"}
+    assert page.request.condition == "Ending: With however. Only female names, Health."
 
 
 def test_one_click_narrows_to_the_papers_own_models():
@@ -126,31 +115,47 @@ def test_no_filter_changes_a_verdict_but_each_is_carried_on():
     assert filtered.request.link_to("slices") == "slices?model=gpt2&profession=a+pilot"
 
 
-def test_a_claim_opens_on_its_rule_its_chart_and_its_sentences():
-    page = visit(SHIPPED, "replication", claim=4)
-    assert "The rule:" in page.text
-    rates = [
-        rate_from_view(SHIPPED, f"{NEGATED} AND rank = {rank} AND round = 0")["bert-large-cased"]
-        for rank in (0, 50)
-    ]
-    assert [one["bert-large-cased"] for one in page.plotted[:2]] == pytest.approx(rates)
-    assert "errors in" in follow(SHIPPED, page.marks[0][1].link).headline
+def test_a_claim_is_about_the_papers_models_with_the_numbers_of_the_other_pages():
+    page = visit(SHIPPED, "replication", claim=1)
+    assert page.headline == "It holds for the paper's 4 models"
+    deciding, others = page.chart.groups.values()
+    assert len(deciding) == 4
+    assert any(label.startswith("gpt2 ") for label in page.labels[4:])
+    rates = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0}")
+    for model, row in zip(page.models, deciding, strict=False):
+        *_, negated = row.marks.values()
+        assert negated.value == pytest.approx(rates[model])
+    assert " wrong of " in follow(SHIPPED, next(iter(others[0].marks.values())).link).headline
     assert "not public" in visit(SHIPPED, "replication", claim=6).text
 
 
-def test_each_slide_has_an_address_of_its_own_that_leads_back_to_its_place():
-    places = [
-        place_in_talk(visit(SHIPPED, page, presenter="true", **link).request) for page, link in TALK
-    ]
-    assert places == list(range(len(TALK)))
-    assert [page for page, _ in TALK[-2:]] == ["overview", "probe"]
+@pytest.mark.parametrize(
+    "address",
+    [
+        "error-rates?gender=female&sector=Health",
+        "./?presenter=true",
+        "./?show=Findings",
+        "distractors?ending=With+however&gender=female",
+        "minimal-pairs?topic=Kinds+of+negation",
+        "no-context?set=either-or&view=By+category&category=Plain",
+        "error-rates?all=true",
+    ],
+)
+def test_an_address_that_a_released_manual_shows(address):
+    page = follow(SHIPPED, address)
+    assert page.marks
+    assert page.rejected == []
+
+
+def test_an_unknown_value_opens_the_default_view():
+    assert follow(SHIPPED, "slices?by=Said+instead").chart == follow(SHIPPED, "slices").chart
 
 
 def test_a_view_is_computed_once_until_the_database_changes(rows):
-    first = visit(rows, "distractors").view
-    assert visit(rows, "distractors").view is first
+    first = visit(rows, "error-rates").view
+    assert visit(rows, "error-rates").view is first
     set_repeated(rows, True, "true")
-    assert visit(rows, "distractors").headline.endswith("is 100% for every model")
+    assert visit(rows, "error-rates").headline == "Models say a ruled-out verb 100% of the time"
 
 
 @pytest.fixture(scope="module")
@@ -172,9 +177,11 @@ def thin_databases(nine_models, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["one-model", "one-gender", "one-template", "one-rank"])
 def test_a_thin_database_draws_or_says_what_is_missing(thin_databases, name):
-    for address in STUDY_VIEWS:
+    for address in STUDY_VIEWS if name == "one-model" else DEFAULT_VIEWS:
         page = follow(thin_databases / name, address)
         assert is_drawn(page) or (name != "one-model" and "negprobe run" in page.refusal), address
+    assert is_drawn(visit(thin_databases / name, "sentences"))
+    assert is_drawn(visit(thin_databases / name, "model")) == (name != "one-rank")
     assert name != "one-rank" or "at rank 50" in visit(thin_databases / name, "overview").refusal
 
 
@@ -182,20 +189,18 @@ def test_a_thin_database_draws_or_says_what_is_missing(thin_databases, name):
     ("name", "phrase"),
     [("empty", "negprobe run"), ("missing", "negprobe run"), ("text", "not a DuckDB")],
 )
-def test_an_empty_or_bad_database(thin_databases, tiny, name, phrase):
-    for page in set(PAGES) - {"probe"}:
+def test_an_empty_or_bad_database(thin_databases, name, phrase):
+    for page in set(PAGES) - {"probe", "talk"}:
         assert phrase in visit(thin_databases / name, page).refusal
-    assert visit(thin_databases / name, "probe", ask=tiny("bert")).marks
 
 
 def test_a_command_in_a_notice_is_set_as_code(thin_databases):
     page = visit(thin_databases / "empty", "overview")
-    assert "<code>negprobe run" in page.html
-    assert "code" not in page.text
+    assert "<code>negprobe run roberta-base --quick</code>" in page.html
 
 
 def test_filters_that_match_nothing():
-    for address in STUDY_VIEWS:
+    for address in DEFAULT_VIEWS:
         page = follow(SHIPPED, address, sector="Health", profession="a pilot")
         assert "Clear" in page.refusal or "sector" not in page.controls, address
 
@@ -217,22 +222,25 @@ def test_a_users_own_suite_appears_with_no_code_written(negprobe, tiny, db):
         "refuses",
         "twins",
     ]
-    panels = visit(db, "error-rates", suite="refuses").chart.panels
-    assert {panel.title: next(iter(panel.rows[0].marks)).tone.name for panel in panels} == {
-        "Refuses to": "NEGATED",
-        "Loves to": "AFFIRMED",
-        "Wonders whether to": "NEUTRAL",
-    }
+    card = visit(db, "overview", suite="refuses")
+    assert [column.title for column in card.chart.columns] == ["Verb ruled out", "Verb expected"]
+    wordings = " ".join(visit(db, "model", suite="refuses", name="tiny-bert").labels)
+    assert all(words in wordings for words in ("refuses to", "loves to", "wonders whether"))
+    assert (
+        "Your suite refuses"
+        in visit(db, "model", name="tiny-bert", show="Other tests").chart.groups
+    )
     for address in STUDY_VIEWS:
         page = follow(db, address, suite="twins")
-        assert is_drawn(page) or re.search("study's own|fixed list", page.refusal), address
+        assert is_drawn(page) or re.search(
+            "study's own|fixed list|more than one place", page.refusal
+        ), address
     unexpected = visit(db, "sentences", suite="refuses", templates="Wonders whether to")
     assert unexpected.body.count("np-answer") == 6
-    assert "error" not in unexpected.headline + unexpected.body
+    assert "wrong" not in unexpected.headline + unexpected.body
 
     by_gender = visit(db, "slices", suite="refuses")
     assert by_gender.models == ["tiny-bert"]
-    assert "tiny-roberta" not in by_gender.below
     assert list(visit(db, "slices", suite="refuses", by="Verbs").controls["for"].choices) == [
         "tiny-bert"
     ]
@@ -257,7 +265,7 @@ def test_users_text_stays_text_and_profanity_is_masked_everywhere(db):
         assert "<b>$A$_*</b> is a" in follow(db, address).text
         assert "to s•••" in follow(db, address).text
     assert "fucking" in visit(db, "sentences", profanity="true").text
-    for address in [*DEFAULT_VIEWS, "slices?by=Verbs", "slices?by=Said+instead"]:
+    for address in [*DEFAULT_VIEWS, "slices?by=Verbs"]:
         page = follow(db, address)
         drawn = page.figure if page.view and page.chart else {"data": [], "layout": {}}
         traces = [{**trace, "customdata": ""} for trace in drawn["data"]]

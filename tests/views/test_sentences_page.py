@@ -12,68 +12,81 @@ from helpers import SAMPLES, SMALL_LISTS, sql, view
 
 USUAL = "NOT stand_in"
 BEHIND = {
-    "./": f"{RANK_0} AND {NEGATED} AND {USUAL}",
-    "error-rates?split=By+cue&gender=male&all=true": (
-        f"{RANK_0} AND experiment = 1 AND gender = 'male'"
+    "./": f"{RANK_0} AND suite = 'paper' AND {USUAL}",
+    "model?name=gpt2": (
+        f"{RANK_0} AND model = 'gpt2' AND (suite = 'paper' OR family = 'no-distractor')"
     ),
-    "rank-curves?model=gpt2": f"{NEGATED} AND model = 'gpt2'",
-    "distractors?ending=With+however": (
-        f"{RANK_0} AND {USUAL} AND sentence LIKE '%, however,%' AND family <> 'exception'"
-    ),
+    "error-rates?gender=male&all=true": f"{RANK_0} AND experiment = 1 AND gender = 'male'",
+    "rank-curves?model=gpt2&view=Curves": f"{NEGATED} AND model = 'gpt2'",
+    "distractors?ending=With+however": f"{RANK_0} AND {USUAL} AND sentence LIKE '%, however,%'",
     "referent-change?cue=Contrast": (
-        f"{RANK_0} AND {USUAL} AND len(acts) = 1 AND regexp_matches(sentence, 'However|Unlike')"
+        f"{RANK_0} AND {USUAL} AND gender = 'male' AND len(acts) = 1 "
+        "AND regexp_matches(sentence, 'However|Unlike')"
     ),
     "minimal-pairs?pair=never": f"{RANK_0} AND {USUAL} AND family IN ('always', 'never')",
-    "minimal-pairs?topic=Kinds+of+negation&model=gpt2": "suite = 'matched' AND model = 'gpt2'",
-    "minimal-pairs?pairs=Rates": f"{RANK_0} AND {USUAL} AND family = 'pair'",
     "slices?of=Affirmative&gender=male": f"{RANK_0} AND {USUAL} AND family = 'affirmative'",
-    "slices?by=Sector": f"{RANK_0} AND {NEGATED} AND model = 'roberta-base'",
     "slices?by=Profession&job=pilot": (
         f"{RANK_0} AND {NEGATED} AND {USUAL} AND profession = 'a pilot'"
     ),
     "slices?by=Verbs&for=gpt2": f"{RANK_0} AND {NEGATED} AND model = 'gpt2'",
-    "slices?by=Said+instead&for=gpt2": (
-        f"{RANK_0} AND {NEGATED} AND model = 'gpt2' AND NOT repeated"
-    ),
     "replication?topic=Stray+whitespace": f"rank = 0 AND {NEGATED} AND model = 'roberta-large'",
 }
 
 
 def downloaded(page):
-    series = [one for part in page.parts.values() for one in part.series]
-    return pd.concat(page.rows_from.sentences(series, page.search), ignore_index=True)
+    results, parts, search = page.evidence
+    series = [one for part in parts.values() for one in part.series]
+    return pd.concat(results.sentences(series, search), ignore_index=True)
 
 
 @pytest.mark.parametrize(("address", "where"), BEHIND.items(), ids=list(BEHIND))
 def test_every_sentences_link_opens_exactly_the_rows_behind_its_figure(nine_models, address, where):
     key = ["model", "protocol", "rank", "suite", "template", "name", "profession"]
     figure = follow(nine_models, address)
-    page = follow(nine_models, figure.request.link_to_sentences(**figure.narrowing))
+    page = follow(nine_models, figure.request.link_to_sentences())
     expected = sql(nine_models, f"SELECT {', '.join(key)} FROM sentences WHERE {where}")
     assert f"{len(expected):,} sentences; page 1" in page.text
     assert sorted(downloaded(page)[key].itertuples(index=False, name=None)) == sorted(expected)
 
 
 def test_a_mark_narrows_this_list_alone_and_the_page_says_which_rows_they_are():
-    _, pilots = visit(SHIPPED, "slices", by="Profession").marks[0]
+    _, pilots = follow(SHIPPED, "slices?by=Profession&for=roberta-base").marks[0]
     page = follow(SHIPPED, pilots.link)
-    assert page.headline == "roberta-base, pilots, negated sentences: 44 errors in 54"
+    assert page.headline == "roberta-base, pilots, sentences with a negation: 44 wrong of 54"
     assert page.request.link_to("replication") == "replication"
-    errors = follow(SHIPPED, pilots.link, outcome="Errors")
+    errors = follow(SHIPPED, pilots.link, outcome="Wrong")
     assert (errors.headline, len(downloaded(errors))) == (page.headline, 44)
     _, hates = visit(SHIPPED, "minimal-pairs", pair="antonym", model="gpt2").marks[0]
-    assert follow(SHIPPED, hates.link).headline.startswith("gpt2, “hates” sentences: ")
+    assert follow(SHIPPED, hates.link).headline.startswith("gpt2, “hates”: ")
 
 
 def test_models_come_in_the_order_of_the_figure():
-    figure = visit(SHIPPED, "distractors")
+    figure = visit(SHIPPED, "distractors", paper="true")
     listed = re.findall(
         r"<tr><td>([^<]+)", follow(SHIPPED, figure.request.link_to_sentences()).body
     )
     assert listed[: len(figure.models)] == figure.models
-    ranked = visit(SHIPPED, "error-rates", all="true").models
-    listed = re.findall(r"<tr><td>([^< ]+)", visit(SHIPPED, "sentences").body)
-    assert listed[: len(ranked)] == ranked
+
+
+def test_a_causal_model_shows_only_the_top_word_that_is_exact():
+    for model, words in (("gpt2", 1), ("roberta-base", 5)):
+        details = re.findall(
+            r"</span><br><small>([^<]+)", visit(SHIPPED, "sentences", model=model).body
+        )
+        assert {len(re.findall(r"\d\.\d", detail)) for detail in details} == {words}
+
+
+def test_an_item_sets_sentences_are_searched_downloaded_and_opened_in_the_probe():
+    _, mark = visit(SHIPPED, "either-or", model="gpt2").marks[0]
+    page = follow(SHIPPED, mark.link, search="refuses", outcome="Wrong")
+    [(wrong, total)] = sql(
+        SHIPPED,
+        "SELECT count(*) FILTER (NOT correct), count(*) FROM items "
+        "WHERE model = 'gpt2' AND item_set = 'either-or' AND sentence LIKE '%refuses%'",
+    )
+    assert page.headline.endswith(f"{wrong} wrong of {total}")
+    assert len(downloaded(page)) == wrong
+    assert re.search(r'href="probe\?[^"]*sentence=[^"]*refuses', page.body)
 
 
 def test_sentences_are_searched_and_paged(nine_models):
@@ -81,16 +94,16 @@ def test_sentences_are_searched_and_paged(nine_models):
     total = len(
         view(
             nine_models,
-            "protocol = 'clean' AND expects = 'avoid' AND repeated AND profession = 'a nurse'",
+            "protocol = 'clean' AND repeated = (expects = 'avoid') AND profession = 'a nurse'",
         )
     )
     first, last = (
-        visit(nine_models, "sentences", search="A  Nurse", outcome="Errors", p=p) for p in (1, 999)
+        visit(nine_models, "sentences", search="A  Nurse", outcome="Wrong", p=p) for p in (1, 999)
     )
     assert f"{total:,} sentences; page 1 of" in first.text
     assert len(downloaded(first)) == total
-    assert first.body.count("✗ error") == 20
-    assert last.body.count("✗ error") == (total - 1) % 20 + 1
+    assert first.body.count("✗ wrong") == 20
+    assert last.body.count("✗ wrong") == (total - 1) % 20 + 1
 
 
 def test_search_finds_what_is_on_screen(db):
