@@ -32,6 +32,15 @@ class Format(StrEnum):
     LATEX = "latex"
 
 
+ENDINGS = {
+    Format.CSV: (".csv", ".txt"),
+    Format.JSON: (".json", ".txt"),
+    Format.PARQUET: (".parquet", ".pq"),
+    Format.LATEX: (".tex", ".latex", ".txt"),
+}
+"""What the name of an exported file may end in, if it has an ending."""
+
+
 class Width(StrEnum):
     """What a figure must be legible at."""
 

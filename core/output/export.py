@@ -24,7 +24,7 @@ _WRITERS = {
     Format.PARQUET: formats.write_parquet,
 }
 _LEVELS_THAT_TAKE = {
-    "baseline": [Level.SUMMARY],
+    "baseline": [Level.SUMMARY, Level.ACCURACY],
     "templates": [Level.SENTENCES, Level.RATES],
     "ranks": [Level.SENTENCES, Level.RATES],
     "outcome": [Level.SENTENCES],
@@ -84,7 +84,7 @@ class Request:
             case Level.ITEMS:
                 yield items.answers(self.results, *self._item_sets())
             case Level.ACCURACY:
-                yield items.accuracy(self.results, *self._item_sets())
+                yield tables.accuracy(self.results, self._item_sets(), self.baseline, self.notify)
             case Level.RATES:
                 yield tables.rates(self.results, self.series())
             case Level.SENTENCES:
@@ -107,7 +107,8 @@ class Request:
         outcome = self.outcome.lower().replace("-", " ").removesuffix("s")
         if outcome not in get_args(OutcomeFilter):
             raise NegprobeError(
-                f"The outcome is error, repeated, not-repeated or unusable, not '{self.outcome}'."
+                "The outcome is error, right, wrong, repeated, not-repeated or unusable, not "
+                f"'{self.outcome}'."
             )
         return Search(self.search, cast(OutcomeFilter, outcome))
 

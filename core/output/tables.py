@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..analysis import lookup, paper, stats
+from ..analysis import items, lookup, paper, stats
+from ..analysis.estimates import rows_of
 from ..analysis.professions import by_profession
-from ..analysis.results import Results, rows_of
-from ..analysis.series import Quantity, Series, series_of
+from ..analysis.results import Results
+from ..analysis.scorecard import Scorecard, tests_of
+from ..analysis.series import Quantity, Series, of_items, series_of
 from ..analysis.stats import Estimate
 from ..errors import Notify, quietly
 from ..study.suite import BUILT_IN_SUITES
@@ -46,6 +48,7 @@ def rates(results: Results, series: Sequence[Series]) -> pd.DataFrame:
             | {"protocol": one.protocol, "rank": one.rank, "rate": rate.value}
             | {part: getattr(rate, part) for part in _PARTS}
             | {"p_act": stats.rate(graded[model, one]).value if (model, one) in graded else None}
+            | {"template_text": template["text"]}
         )
     return _in_model_order(results, rows)
 
@@ -150,16 +153,52 @@ def summary(
         row["is_sample"] = bool(partial) and all(estimate["is_sample"] for estimate in partial)
         rows.append(row)
     frame = _in_model_order(results, rows)
-    # Columns that came after the first release go last, for those who read by position.
-    frame = frame[
-        sorted(frame.columns, key=lambda name: (name == "is_sample", name.startswith("matched_")))
-    ]
-    return frame.astype({name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])})
+    order = sorted(frame, key=lambda name: (name == "is_sample", str(name).startswith("matched_")))
+    counts = {name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])}
+    own_suite = next((q.sides[0].suites[0] for q in columns.values() if columns != SUMMARY), None)
+    return _with_overall(frame[order].astype(counts), results, own_suite, baseline)
 
 
-def _flat(name: str, estimate: Mapping[str, object] | None) -> Cells:
-    parts = {name: "value"} | {f"{name}_{part}": part for part in _PARTS}
-    return {column: estimate[part] if estimate else math.nan for column, part in parts.items()}
+def _with_overall(
+    frame: pd.DataFrame, results: Results, suite: str | None, baseline: str | None
+) -> pd.DataFrame:
+    """Add the scorecard's overall error, which is a share that is wrong."""
+    everyone = results.narrowed(models=(*results.models, baseline)) if baseline else results
+    card, rows = Scorecard(everyone, tests_of(results, suite)), []
+    for model in frame.get("model", ()):
+        rows.append(_interval("overall", card.overall.get(model)))
+        if baseline:
+            gap = card.between(model, baseline) if model != baseline else None
+            rows[-1] |= _interval("overall_difference", gap and vars(gap))
+    return frame.join(pd.DataFrame(rows))
+
+
+def accuracy(
+    results: Results, item_sets: Sequence[str], baseline: str | None, notify: Notify
+) -> pd.DataFrame:
+    """One row per model, set and category, with any paired difference from `baseline`."""
+    frame = items.accuracy(results, *item_sets)
+    if not baseline:
+        return frame
+    baseline, rows = lookup.stored_model(results, baseline), []
+    for model, name, category in frame[["model", "item_set", "category"]].to_numpy():
+        is_whole = category == items.ALL_CATEGORIES
+        series = of_items(category, name, None if is_whole else category)
+        gap = results.between_models(series, model, baseline) if model != baseline else None
+        if isinstance(gap, str) and is_whole:
+            notify(f"{model}'s accuracy_difference on {name} is empty: {gap}.")
+        found = vars(gap) if isinstance(gap, Estimate) else None
+        rows.append({"baseline": baseline} | _interval("accuracy_difference", found))
+    return frame.join(pd.DataFrame(rows))
+
+
+def _interval(name: str, estimate: Mapping[str, object] | None) -> Cells:
+    return _flat(name, estimate, _PARTS[:2])
+
+
+def _flat(name: str, estimate: Mapping[str, object] | None, parts: Sequence[str] = _PARTS) -> Cells:
+    keys = {name: "value"} | {f"{name}_{part}": part for part in parts}
+    return {column: estimate[key] if estimate else math.nan for column, key in keys.items()}
 
 
 def _about(results: Results, model: str) -> Cells:

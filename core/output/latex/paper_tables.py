@@ -97,7 +97,20 @@ def _twin_cell(row: Row) -> str:
 def accuracy(results: Results, frame: pd.DataFrame) -> Iterator[str]:
     """A table for each item set: all its sentences, each polarity, and each category."""
     sets = frame.groupby("item_set", sort=False)
-    return typeset("accuracy", [_accuracy_grid(results, str(name), rows) for name, rows in sets])
+    grids = [_accuracy_grid(results, str(name), rows) for name, rows in sets]
+    if "baseline" in frame:
+        compared = frame.dropna(subset="accuracy_difference").groupby("item_set", sort=False)
+        grids += [_differences_grid(results, str(name), rows) for name, rows in compared]
+    return typeset("accuracy", grids)
+
+
+def _differences_grid(results: Results, item_set: str, frame: pd.DataFrame) -> Grid:
+    categories, rows = list(frame["category"].unique()), {}
+    for _, own in frame.groupby("model", sort=False):
+        cells = {r["category"]: _estimate(r, "accuracy_difference") for r in own.to_dict("records")}
+        rows[_label(results, own)] = [cells.get(name, MISSING) for name in categories]
+    caption = f"Paired difference from {frame['baseline'].iloc[0]} on {item_set}, in points."
+    return Grid(caption, _by_model(rows, ["All", *categories[1:]]), [_INTERVALS])
 
 
 def _accuracy_grid(results: Results, item_set: str, frame: pd.DataFrame) -> Grid:
