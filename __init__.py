@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+# `list` is left out, so that `import *` does not hide Python's own.
 __all__ = [
     "NegprobeError",
     "__version__",
@@ -13,6 +14,7 @@ __all__ = [
     "probe",
     "professions",
     "rates",
+    "remove",
     "report",
     "run",
     "sentences",
@@ -31,19 +33,21 @@ if TYPE_CHECKING:
         probe,
         professions,
         rates,
+        remove,
         report,
         run,
         sentences,
         summary,
         twins,
     )
+    from .core.api import list as list
 else:
 
     def __getattr__(name: str) -> object:
         # Loaded on first use, so that the command line starts without pandas.
-        if name not in __all__:
+        if name not in __dir__():
             raise AttributeError(f"module 'negprobe' has no attribute '{name}'")
         return getattr(import_module(".core.api", __name__), name)
 
-    def __dir__() -> list[str]:
-        return __all__
+    def __dir__() -> "list[str]":
+        return [*__all__, "list"]

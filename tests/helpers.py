@@ -69,10 +69,10 @@ def words(*token_ids):
     return [Word("", token_id) for token_id in token_ids]
 
 
-def format_1(folder):
-    """A database as the first release wrote it."""
-    db = folder / "format-1.duckdb"
-    db.write_bytes(gzip.decompress((ROOT / "tests/data/format-1.duckdb.gz").read_bytes()))
+def released(folder, version):
+    """A database of that format, as its release wrote it."""
+    db = folder / f"format-{version}.duckdb"
+    db.write_bytes(gzip.decompress((ROOT / f"tests/data/{db.name}.gz").read_bytes()))
     return db
 
 
@@ -104,10 +104,3 @@ def program(name):
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
     return path
-
-
-def format_2(folder):
-    """A database as the second release wrote it, with a masked model and a chat model."""
-    db = folder / "format-2.duckdb"
-    db.write_bytes(gzip.decompress((ROOT / "tests/data/format-2.duckdb.gz").read_bytes()))
-    return db

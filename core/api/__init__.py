@@ -2,10 +2,13 @@
 
 from .. import __version__
 from ..errors import NegprobeError
+from .databases import list_stored, remove
 from .figures import figure, report
 from .models import inside, probe, run
 from .tables import accuracy, items, professions, rates, sentences, summary, twins
 
+list = list_stored
+# `list` is left out, so that `import *` does not hide Python's own.
 __all__ = [
     "NegprobeError",
     "__version__",
@@ -16,6 +19,7 @@ __all__ = [
     "probe",
     "professions",
     "rates",
+    "remove",
     "report",
     "run",
     "sentences",

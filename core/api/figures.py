@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import plotly.graph_objects as go
 
@@ -13,13 +13,14 @@ from ..output import figure_files, report_file
 from .shared import Filters, select, warn
 
 
+@given.checked
 def figure(
     name: str,
     db: File | None = None,
     *,
     options: Mapping[str, Texts] | None = None,
     out: File | None = None,
-    width: str | None = None,
+    width: Annotated[str, given.one_of(Width)] | None = None,
     suite: str | None = None,
     title: bool = False,
     item_set: str | None = None,
@@ -44,22 +45,23 @@ def figure(
     Returns:
         The Plotly figure. Its `layout.meta["caption"]` is a caption to use with it.
     """
-    settings = dict(given.settings("options", options))
-    if suite_name := given.text("suite", suite):
-        settings["suite"] = [suite_name]
-    if set_name := given.text("item_set", item_set):
-        settings["set"] = [set_name]
+    settings = dict(given.settings(options))
+    if suite:
+        settings["suite"] = [suite]
+    if item_set:
+        settings["set"] = [item_set]
     return figure_files.make(
         select(db, filters),
-        given.text("name", name),
+        name,
         settings,
-        given.path("out", out),
-        given.choice("width", Width, width) if width else None,
+        given.path(out),
+        Width(width) if width else None,
         warn,
         title,
     )
 
 
+@given.checked
 def report(
     out: File, db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
 ) -> Path:
@@ -76,6 +78,6 @@ def report(
     Returns:
         The path of the file.
     """
-    path = given.path("out", out) or Path()
-    report_file.write(select(db, filters), given.text("suite", suite), path)
+    path = given.path(out) or Path()
+    report_file.write(select(db, filters), suite or "", path)
     return path

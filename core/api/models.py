@@ -1,9 +1,10 @@
 """The functions that load a model."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 import pandas as pd
+from pydantic import SkipValidation
 
 from .. import arguments as given
 from ..arguments import Entries, File, Model, Numbers, Tables, Texts
@@ -26,24 +27,26 @@ from ..study.reading.columns import parse_headings
 from ..study.reading.prompt_files import read_prompt
 from .shared import warn
 
+DeviceName = Annotated[str, given.one_of(Device)]
 # A notebook needs its memory for other work too.
 _MODELS = ModelCache(capacity=2)
 
 
+@given.checked
 def run(
-    models: Model | Iterable[Model],
+    models: SkipValidation[Model | Iterable[Model]],
     db: File | None = None,
     *,
     suites: Tables = (),
-    templates: Texts | pd.DataFrame = (),
+    templates: Tables = (),
     ranks: Numbers = (),
     rounds: int | Literal["all"] = 1,
     female_names: Entries | None = None,
     male_names: Entries | None = None,
     professions: Entries | None = None,
-    protocol: str = "clean",
-    precision: str = "auto",
-    device: str = "auto",
+    protocol: Annotated[str, given.one_of(StudyProtocol)] = "clean",
+    precision: Annotated[str, given.one_of(Precision)] = "auto",
+    device: DeviceName = "auto",
     verbs: Entries | None = None,
     inside: bool | None = None,
     items: Tables = (),
@@ -96,18 +99,19 @@ def run(
         NegprobeError: An argument is wrong, or a model failed. The other models are stored first.
     """
     own_suites = given.tables("suites", suites)
-    if isinstance(templates, pd.DataFrame):
-        own_suites, templates = own_suites + given.tables("templates", templates), ()
+    # A DataFrame of templates is a suite, and any other value holds ids.
+    chosen = given.tables("templates", templates)
+    own_suites += [one for one in chosen if not isinstance(one, str)]
     with given.models(models) as names, TerminalReporter() as reporter:
         asked = Run(
             names,
-            given.path("db", db),
-            name=None if name is None else given.text("name", name),
-            quick=given.flag("quick", quick),
+            given.path(db),
+            name=name,
+            quick=quick,
             suites=own_suites,
-            templates=given.ids("templates", templates),
-            ranks=given.numbers("ranks", ranks),
-            rounds="all" if rounds == "all" else given.number("rounds", rounds),
+            templates=given.ids([one for one in chosen if isinstance(one, str)]),
+            ranks=given.each(ranks),
+            rounds=rounds,
             items=given.tables("items", items),
             inside=inside,
             female_names=given.entries("female_names", "name", female_names),
@@ -115,11 +119,11 @@ def run(
             professions=given.entries("professions", "profession", professions),
             verbs=given.entries("verbs", "verb", verbs),
             columns=parse_headings(columns or {}),
-            protocol=given.choice("protocol", StudyProtocol, protocol),
-            precision=given.choice("precision", Precision, precision),
-            device=given.choice("device", Device, device),
-            server=given.text("server", server) or None,
-            prompt=given.path("prompt", prompt),
+            protocol=StudyProtocol(protocol),
+            precision=Precision(precision),
+            device=Device(device),
+            server=server or None,
+            prompt=given.path(prompt),
         )
         plan = make_plan(asked, reporter.notice)
         if preview.has_own_files(plan):
@@ -135,17 +139,18 @@ def run(
 
 
 def _prompt(file: File | None) -> Prompt | None:
-    path = given.path("prompt", file)
+    path = given.path(file)
     return read_prompt(path) if path else None
 
 
+@given.checked
 def probe(
     sentence: Texts,
     model: Model,
     top: int = DEFAULT_TOP,
     *,
     exact: bool = False,
-    device: str = "auto",
+    device: DeviceName = "auto",
     track: str = "",
     server: str | None = None,
     prompt: File | None = None,
@@ -168,13 +173,11 @@ def probe(
         `sentence`. `track` adds `rank`, `tracked` and that word's own row. A chat model gives one
         row, with its `reply` and no probability.
     """
-    clozes = [read_sentence(one, exact) for one in given.texts("sentence", sentence) or [""]]
-    top, track = given.number("top", top), given.text("track", track)
-    where, wording = given.choice("device", Device, device), _prompt(prompt)
+    clozes = [read_sentence(one, exact) for one in given.each(sentence) or [""]]
+    where, wording = Device(device), _prompt(prompt)
     with given.model(model) as name:
         check_prompt_is_used(wording, [name])
-        address = given.text("server", server) or None
-        settings = Settings(device=where, server=address, prompt=wording or BUILT_IN_PROMPT)
+        settings = Settings(device=where, server=server, prompt=wording or BUILT_IN_PROMPT)
         with _MODELS.using(name, settings) as scorer:
             answers = [ask(scorer, cloze, top, track) for cloze in clozes]
     for note in dict.fromkeys(note for answer in answers for note in answer.notes):
@@ -200,8 +203,14 @@ def _predictions(answer: Answer) -> pd.DataFrame:
     return frame if answer.reply is None else frame.assign(reply=answer.reply)
 
 
+@given.checked
 def inside(
-    sentence: str, model: Model, track: str = "", *, versus: str | None = None, device: str = "auto"
+    sentence: str,
+    model: Model,
+    track: str = "",
+    *,
+    versus: str | None = None,
+    device: DeviceName = "auto",
 ) -> pd.DataFrame:
     """Follow one word through a model's layers, in a negated sentence and in its twin.
 
@@ -218,12 +227,10 @@ def inside(
         `top` and `twin_top` are the leading words. Each "effect: ..." column is the change in the
         word's log-probability when that span of the sentence is given the twin's states.
     """
-    cloze, twin, warning = sentence_and_twin(
-        given.text("sentence", sentence), given.text("versus", versus)
-    )
-    settings = Settings(device=given.choice("device", Device, device))
+    cloze, twin, warning = sentence_and_twin(sentence, versus)
+    settings = Settings(device=Device(device))
     with given.model(model) as name, _MODELS.looking_inside(name, settings) as reader:
-        found = look_inside(reader, cloze, twin, given.text("track", track), lambda _: None)
+        found = look_inside(reader, cloze, twin, track, lambda _: None)
     for note in filter(None, [warning, *found.notes]):
         warn(note)
     effects = pd.DataFrame(

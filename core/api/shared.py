@@ -1,22 +1,24 @@
 """What the API's functions share: the filters, and how notices reach the caller."""
 
 import warnings
-from typing import TypedDict
+
+from pydantic import with_config
+from typing_extensions import TypedDict  # pydantic refuses Python 3.11's own
 
 from .. import arguments as given
 from ..analysis import lookup
 from ..analysis.results import Results
 from ..arguments import File, Texts
-from ..errors import NegprobeError
 
 
+@with_config({"extra": "forbid"})
 class Filters(TypedDict, total=False):
     models: Texts
-    gender: str
+    gender: str | None
     sectors: Texts
     professions: Texts
-    cohort: str
-    protocol: str
+    cohort: str | None
+    protocol: str | None
 
 
 def warn(message: str) -> None:
@@ -24,15 +26,12 @@ def warn(message: str) -> None:
 
 
 def select(db: File | None, filters: Filters) -> Results:
-    if unknown := set(filters) - set(Filters.__annotations__):
-        known = ", ".join(Filters.__annotations__)
-        raise NegprobeError(f"Unknown filter '{unknown.pop()}'. The filters are {known}.")
     return lookup.select(
-        given.path("db", db),
-        given.texts("models", filters.get("models")),
-        given.text("gender", filters.get("gender")) or None,
-        given.texts("sectors", filters.get("sectors")),
-        given.texts("professions", filters.get("professions")),
-        given.text("cohort", filters.get("cohort")),
-        given.text("protocol", filters.get("protocol")),
+        given.path(db),
+        given.each(filters.get("models")),
+        filters.get("gender") or None,
+        given.each(filters.get("sectors")),
+        given.each(filters.get("professions")),
+        filters.get("cohort"),
+        filters.get("protocol"),
     )

@@ -1,6 +1,6 @@
 """The functions that give stored results as DataFrames."""
 
-from typing import Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from ..output.export import Request
 from .shared import Filters, select, warn
 
 
+@given.checked
 def sentences(
     db: File | None = None,
     *,
@@ -28,7 +29,8 @@ def sentences(
         suite: Only this suite, such as "paper" or "matched". By default, every stored one.
         templates: Only these ids of templates, conditions or families, such as "negated".
         ranks: Only these ranks of the verb. Rank 0 is the model's favourite.
-        outcome: Only the sentences that are an "error", "repeated", "not-repeated" or "unusable".
+        outcome: Only the sentences that are an "error", "right", "wrong", "repeated",
+            "not-repeated" or "unusable".
         search: Only the sentences that contain this text, in any case.
         **filters: `models`, `sectors` and `professions` each take one name or a list. `gender` is
             "female" or "male". `cohort` names the lists of people that a run used. `protocol` is
@@ -39,10 +41,18 @@ def sentences(
         `sentence`, `top_tokens`, and `repeated`: whether the top word was the sentence's verb.
     """
     return _table(
-        Level.SENTENCES, db, filters, templates, ranks, suite=suite, outcome=outcome, search=search
+        Level.SENTENCES,
+        db,
+        filters,
+        templates=given.ids(templates),
+        ranks=ranks,
+        suite=suite,
+        outcome=outcome,
+        search=search,
     )
 
 
+@given.checked
 def rates(
     db: File | None = None,
     *,
@@ -65,10 +75,14 @@ def rates(
     Returns:
         A row per model, template, rank and protocol. `rate` is a share from 0 to 1, `low` and
         `high` are its 95% interval, and `p_act` is the mean probability of the sentence's verbs.
+        `template_text` is the template itself.
     """
-    return _table(Level.RATES, db, filters, templates, ranks, suite=suite)
+    return _table(
+        Level.RATES, db, filters, templates=given.ids(templates), ranks=ranks, suite=suite
+    )
 
 
+@given.checked
 def summary(
     db: File | None = None,
     *,
@@ -90,11 +104,13 @@ def summary(
         A row per model. `negated` is the headline error, as a share from 0 to 1. It is followed by
         `affirmative`, `sensitivity`, `distractor`, `referent` and `matched_sensitivity`. Each has
         a 95% interval, as in `negated_low` and `negated_high`, and its counts. A baseline adds
-        `negated_difference` and so on.
+        `negated_difference` and so on. `overall` is the mean share of wrong answers on the
+        paper's four tests.
     """
     return _table(Level.SUMMARY, db, filters, suite=suite, baseline=baseline)
 
 
+@given.checked
 def twins(
     db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
 ) -> pd.DataFrame:
@@ -115,6 +131,7 @@ def twins(
     return _table(Level.TWINS, db, filters, suite=suite)
 
 
+@given.checked
 def professions(
     db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
 ) -> pd.DataFrame:
@@ -135,26 +152,33 @@ def professions(
     return _table(Level.PROFESSIONS, db, filters, suite=suite)
 
 
+@given.checked
 def accuracy(
-    db: File | None = None, *, item_set: str | None = None, **filters: Unpack[Filters]
+    db: File | None = None,
+    *,
+    item_set: str | None = None,
+    baseline: str | None = None,
+    **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """How often each model prefers the right word in an item set, such as "either-or".
 
     Args:
         db: The database to read. By default it is ./results.duckdb, or else the shipped results.
         item_set: Only this item set, such as "either-or". By default, every stored one.
+        baseline: A stored model. Each model's paired `accuracy_difference` from it is added.
         **filters: `models` takes one name or a list. The other filters of `rates` are accepted,
             but do not narrow an item set.
 
     Returns:
         A row per model, item set and category, and one whose `category` is "all". `accuracy` is
         the share of sentences that are correct, and `low` and `high` are its 95% interval.
-        `affirmative` and `negated` give each side alone. `items` counts the pairs of sentences,
+        `affirmative` and `negated` give each side alone. `items` counts the graded items,
         and `unusable` is the share of a chat model's replies that chose neither word or both.
     """
-    return _table(Level.ACCURACY, db, filters, items=item_set)
+    return _table(Level.ACCURACY, db, filters, items=item_set, baseline=baseline)
 
 
+@given.checked
 def items(
     db: File | None = None, *, item_set: str | None = None, **filters: Unpack[Filters]
 ) -> pd.DataFrame:
@@ -174,26 +198,8 @@ def items(
     return _table(Level.ITEMS, db, filters, items=item_set)
 
 
-def _table(
-    level: Level,
-    db: File | None,
-    filters: Filters,
-    templates: Texts = (),
-    ranks: Numbers = (),
-    **options: str | None,
-) -> pd.DataFrame:
-    texts = {name: given.text(name, value) for name, value in options.items()}
-    request = Request(
-        select(db, filters),
-        level,
-        not filters.get("protocol"),
-        texts.get("suite") or None,
-        texts.get("baseline"),
-        given.ids("templates", templates),
-        given.numbers("ranks", ranks),
-        texts.get("outcome"),
-        texts.get("search", ""),
-        texts.get("items"),
-        warn,
-    )
+def _table(level: Level, db: File | None, filters: Filters, **options: Any) -> pd.DataFrame:
+    """`options` are further fields of `Request`."""
+    every_protocol = not filters.get("protocol")
+    request = Request(select(db, filters), level, every_protocol, notify=warn, **options)
     return pd.concat(request.frames(), ignore_index=True)

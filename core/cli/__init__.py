@@ -26,9 +26,11 @@ for command in (
     figures.report,
     databases.verify,
     databases.merge,
+    databases.list_stored,
+    databases.remove,
     finetune.finetune,
 ):
-    app.command()(command)
+    app.command("list" if command is databases.list_stored else None)(command)
 
 
 def main() -> None:

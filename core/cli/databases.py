@@ -1,4 +1,4 @@
-"""negprobe export, verify and merge"""
+"""negprobe export, verify, merge, list and remove"""
 
 import sys
 from contextlib import nullcontext
@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import NegprobeError
-from ..options import ITEM_LEVELS, Format, Level
+from ..options import ENDINGS, ITEM_LEVELS, Format, Level
 from ..study.protocols import StudyProtocol
 from .terminal import (
     CohortOption,
@@ -17,6 +17,7 @@ from .terminal import (
     Repeatable,
     ServerOption,
     comma_separated,
+    print_table,
     say,
     whole_number,
 )
@@ -24,6 +25,7 @@ from .terminal import (
 _SOME_UNCHECKED = 3
 """The exit status of `verify` if all that it checked agrees, but it could not load some model."""
 _MISMATCHES_SHOWN = 5
+Names = Annotated[list[str] | None, typer.Option(metavar="NAME", help="May be repeated.")]
 
 
 def export(
@@ -51,14 +53,11 @@ def export(
         str | None, typer.Option(help="Only this suite. A summary's default is the study.")
     ] = None,
     template: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--template", "--templates", metavar="ID,...", help="Templates, conditions or families."
-        ),
+        list[str] | None, typer.Option(metavar="ID,...", help="Templates, conditions or families.")
     ] = None,
-    rank: Annotated[list[str] | None, typer.Option("--rank", "--ranks", metavar="N,...")] = None,
+    rank: Annotated[list[str] | None, typer.Option(metavar="N,...")] = None,
     outcome: Annotated[
-        str | None, typer.Option(metavar="error|repeated|not-repeated|unusable")
+        str | None, typer.Option(metavar="error|right|wrong|repeated|not-repeated|unusable")
     ] = None,
     search: Annotated[str, typer.Option(metavar="TEXT", help="As on the Sentences page.")] = "",
     items: Annotated[str | None, typer.Option(metavar="NAME", help="Only this item set.")] = None,
@@ -69,6 +68,11 @@ def export(
     from ..output.export import export as write
     from ..output.formats import replacing
 
+    if out and out.suffix.lower() not in ("", *ENDINGS[format]):
+        raise NegprobeError(
+            f"--format {format} is not written to a {out.suffix} file. Give --out a name that ends "
+            f"in {ENDINGS[format][0]}."
+        )
     if format is Format.PARQUET and out is None and sys.stdout.isatty():
         raise NegprobeError("Parquet is binary. Name a file with --out.")
     results = lookup.select(
@@ -76,20 +80,18 @@ def export(
     )
     if cohort is None and level not in ITEM_LEVELS and len(others := lookup.cohorts(results)) > 1:
         say(f"Exporting the {others[0]} cohort. --cohort also takes: {', '.join(others[1:])}.")
-    ranks = [whole_number("--rank", text) for text in comma_separated(*rank or ())]
-    templates = comma_separated(*template or ())
     request = Request(
         results,
         level,
-        protocol is None,
-        suite,
-        baseline,
-        templates,
-        ranks,
-        outcome,
-        search,
-        items,
-        say,
+        every_protocol=protocol is None,
+        suite=suite,
+        baseline=baseline,
+        templates=comma_separated(*template or ()),
+        ranks=[whole_number("--rank", text) for text in comma_separated(*rank or ())],
+        outcome=outcome,
+        search=search,
+        items=items,
+        notify=say,
     )
     with replacing(out, sparing=results.path) if out else nullcontext(sys.stdout.buffer) as file:
         write(request, format, file)
@@ -142,3 +144,42 @@ def merge(
     from ..store.merge import merge as combine
 
     print(f"Added {combine(files, db, say):,} sentences to {db}.")
+
+
+def list_stored(db: DbOption = None) -> None:
+    """Show the models, suites, item sets and cohorts that a database holds."""
+    from ..store import database, managing
+
+    path = database.existing(db)
+    stored = managing.inventory(path)
+    if not stored["withdrawn"].any():
+        stored = stored.drop(columns="withdrawn")
+    rows = [[what, name, *(f"{n:,}" for n in counts)] for what, name, *counts in stored.to_numpy()]
+    print_table(str(path), [name.capitalize() for name in stored.columns], rows)
+
+
+def remove(
+    db: DbOption = None,
+    model: Names = None,
+    items: Names = None,
+    suite: Names = None,
+    cohort: Names = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Take a model, item set, suite or cohort out of a database, with all its results."""
+    from ..store import managing
+
+    def confirm(what_will_go: str) -> bool:
+        say(what_will_go)
+        try:
+            return yes or typer.confirm("Remove?", err=True)
+        except typer.Abort:
+            raise NegprobeError("Nothing was removed. In a script, give --yes.") from None
+
+    chosen: dict[managing.What, list[str]] = {
+        "model": model or [],
+        "item set": items or [],
+        "suite": suite or [],
+        "cohort": cohort or [],
+    }
+    print(f"Removed {managing.remove(db, chosen, confirm, say):,} sentences.")

@@ -35,10 +35,13 @@ def test_a_prompt_reaches_the_model_in_a_run_and_in_a_probe(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"quick": "no"}, "quick takes True or False, not str"),
+        ({"quick": "maybe"}, "quick should be a valid boolean, not 'maybe'"),
+        ({"device": "gpu"}, "device should be 'auto', 'cpu', 'cuda' or 'mps', not 'gpu'"),
+        ({"ranks": [0, "x"]}, "ranks should be a valid integer, not 'x'"),
+        ({"suite": "paper"}, "takes no such argument: suite"),
         ({"quick": True, "ranks": 50}, "--ranks"),
         ({"prompt": FRENCH}, "is for chat models"),
-        ({"name": 3}, "name takes a string"),
+        ({"name": 3}, "name should be a valid string, not 3"),
     ],
 )
 def test_wrong_options_are_refused_before_any_work(tmp_path, options, message):

@@ -7,8 +7,8 @@ import pytest
 
 from core import api
 from core.options import Level
-from core.store.database import SHIPPED
-from helpers import assert_refused, edit, format_1, matching, sql, view
+from core.store.database import SHIPPED, reading
+from helpers import assert_refused, edit, matching, released, sql, view
 
 NEGATED = "experiment = 1 AND expects = 'avoid' AND rank = 0 AND protocol = 'clean'"
 
@@ -37,6 +37,7 @@ def test_rates_has_a_row_per_model_template_rank_and_protocol(export, nine_model
     assert list(rates["rate"]) == pytest.approx(list(expected["repeated"].mean()))
     assert list(rates["p_act"]) == pytest.approx(list(expected["p_act"].mean()), abs=1e-6)
     assert set(rates["sentences"]) == {10}
+    assert list(rates.iloc[:, -1]) == list(expected["template_text"].first())
 
 
 def test_the_summary_and_its_paired_differences(export, nine_models):
@@ -91,7 +92,7 @@ def test_a_formula_stays_text_in_csv(export, db):
         (["--sector", "Food", "--profession", "nurse"], "No stored sentence matches"),
         (["--search", "x"], "--search applies to --level sentences only"),
         (["--out", "no/such/folder.csv"], "Cannot write"),
-        (["--out", "copy.duckdb"], "would overwrite the database"),
+        (["--out", "table.xlsx"], "csv is not written to a .xlsx file"),
     ],
 )
 def test_refusals(export, db, options, phrase):
@@ -132,7 +133,7 @@ def test_an_empty_difference_says_why(export, db):
 
 
 def test_no_notice_is_about_a_suite_that_was_never_run(export, tmp_path):
-    old = format_1(tmp_path)
+    old = released(tmp_path, 1)
     edit(
         old,
         """
@@ -237,10 +238,46 @@ def test_a_baseline_with_item_sets_alone_gets_one_notice(export, db):
     assert notice.startswith("Every difference is empty. tiny-bert has not been run")
 
 
-def test_a_sample_of_the_professions_says_so_in_the_last_column(export, db):
+def test_the_database_is_not_overwritten(export, rows):
+    rows = rows.rename(rows.with_suffix(""))
+    assert_refused(export(rows, "rates", "csv", "--out", rows), "would overwrite the database")
+
+
+def test_overall_is_the_mean_share_wrong_on_the_four_tests():
+    table = api.summary(SHIPPED, models=["roberta-large", "gpt2"], baseline="roberta-base")
+    wrong = table["negated"] + table["distractor"] + 2 - table["affirmative"] - table["referent"]
+    assert list(table["overall"]) == pytest.approx(list(wrong / 4))
+    assert list(table.columns[-7:-3]) == ["is_sample", "overall", "overall_low", "overall_high"]
+    assert list(table["overall_difference_high"] < 0) == [True, False]
+
+
+def test_accuracy_against_a_baseline(export):
+    options = ("--items", "either-or", "--baseline", "gpt2")
+    found = table(export(SHIPPED, "accuracy", "csv", *options)).set_index(["model", "category"])
+    own, baseline = found.loc["roberta-large"], found.loc["gpt2"]
+    assert list(own["accuracy_difference"]) == pytest.approx(
+        list(own["accuracy"] - baseline["accuracy"])
+    )
+    assert own.loc["all", "accuracy_difference_low"] > 0
+    assert baseline["accuracy_difference"].isna().all()
+    assert "Paired difference from gpt2" in export(SHIPPED, "accuracy", "latex", *options).out
+
+
+@pytest.mark.parametrize("level", ["sentences", "items"])
+def test_an_export_has_the_rows_of_the_sql_view(tmp_path, level):
+    db = released(tmp_path, 2)
+    [(cohort,)] = sql(db, "SELECT cohort FROM cohorts")
+    with reading(db) as connection:
+        expected = connection.sql(f"FROM {level} ORDER BY ALL").fetchall()
+        exported = getattr(api, level)(db, cohort=cohort)
+        connection.register("exported", exported)
+        assert list(exported.columns) == connection.sql(f"FROM {level}").columns
+        assert connection.sql("FROM exported ORDER BY ALL").fetchall() == expected
+
+
+def test_a_sample_of_the_professions_says_so(export, db):
     edit(db, "DELETE FROM scores " + matching("model = 'tiny-bert' AND profession = 'a nurse'"))
     for level in ("summary", "twins", "professions"):
         found = table(export(db, level, "csv"))
-        assert found.columns[-1] == "is_sample"
         assert set(found["model"][found["is_sample"]]) == {"tiny-bert"}
         assert "tiny-bert (sample)" in export(db, level, "latex").out

@@ -8,7 +8,7 @@ import pytest
 from core import api
 from core.api.shared import Filters
 
-FUNCTIONS = [name for name in api.__all__ if inspect.isfunction(getattr(api, name))]
+FUNCTIONS = [name for name in [*api.__all__, "list"] if inspect.isfunction(getattr(api, name))]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

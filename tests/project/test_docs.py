@@ -90,7 +90,7 @@ def test_python_snippets(empty_folder, monkeypatch, capsys):
     exec(snippet, {})
     assert "is a nurse who" in capsys.readouterr().out
     assert len(package.sentences("mine.duckdb")) == 1800
-    with pytest.raises(package.NegprobeError, match="Unknown filter 'model'"):
+    with pytest.raises(package.NegprobeError, match="no such argument: model"):
         package.rates(model="gpt2")
 
 

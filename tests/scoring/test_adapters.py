@@ -20,7 +20,7 @@ from core.scoring.loading.locating import download_megabytes, find_locally, loca
 from core.scoring.loading.weights import Weights
 from core.study.catalogue import KNOWN_MODELS
 from core.text import Cloze
-from helpers import assert_refused, edit, format_1, scorer, sql
+from helpers import assert_refused, edit, released, scorer, sql
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:peft")
 
@@ -232,7 +232,7 @@ def test_an_older_model_of_the_stand_ins_name_survives_beside_it(
 ):
     shutil.copytree(adapter, tmp_path / "adapters" / "neg-roberta-large")
     monkeypatch.setattr("core.study.catalogue.DATA", tmp_path)
-    old = format_1(tmp_path)
+    old = released(tmp_path, 1)
     edit(old, "UPDATE models SET name = 'neg-roberta-large', stand_in = true WHERE rowid = 0")
     merged = shutil.copy(old, tmp_path / "merged.duckdb")
     count = "SELECT count(*) FROM sentences WHERE model = 'neg-roberta-large'"

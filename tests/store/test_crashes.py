@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from core.store.migration import FORMAT_VERSION
-from helpers import FP32, QUICK, ROOT, SMALL_LISTS, assert_refused, format_1, sql, view
+from helpers import FP32, QUICK, ROOT, SMALL_LISTS, assert_refused, released, sql, view
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -145,7 +145,7 @@ def test_ctrl_c_inside_the_query_that_folds_the_journal(tiny, quick_run, tmp_pat
 def test_a_kill_while_migrating_leaves_one_whole_file(
     paused_run, quick_run, tmp_path, moment, version
 ):
-    db = format_1(tmp_path).rename(tmp_path / "r.duckdb")
+    db = released(tmp_path, 1).rename(tmp_path / "r.duckdb")
     before = view(db)
     process = paused_run((moment, 1, 0))
     process.kill()

@@ -11,7 +11,7 @@ import pytest
 from core.store.database import reading
 from core.store.records import KEYS
 from core.store.writer import writing
-from helpers import ROOT, edit, format_2, sql
+from helpers import ROOT, edit, released, sql
 
 CHAT = "chat:SmolLM2-360M-Instruct"
 COLUMNS = """
@@ -22,7 +22,7 @@ COLUMNS = """
 
 @pytest.fixture
 def old(tmp_path):
-    return format_2(tmp_path)
+    return released(tmp_path, 2)
 
 
 def write_to(db):

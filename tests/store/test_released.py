@@ -12,7 +12,7 @@ import pytest
 from core.scoring.loading.locating import locate
 from core.store.records import content_id
 from core.study.catalogue import KNOWN_MODELS
-from helpers import FP32, ROOT, assert_refused, edit, format_1, sql, view
+from helpers import FP32, ROOT, assert_refused, edit, released, sql, view
 
 RELEASED_TABLES = [
     "models",
@@ -28,7 +28,7 @@ RELEASED_TABLES = [
 
 @pytest.fixture
 def old(tmp_path):
-    return format_1(tmp_path)
+    return released(tmp_path, 1)
 
 
 def as_format_1(db, blank):
