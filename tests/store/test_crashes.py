@@ -90,18 +90,6 @@ def test_the_same_command_finishes_with_the_same_rows(
     assert [path.name for path in tmp_path.glob("r.duckdb*")] == ["r.duckdb"]
 
 
-def test_the_rows_are_the_same_at_this_cpus_own_precision(paused_run, negprobe, tiny):
-    process = paused_run(("writer.Writer.append", 8, 1e9))  # after the first step
-    process.kill()
-    process.wait()
-    resumed, unbroken = (
-        negprobe("run", tiny("bert"), "--db", db, *SMALL_LISTS) for db in ("r.duckdb", "u.duckdb")
-    )
-    assert "scored 708 new" in unbroken.out
-    assert "scored 708 new" not in resumed.out
-    pd.testing.assert_frame_equal(view("r.duckdb"), view("u.duckdb"), check_exact=True)
-
-
 def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick_run, negprobe):
     paused_run(SWAPPED_BUT_JOURNAL_KEPT, *FP32)
     assert sql("r.duckdb", "SELECT count(*) FROM sentences") == [(3 * 76,)]

@@ -96,6 +96,23 @@ def test_a_shell_opened_during_a_run_loses_no_work(quick_run, tiny, db, monkeypa
     assert len(view(db, "model = 'tiny-albert'")) == 6
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot replace an open file")
+def test_a_second_writer_is_shut_out_until_the_swap(rows, monkeypatch):
+    swap, tries = writer.Writer._swap_in, []
+
+    def after_another_program_tries(self, draft):
+        script = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute('CREATE TABLE t (x INT)')"
+        command = [sys.executable, "-c", script, rows]
+        tries.append(subprocess.run(command, capture_output=True, text=True).stderr)
+        swap(self, draft)
+
+    monkeypatch.setattr(writer.Writer, "_swap_in", after_another_program_tries)
+    with writer.writing(rows) as opened:
+        opened.append({"cohorts": [{"cohort": "new", "description": ""}]})
+    [refusal] = tries
+    assert "lock" in refusal
+
+
 def test_a_users_own_table_survives_even_in_a_leftover_log(quick_run, tiny, db):
     with shell(db, "CREATE TABLE notes AS SELECT 'mine' AS note"):
         assert Path(f"{db}.wal").exists()
@@ -175,6 +192,17 @@ def leave_a_journal(quick_run, monkeypatch, db, model):
         patch.setattr("core.cli.run._print_summary", lambda *_: None)
         quick_run(db, model=model)
     return Path(f"{db}.journal")
+
+
+@pytest.mark.parametrize("has_a_file", [True, False])
+def test_a_merge_takes_the_rows_in_a_journal(negprobe, quick_run, tiny, monkeypatch, has_a_file):
+    if has_a_file:
+        quick_run("r.duckdb")
+    journal = leave_a_journal(quick_run, monkeypatch, "r.duckdb", tiny("albert"))
+    merged = negprobe("merge", "r.duckdb", "--db", "all.duckdb")
+    assert f"Added {6 + 6 * has_a_file} sentences" in merged.out
+    assert len(view("all.duckdb", "model = 'tiny-albert'")) == 6
+    assert journal.exists()
 
 
 def test_a_journal_from_another_database_gives_no_two_models_one_name(quick_run, tiny, monkeypatch):

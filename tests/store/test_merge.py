@@ -23,6 +23,21 @@ def test_merging_equals_one_run_and_twice_changes_nothing(negprobe, quick_run, t
     assert (tmp_path / "all.duckdb").read_bytes() == before
 
 
+def test_a_suites_name_means_its_latest_version(quick_run, tmp_path):
+    text = (SAMPLES / "twins.toml").read_text()
+    options = ("--suite", "twins.toml", "--templates", "always,never")
+    for suite in (text, text.replace("never wants", "hardly wants")):
+        (tmp_path / "twins.toml").write_text(suite)
+        done = quick_run("r.duckdb", *options)
+    assert "scored 6 new" in done.out
+    stored = "SELECT suite, count(*), count(*) FILTER (sentence LIKE '%hardly%') FROM sentences"
+    assert sql("r.duckdb", f"{stored} GROUP BY 1 ORDER BY 1") == [
+        ("twins", 12, 6),
+        ("twins-v1", 12, 0),
+    ]
+    assert len(progress.suites(tmp_path / "r.duckdb")[1]["twins-v1"].pairs) == 1
+
+
 def test_names_that_clash_stay_apart(negprobe, quick_run, tiny, tmp_path):
     for seed in (0, 1):
         text = (SAMPLES / "never.toml").read_text().replace("wants", ["wants", "tries"][seed])
