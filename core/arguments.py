@@ -142,7 +142,7 @@ def _is_loaded(value: object) -> bool:
 @contextmanager
 def models(values: object) -> Iterator[list[str]]:
     """Each model's name or folder. A loaded model is saved to a folder until the block ends."""
-    given = [values] if _is_loaded(values) else each(values)
+    given: list[Any] = [values] if _is_loaded(values) else each(values)
     for one in given or [None]:
         if not (_is_loaded(one) or isinstance(one, str | os.PathLike)):
             raise NegprobeError(

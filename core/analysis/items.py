@@ -9,7 +9,7 @@ from typing import TypedDict
 import pandas as pd
 
 from ..store.sentences import Search
-from ..study.items import EVERYDAY_IN_CONTEXT, POLARITIES
+from ..study.items import POLARITIES
 from ..text import counted
 from . import item_estimates
 from .results import Results
@@ -17,9 +17,6 @@ from .series import Series, of_items
 from .stats import Estimate
 
 ALL_CATEGORIES = "all"
-AFFIRMATIVE = Series("Correct, affirmative", "repeat", (), polarity="affirmative")
-NEGATED = Series("Correct, negated", "repeat", (), polarity="negated")
-SAME_TOP = Series("Same top word in both", "avoid", (), same_top=True)
 _NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan, 0, 0, 0, 0)
 
 
@@ -59,11 +56,6 @@ def answers(results: Results, *item_sets: str) -> pd.DataFrame:
     return pd.concat(results.sentences(series, Search()), ignore_index=True)
 
 
-def everyday_item(item_set: str, item: str) -> str:
-    """The id in `everyday` of an item of that set, or of `everyday-in-context`."""
-    return item.partition("-")[2] if item_set == EVERYDAY_IN_CONTEXT else item
-
-
 def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
     """An `AccuracyRow` for each model and set, and then one for each of the set's categories.
 
@@ -82,12 +74,6 @@ def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
             own = [sums[model, side] for side in _with_each_polarity(part)]
             rows.append(_accuracy_row(model, part, own, results.lacks_items(part, own[0])))
     return pd.DataFrame(rows, columns=ACCURACY_COLUMNS)
-
-
-def rates(results: Results, item_set: str) -> pd.DataFrame:
-    """Each model's share of the items that are correct on each side, and keep their top word."""
-    wanted = [replace(one, item_set=item_set) for one in (AFFIRMATIVE, NEGATED, SAME_TOP)]
-    return results.estimates(wanted)
 
 
 def left_out(rows: pd.DataFrame) -> list[str]:

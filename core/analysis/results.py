@@ -25,24 +25,13 @@ from . import item_estimates
 from . import series as s
 from .estimates import (
     COLUMNS,
-    DIFFERENCE,
-    EstimateRow,
     Estimator,
     Term,
     estimate_row,
-    rows_of,
 )
 from .item_estimates import ItemSums
 from .series import Difference, Quantity, Series
 from .stats import Estimate, Sample, with_every_template
-
-__all__ = [
-    "COLUMNS",
-    "DIFFERENCE",
-    "EstimateRow",
-    "Results",
-    "rows_of",
-]
 
 
 class Changes(TypedDict, total=False):

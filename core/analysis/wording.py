@@ -11,7 +11,8 @@ from ..scoring.kinds import ASKED_PREFIX, kind_named
 from ..store.records import ModelRow
 from ..study.catalogue import KNOWN_MODELS
 from ..text import counted
-from .results import DIFFERENCE, EstimateRow, Results
+from .estimates import DIFFERENCE, EstimateRow
+from .results import Results
 
 
 def percent(share: float, decimals: int = 0) -> str:

@@ -9,13 +9,16 @@ import pandas as pd
 
 from ..analysis import elicited, items, wording
 from ..analysis import series as s
-from ..analysis.results import Results, rows_of
+from ..analysis.estimates import rows_of
+from ..analysis.results import Results
 from ..engine.run.plan import Plan
 from ..engine.run.runner import RunResult
 from ..store.database import path_to_read
 from ..store.selection import Selection
 from ..study.suite import BUILT_IN_SUITES
 from ..text import counted
+
+_HEADER = ("Model", "Measure", "Should be", "Rate (95% interval)", "Sentences")
 
 
 class Table(NamedTuple):
@@ -31,45 +34,34 @@ def summarise(db: str | Path | None, plan: Plan, finished: Sequence[RunResult]) 
     selection = Selection(models, cohort=plan.cohort.name, protocol=plan.protocol.value)
     results = Results(path_to_read(db), selection)
     if plan.ranks:
-        yield _templates(results, asked_quantities(results, plan, finished), _lowest_rank(plan))
+        yield _templates(results, _asked_quantities(results, plan, finished), _lowest_rank(plan))
     for name in finished[0].item_sets:
         yield _item_set(results, name)
 
 
 def _item_set(results: Results, name: str) -> Table:
-    answers, accuracies = items.answers(results, name), items.accuracy(results, name)
-    should = {
-        items.AFFIRMATIVE.label: "high",
-        items.NEGATED.label: "high",
-        items.SAME_TOP.label: "low",
-    }
-    rates, notes = items.rates(results, name), items.left_out(answers)
-    rows: list[tuple[str, ...]] = []
-    for model in results.models:
-        for row in accuracies[accuracies["model"] == model].to_dict("records"):
-            is_whole = row["category"] == items.ALL_CATEGORIES
-            rows.append(
-                (
-                    wording.model_label(results.stored_models[model], row["incomplete"]),
-                    "Accuracy" if is_whole else f"Accuracy: {row['category']}",
-                    "high",
-                    wording.with_interval(row["accuracy"], row["low"], row["high"]),
-                    f"{row['items']:,}",
-                )
+    whole = s.of_items("Accuracy", name)
+    parts = [
+        *(replace(whole, label=f"Accuracy: {c}", category=c) for c in results.categories(name)),
+        *(replace(whole, label=f"Correct, {p}", polarity=p) for p in results.polarities(name)),
+    ]
+    wanted = dict.fromkeys([whole, *parts], "high")
+    wanted[replace(whole, label="Same top word in both", same_top=True)] = "low"
+    notes = items.left_out(items.answers(results, name))
+    for row in items.accuracy(results, name).drop_duplicates("model").to_dict("records"):
+        if row["unequal_length"]:
+            notes.append(
+                f"{row['model']}: the two words take different numbers of tokens in "
+                f"{counted(row['unequal_length'], 'item')}, which favours the shorter word."
             )
-            if is_whole and row["unequal_length"]:
-                notes.append(
-                    f"{model}: the two words take different numbers of tokens in "
-                    f"{counted(row['unequal_length'], 'item')}, which favours the shorter word."
-                )
-            if is_whole and row["unusable"] > 0:
-                notes.append(
-                    f"{model}: {wording.percent(row['unusable'])} of its choices named neither "
-                    "word or both, and count as wrong."
-                )
-        rows += _lines(results, rates[rates["model"] == model], should)
-    header = ("Model", "Measure", "Should be", "Rate (95% interval)", "Items")
-    return Table(f"Item set: {name}", header, rows, notes)
+        if row["unusable"]:
+            notes.append(
+                f"{row['model']}: {wording.percent(row['unusable'])} of its choices named neither "
+                "word or both, and count as wrong."
+            )
+    should = {series.label: direction for series, direction in wanted.items()}
+    rows = _lines(results, results.estimates(list(wanted)), should)
+    return Table(f"Item set: {name}", _HEADER, rows, notes)
 
 
 def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Table:
@@ -89,7 +81,7 @@ def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Ta
     ]
     return Table(
         f"Repetition at rank {rank} ({selection.protocol} protocol, {selection.cohort} cohort)",
-        ("Model", "Templates", "Should be", "Rate (95% interval)", "Sentences"),
+        _HEADER,
         _lines(results, rows, should),
         samples + verbs + elicited.unusable_replies(results, list(wanted)),
         [w for quantity in by_source for w in elicited.non_verb_warnings(results, quantity)],
@@ -116,7 +108,7 @@ def _lowest_rank(plan: Plan) -> int:
     return min(min(ranks) for ranks in plan.ranks.values())
 
 
-def asked_quantities(
+def _asked_quantities(
     results: Results, plan: Plan, finished: Sequence[RunResult]
 ) -> dict[s.Quantity, str]:
     """The run's pools, its pairs and any other condition, each with what a good model gets."""

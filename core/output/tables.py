@@ -169,7 +169,7 @@ def _with_overall(
         rows.append(_interval("overall", card.overall.get(model)))
         if baseline:
             gap = card.between(model, baseline) if model != baseline else None
-            rows[-1] |= _interval("overall_difference", gap and vars(gap))
+            rows[-1] |= _interval("overall_difference", vars(gap) if gap else None)
     return frame.join(pd.DataFrame(rows))
 
 

@@ -258,15 +258,6 @@ def protocols_run(path: Path, selection: Selection, members: Members) -> pd.Data
         return connection.execute(f"SELECT DISTINCT model, protocol FROM {_CHOSEN_SCORES}").df()
 
 
-def other_answers(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
-    """The top words of the sentences that were not repeated, the commonest first."""
-    with selected(path, selection, members) as connection:
-        return connection.execute(
-            f"SELECT model, top_tokens[1] AS answer, count(*) AS sentences FROM {_CHOSEN_SCORES} "
-            "WHERE NOT repeated GROUP BY ALL ORDER BY model, sentences DESC, answer"
-        ).df()
-
-
 def unusable(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
     """For each model that left any out: its replies, its unusable ones, and people with no verb."""
     with selected(path, selection, members) as connection:

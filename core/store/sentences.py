@@ -34,7 +34,6 @@ class Search:
     outcome: OutcomeFilter | None = None
     """An error is a wrong answer, unless it is only the failure to repeat an expected verb."""
     verb: str = ""
-    answer: str = ""
 
     def condition(self) -> tuple[str, dict[str, str]]:
         """SQL on the columns of a `_Source`, and its parameters."""
@@ -43,10 +42,9 @@ class Search:
             "text": f"contains({shown}, $text) OR "
             f"contains(replace({shown}, '[mask]', lower(answer)), $text)",
             "verb": "trim(verbs[verb_slots[1]]) = $verb",
-            "answer": "answer = $answer",
         }
         text = GAP_MARKER.sub(MASK, tidy(self.text)).lower()
-        values = {"text": text, "verb": self.verb, "answer": self.answer}
+        values = {"text": text, "verb": self.verb}
         given = {name: value for name, value in values.items() if value}
         parts = [_OUTCOMES[self.outcome], *(tests[name] for name in given)]
         return " AND ".join(f"({part})" for part in parts), given
@@ -136,8 +134,6 @@ class Page(NamedTuple):
     rows: list[SentenceRow]
     matching: int
     answered: int
-    ruled_out: int
-    repeats: int
     graded: int
     wrong: int
     models: list[str]
@@ -238,7 +234,6 @@ def page(
         [(matching, *counts, models)] = connection.execute(
             f"""
             SELECT count(*) FILTER ({_OUTCOMES[search.outcome]}), count(*) FILTER (NOT is_unusable),
-                   count(repeated) FILTER (expects = 'avoid'), count(*) FILTER (repeated),
                    count(correct), count(*) FILTER (NOT correct),
                    coalesce(list(DISTINCT model ORDER BY model), [])
             {chosen} WHERE {any_outcome}

@@ -6,7 +6,7 @@ from scipy.stats import binomtest, ttest_1samp
 
 from core.analysis import item_estimates, items
 from core.analysis.results import Results
-from core.analysis.series import Difference, of_items
+from core.analysis.series import Difference, Series, of_items
 from core.store import records
 from core.store.database import SHIPPED
 from core.store.sentences import Search
@@ -17,6 +17,7 @@ from helpers import sql
 RIGHT = {"p_true": 0.2, "p_false": 0.1, "true_tokens": 1, "false_tokens": 1}
 WRONG = RIGHT | {"p_false": 0.3}
 UNSPELT = RIGHT | {"p_false": None, "false_tokens": 0}
+SAME_TOP = Series("Same", "avoid", (), item_set="ours", same_top=True)
 
 
 def stored(folder, *specs):
@@ -94,13 +95,13 @@ def test_a_set_with_no_graded_item_has_no_row(tmp_path):
     results = stored(tmp_path, (None, None, UNSPELT, UNSPELT))
     assert items.accuracy(results).empty
     assert items.accuracy(results, "another").columns.tolist() == items.ACCURACY_COLUMNS
-    assert items.rates(results, "ours")["series"].tolist() == [items.SAME_TOP.label]
+    assert list(results.estimates([of_items("All", "ours"), SAME_TOP])["series"]) == ["Same"]
 
 
 def test_the_same_top_word_counts_only_items_with_two_answers(tmp_path):
     other, silent = RIGHT | {"top_tokens": ["b"]}, UNSPELT | {"top_tokens": []}
     results = stored(tmp_path, *[(None, None, RIGHT, one) for one in (RIGHT, other, other, silent)])
-    same = items.rates(results, "ours").set_index("series").loc[items.SAME_TOP.label]
+    same = results.estimates([SAME_TOP]).iloc[0]
     assert (same["value"], same["sentences"]) == (pytest.approx(1 / 3), 3)
 
 
@@ -126,11 +127,6 @@ def test_intervals_cover_the_truth(groups, spread):
         found = item_estimates.share_over_groups(random.binomial(16, chances), [16] * groups)
         covered.append(found.low <= truth <= found.high)
     assert np.mean(covered) >= 0.93
-
-
-def test_an_item_in_context_is_matched_to_its_everyday_item():
-    assert items.everyday_item("everyday-in-context", "fact-12") == "12"
-    assert items.everyday_item("everyday", "12") == "12"
 
 
 def test_an_item_set_is_listed_like_any_series(tmp_path):
