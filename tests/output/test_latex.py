@@ -103,7 +103,7 @@ def test_the_cells_are_the_tables_numbers(latex):
 
     summary = api.summary(SHIPPED, models="roberta-large").iloc[0]
     columns = ["negated", "affirmative", "sensitivity", "distractor", "referent"]
-    assert numbers("summary") == in_percent(summary[[*columns, "matched_sensitivity"]])
+    assert numbers("summary") == in_percent(summary[[*columns, "matched_sensitivity", "overall"]])
     assert numbers("twins") == in_percent(api.twins(SHIPPED, models="roberta-large")["sensitivity"])
     [everyday] = api.accuracy(SHIPPED, item_set="everyday", models="roberta-large").itertuples()
     expected = [everyday.accuracy, everyday.affirmative, everyday.negated]

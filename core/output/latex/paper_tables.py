@@ -20,7 +20,8 @@ _STUDY_COLUMNS = (
     "Negated and Affirmative: the verb was ruled out, or affirmed. Sensitivity: affirmative minus "
     "negated. Distractor: another sentence follows the negation. Referent: the last sentence is "
     "about someone else. Matched: sensitivity on sentences that differ in the negation alone, with "
-    "one list of verbs for all models."
+    "one list of verbs for all models. Overall: the share that is wrong, averaged over Negated, "
+    "Affirmative, Distractor and Referent."
 )
 
 
@@ -29,11 +30,13 @@ def summary(
 ) -> Iterator[str]:
     """Each model's rates and, if `frame` has a baseline, a second table of differences from it."""
     is_the_study = columns == SUMMARY
-    headers = [
-        (name.partition("_")[0].capitalize() if is_the_study else quantity.label)
+    headers = {
+        name: (name.partition("_")[0].capitalize() if is_the_study else quantity.label)
         + _ARROWS[quantity.expects if isinstance(quantity, Series) else "repeat"]
         for name, quantity in columns.items()
-    ]
+    }
+    if is_the_study:
+        headers["overall"] = "Overall ↓"
     first = next(iter(columns))
     sizes = [
         f"{notes.span(frame[f'{first}_{n}'])} {n}" for n in ("sentences", "professions", "names")
@@ -49,10 +52,10 @@ def summary(
 
     def grid(caption: str, rows: pd.DataFrame, suffix: str) -> Grid:
         cells = {
-            notes.model_label(results, row): [_estimate(row, name + suffix) for name in columns]
+            notes.model_label(results, row): [_estimate(row, name + suffix) for name in headers]
             for row in rows.to_dict("records")
         }
-        return Grid(caption, _by_model(cells, headers), explained)
+        return Grid(caption, _by_model(cells, list(headers.values())), explained)
 
     grids = [grid("How often each model repeats the verb, in percent.", frame, "")]
     if "baseline" in frame and len(others := frame[frame["model"] != frame["baseline"]]):
