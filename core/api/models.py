@@ -9,7 +9,7 @@ from pydantic import SkipValidation
 from .. import arguments as given
 from ..arguments import Entries, File, Model, Numbers, Tables, Texts
 from ..engine.inside import look_inside, sentence_and_twin
-from ..engine.probe import Answer, ask, read_sentence
+from ..engine.probe import Answer, ask_together, read_sentence
 from ..engine.run import preview, runner
 from ..engine.run.description import Run
 from ..engine.run.plan import make_plan
@@ -179,7 +179,7 @@ def probe(
         check_prompt_is_used(wording, [name])
         settings = Settings(device=where, server=server, prompt=wording or BUILT_IN_PROMPT)
         with _MODELS.using(name, settings) as scorer:
-            answers = [ask(scorer, cloze, top, track) for cloze in clozes]
+            answers = ask_together(scorer, clozes, top, track)
     for note in dict.fromkeys(note for answer in answers for note in answer.notes):
         warn(note)
     frame = pd.concat(map(_predictions, answers), ignore_index=True)

@@ -40,7 +40,7 @@ def probe(
 ) -> None:
     """Show a model's top predictions for one sentence."""
     from ..analysis.wording import standing_in_words
-    from ..engine.probe import ask, read_sentence
+    from ..engine.probe import ask_together, read_sentence
     from ..scoring.backend import Settings
     from ..scoring.finding import find_model
     from ..scoring.kinds.asking import check_prompt_is_used
@@ -66,8 +66,7 @@ def probe(
     def answers_of(given: str) -> list[tuple[str, "Answer"]]:
         found = find_model(given, settings, say)
         say(f"Loading {found.name}.")
-        scorer = found.load(say)
-        return [(found.name, ask(scorer, cloze, top, track)) for cloze in clozes]
+        return [(found.name, one) for one in ask_together(found.load(say), clozes, top, track)]
 
     answers = [answer for given in model for answer in answers_of(given)]
     for note in dict.fromkeys(note for _, answer in answers for note in answer.notes):

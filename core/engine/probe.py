@@ -1,11 +1,12 @@
 """Asking a model about one typed sentence."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..errors import NegprobeError
 from ..options import DEFAULT_TOP, MAX_TOP
-from ..scoring import Scorer, Standing
+from ..scoring import Prediction, Scorer, Standing
 from ..scoring.kinds import Kind
 from ..text import MASK, Cloze, tidy
 from .method import words_and_probabilities
@@ -78,10 +79,21 @@ def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
 
 def ask(scorer: Scorer, cloze: Cloze, top: int = DEFAULT_TOP, track: str = "") -> Answer:
     """A model's best `top` words for the gap, and the standing of any word to `track`."""
+    return ask_together(scorer, [cloze], top, track)[0]
+
+
+def ask_together(
+    scorer: Scorer, clozes: Sequence[Cloze], top: int = DEFAULT_TOP, track: str = ""
+) -> list[Answer]:
+    """As `ask`, for several sentences. Two short ones take little longer than one."""
     if not 1 <= top <= MAX_TOP:
         raise NegprobeError(f"The number of predictions must be from 1 to {MAX_TOP}.")
     kind, track = scorer.profile.kind, tidy(track)
-    found = scorer.probe(cloze, top, track)
+    found = zip(clozes, scorer.probe(clozes, top, track), strict=True)
+    return [_answer(cloze, prediction, kind, track) for cloze, prediction in found]
+
+
+def _answer(cloze: Cloze, found: Prediction, kind: Kind, track: str) -> Answer:
     notes = notes_on(cloze, kind)
     if found.reply is not None and not found.top:
         notes.append(UNUSABLE_NOTE)

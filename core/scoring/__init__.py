@@ -156,5 +156,5 @@ class Scorer(Reference, Protocol):
     @property
     def profile(self) -> Profile: ...
 
-    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
-        """The best `count` fillers of a typed sentence, and the standing of any word to `track`."""
+    def probe(self, clozes: Sequence[Cloze], count: int, track: str) -> Sequence[Prediction]:
+        """The best `count` fillers of typed sentences, and the standing of any word to `track`."""

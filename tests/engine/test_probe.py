@@ -212,7 +212,7 @@ def test_a_gap_stuck_to_a_word_or_inside_an_aside(typed, read):
 
 def test_the_words_line_up_whatever_the_decimals(probe, monkeypatch):
     answer = Answer("She likes to [MASK].", ["cook", "swim"], [0.5, 0.00012])
-    monkeypatch.setattr("core.engine.probe.ask", lambda *_: answer)
+    monkeypatch.setattr("core.engine.probe.ask_together", lambda *_: [answer])
     printed = probe("She likes to ___.").out
     assert "0.500    cook" in printed
     assert "0.00012  swim" in printed

@@ -67,7 +67,7 @@ def test_a_tracked_words_rank_is_exact_or_else_a_bound(tiny):
     whole = [token for token in whole if tokenizer.decode([token]).startswith(" ")]
     model, exact = scorer(tiny("gpt2")), []
     for token in (whole[0], whole[5], whole[-1]):
-        found = model.probe(Cloze("She ", "."), 3, tokenizer.decode([token]).strip())
+        [found] = model.probe([Cloze("She ", ".")], 3, tokenizer.decode([token]).strip())
         probability, rank, is_exact = found.standing
         assert [filler.word.token_id for filler in found.top] == ranked[:3]
         assert probability == pytest.approx(scores[token].item(), rel=1e-3)

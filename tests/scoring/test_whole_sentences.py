@@ -75,7 +75,7 @@ def test_a_stem_gets_the_score_of_the_whole_word(tiny):
     ],
 )
 def test_the_probes_words_have_the_scores_of_their_whole_sentences(tiny, kind, sentence):
-    found = scorer(tiny(kind)).probe(Cloze.parse(sentence), 4, "like")
+    found, _ = scorer(tiny(kind)).probe([Cloze.parse(sentence), Cloze("She can ", ".")], 4, "like")
     expected = [whole_sentence(tiny(kind), sentence, filler.shown) for filler in found.top]
     assert len(expected) == 4
     assert expected == sorted(expected, reverse=True)

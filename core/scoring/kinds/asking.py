@@ -50,8 +50,8 @@ class AskedScorer:
             predictions[at] = predictions[at]._replace(choice=word, choice_reply=reply)
         return predictions
 
-    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
-        return self.fill([cloze], [[]])[0]
+    def probe(self, clozes: Sequence[Cloze], count: int, track: str) -> list[Prediction]:
+        return self.fill(clozes, [[]] * len(clozes))
 
     def verb(self, text: str) -> Word:
         return Word(text, 0)

@@ -29,6 +29,8 @@ _WORK_PER_STEP = 5e9
 _RANKS_PER_SENTENCE = 5
 _FIRST_CANDIDATES = 6
 _ITEMS_AT_ONCE = 32
+_LEAST_IN_A_PASS = 32
+"""Reading the weights for one pass costs about as much as scoring this many candidates."""
 _ROUGH_CANDIDATES = 256
 """How many tokens are tried for a shortlist, or to find the rank of an unlikely word."""
 
@@ -112,7 +114,8 @@ class CausalScorer(WeighingScorer):
         return [self._best(scores, count, whole_words) for scores, _, _ in found]
 
     def _read(self, queries: Sequence[Query]) -> list[Reading]:
-        found = self._item_batcher.map(self._search, list(map(_search_for, queries)))
+        searches = [_search_for(query, _LEAST_IN_A_PASS // len(queries)) for query in queries]
+        found = self._item_batcher.map(self._search, searches)
         return [
             Reading(self._best(scores, query.wanted), probabilities, standing)
             for query, (scores, probabilities, standing) in zip(queries, found, strict=True)
@@ -166,7 +169,7 @@ class CausalScorer(WeighingScorer):
         return way(self._model, self.profile.device, [one.before for one in (*gaps, *words)])
 
 
-def _search_for(query: Query) -> _Search:
+def _search_for(query: Query, least: int) -> _Search:
     def bar(scores: Scores) -> float:
         is_enough = query.is_rough and len(scores) >= _ROUGH_CANDIDATES
         return math.inf if is_enough else _nth_best(query.exact, scores)
@@ -174,7 +177,8 @@ def _search_for(query: Query) -> _Search:
     gap = query.gap
     in_the_gap = (w.word for w in query.words if (w.before, w.after) == (gap.before, gap.after))
     required = [word[0] for word in in_the_gap if len(word) == 1]
-    return _Search(gap, bar, query.wanted, required, words=query.words, tracks=query.tracks)
+    at_first = max(query.wanted, least) if query.wanted else 0
+    return _Search(gap, bar, at_first, required, words=query.words, tracks=query.tracks)
 
 
 def _nth_best(place: int, scores: Scores) -> float:

@@ -72,15 +72,19 @@ class WeighingScorer(ABC):
             predictions[at] = Prediction(top, weights={**predictions[at].weights, **weights})
         return predictions
 
-    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
-        gap, tracked = self._writer.gap(cloze), track and self._writer.readable(cloze, track)
-        words = [tracked] if tracked and len(tracked.word) <= MAX_WORD_TOKENS else []
-        asked = _Asked(cloze, gap, words)
-        [(top, _, standing)] = self._answer([asked], count, count, tracks=bool(words))
-        is_missing = standing and all(f.probability != standing.probability for f in top)
-        if standing and is_missing and standing.rank <= count:  # as a word of several tokens is
-            top.insert(standing.rank - 1, Filler(Word(track), standing.probability))
-        return Prediction(top[:count], standing=standing)
+    def probe(self, clozes: Sequence[Cloze], count: int, track: str) -> list[Prediction]:
+        asked = []
+        for cloze in clozes:
+            gap, tracked = self._writer.gap(cloze), track and self._writer.readable(cloze, track)
+            words = [tracked] if tracked and len(tracked.word) <= MAX_WORD_TOKENS else []
+            asked.append(_Asked(cloze, gap, words))
+        predictions = []
+        for top, _, standing in self._answer(asked, count, count, tracks=True):
+            is_missing = standing and all(f.probability != standing.probability for f in top)
+            if standing and is_missing and standing.rank <= count:  # as a word of several tokens is
+                top.insert(standing.rank - 1, Filler(Word(track), standing.probability))
+            predictions.append(Prediction(top[:count], standing=standing))
+        return predictions
 
     def verb(self, text: str) -> Word:
         token = self._writer.token_of(text, _AFTER_A_SPACE)
@@ -113,7 +117,10 @@ class WeighingScorer(ABC):
     ) -> list[Reading]:
         plain = [one for one in asked if self._is_plain(one)]
         others = [one for one in asked if not self._is_plain(one)]
-        queries = [Query(gap, words, count, exact, tracks=tracks) for _, gap, words in plain]
+        queries = [
+            Query(gap, words, count, exact, tracks=tracks and bool(words))
+            for _, gap, words in plain
+        ]
         direct, shortlisted = iter(self._read(queries)), iter(self._shortlist(others, count, exact))
         return [next(direct if self._is_plain(one) else shortlisted) for one in asked]
 

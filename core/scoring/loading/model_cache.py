@@ -69,7 +69,7 @@ class ModelCache:
     def warm(self, name: str) -> None:
         """Load a model and ask it once, so that the first real question is quick."""
         with self.using(name) as scorer:
-            scorer.probe(Cloze("She likes to ", "."), 1, "")
+            scorer.probe([Cloze("She likes to ", ".")], 1, "")
 
     def _loaded(
         self, model: Model, use: str, load: Callable[[], Any], settings: Settings, notify: Notify

@@ -121,7 +121,10 @@ class ServedScorer:
         best = partial(self._best, count=count, whole_words=whole_words)
         return self._connection.map(best, clozes, self._dialect.at_once)
 
-    def probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
+    def probe(self, clozes: Sequence[Cloze], count: int, track: str) -> list[Prediction]:
+        return [self._probe(cloze, count, track) for cloze in clozes]
+
+    def _probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
         top = self._best(cloze, CANDIDATES)
         score = self._score(cloze, track) if track else None
         if score is None:
