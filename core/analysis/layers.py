@@ -4,11 +4,14 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
 from ..store.records import LayerViews
+from ..study.english import suggest_twin
+from ..text import Cloze
 from . import stats, wording
 
 A_DOUBLING = math.log(2)
@@ -16,6 +19,25 @@ A_DOUBLING = math.log(2)
 _APART = 0.1
 """Two probabilities that end nearer than this are not said to part."""
 THE_VERB = "the verb"
+
+
+class Second(StrEnum):
+    """What sets the second sentence apart from the first, as a headline says it."""
+
+    AFFIRMED = "without the negation"
+    NEGATED = "with the negation"
+    UNKNOWN = "in the second sentence"
+
+    @classmethod
+    def of(cls, first: Cloze, second: Cloze) -> "Second":
+        """A negation is named only if it is all that differs."""
+
+        def twins(cloze: Cloze) -> list[Cloze | None]:
+            return [suggest_twin(cloze, word_for_word).cloze for word_for_word in (True, False)]
+
+        if second in twins(first):
+            return cls.AFFIRMED
+        return cls.NEGATED if first in twins(second) else cls.UNKNOWN
 
 
 def lens(model: str, rows: Sequence[LayerViews]) -> pd.DataFrame:
@@ -71,26 +93,30 @@ def factor_in_words(effect: float) -> str:
     return f"{shown} times {'more' if effect >= 0 else 'less'} probable"
 
 
-def effects_in_words(frame: pd.DataFrame, model: str, word: str, words_shift: bool = False) -> str:
+def effects_in_words(frame: pd.DataFrame, word: str, second: Second, words_shift: bool) -> str:
     """The first layer from which the gap holds over half of the final effect.
 
     If that effect is small, or the twin's words are at other positions, it gives only its size.
     """
-    at_the_gap = frame["value"][frame["position"] == frame["position"].max()].to_numpy()
-    whole = float(at_the_gap[-1])
+    at_the_gap = frame[frame["position"] == frame["position"].max()]
+    whole, low, high = at_the_gap[["value", "low", "high"]].iloc[-1]
+    if low <= 0 <= high:
+        return f"the effect on {word} is too close to call"
     if abs(whole) < A_DOUBLING or words_shift:
-        return f"Without the negation, {model} finds {word} {factor_in_words(whole)}"
-    first = _over_half_from(at_the_gap)
-    return f"In {model}, over half the effect reaches the gap by layer {first}"
+        return f"{word} is {factor_in_words(whole)} {second}"
+    first = _over_half_from(at_the_gap["value"].to_numpy())
+    return f"over half the effect reaches the gap by layer {first}"
 
 
-def lens_in_words(frame: pd.DataFrame, model: str, word: str) -> str:
+def lens_in_words(rows: Sequence[LayerViews], word: str) -> str:
     """Where the two lines end and, if that is apart, from which layer they are over half as far."""
-    own, twins = (side["value"].to_numpy() for _, side in frame.groupby("side"))
-    ends, apart = f"{wording.percent(own[-1])} and {wording.percent(twins[-1])}", twins - own
-    if abs(apart[-1]) < _APART:
-        return f"In {model}, {word} ends at {ends}"
-    return f"In {model}, predictions part at layer {_over_half_from(apart)}, ending at {ends}"
+    own = np.array([row["probability"] for row in rows])
+    twins = np.array([row["twin_probability"] for row in rows])
+    ends = " and ".join(wording.percent(side[:, -1].mean()) for side in (own, twins))
+    apart, low, high = stats.mean_over_people(twins - own)
+    if abs(apart[-1]) < _APART or low[-1] <= 0 <= high[-1]:
+        return f"{word} ends at {ends}"
+    return f"predictions part at layer {_over_half_from(apart)}, ending at {ends}"
 
 
 def _over_half_from(values: stats.Floats) -> int:

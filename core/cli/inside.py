@@ -58,6 +58,6 @@ def inside(
         "in nats"
     )
     print_table(title, ["Layer", "Sentence", "Twin", *found.patching.spans], rows)
-    print(f"{layers.lens_in_words(layers.lens(model, [found.row()]), model, word)}.")
-    effects_frame = layers.effects(model, [found.row()])
-    print(f"{layers.effects_in_words(effects_frame, model, word, found.words_shift)}.")
+    print(f"In {model}, {layers.lens_in_words([found.row()], word)}.")
+    effects, second = layers.effects(model, [found.row()]), layers.Second.of(cloze, twin)
+    print(f"In {model}, {layers.effects_in_words(effects, word, second, found.words_shift)}.")

@@ -161,7 +161,8 @@ class HeatMap:
 
     panels: Mapping[str, Cells]
     columns_title: str
-    colour_title: str
+    key: Text
+    """What the colours mean: orange is above 0, and grey below."""
     strongest: float
     """The value that gets the full colour."""
 

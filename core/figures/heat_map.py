@@ -18,7 +18,7 @@ def draw_heat_map(chart: HeatMap, canvas: Canvas) -> Sheet:
     room = min(max(map(canvas.text_width, labels)), 0.4 * canvas.width / len(chart.panels))
     most_lines = max(len(canvas.wrap(label, room)) for label in labels)
     row_height = font * max(2.4 if canvas.is_print else 3.4, LINE_HEIGHT * most_lines)
-    key = canvas.wrap(f"■ {chart.colour_title}", canvas.width / 1.06)
+    key = canvas.wrap(chart.key, canvas.width)
     header = font * (LINE_HEIGHT * len(key) + 0.4)
     sheet = tile(
         canvas,
@@ -28,8 +28,7 @@ def draw_heat_map(chart: HeatMap, canvas: Canvas) -> Sheet:
         chart.columns_title,
         header,
     )
-    colour = {"color": Tone.NEGATED.value}
-    sheet.write(f"<b>{canvas.markup(*key)}</b>", 0, header - 0.3 * font, font=colour)
+    sheet.write(canvas.markup(*key), 0, header - 0.3 * font)
     for at, cells in enumerate(chart.panels.values()):
         columns = len(cells.values[0])
         is_narrow = sheet.boxes[at].width < 20 * font

@@ -15,6 +15,8 @@ from ....figures.charts import (
     Line,
     LineChart,
     Mark,
+    Span,
+    Tone,
     counting_ticks,
     percent_axis,
 )
@@ -65,16 +67,20 @@ def heat_map(frames: Mapping[str, pd.DataFrame], word: str) -> HeatMap:
         )
 
     def hover(layer: int, effect: float) -> str:
-        return f"Layer {layer}: {word} becomes {layers.factor_in_words(effect)}"
+        return f"Layer {layer}: {layers.factor_in_words(effect)}"
 
     # A weak effect stays pale, even when it is the strongest that there is.
     strongest = max(
         2 * layers.A_DOUBLING, *(frame["value"].abs().max() for frame in frames.values())
     )
     panels = {title: cells(frame) for title, frame in _titles(frames).items()}
-    return HeatMap(
-        panels, _LAYERS, "darker: these words hold more of the negation's effect", strongest
+    key = (
+        Span(f"Swapping in the second sentence makes {word}\u2003"),
+        Span("■\u00a0more\u00a0probable", Tone.NEGATED, is_bold=True),
+        Span("\u2003 "),
+        Span("■\u00a0less", Tone.BASELINE, is_bold=True),
     )
+    return HeatMap(panels, _LAYERS, key, strongest)
 
 
 def numbers_table(frame: pd.DataFrame) -> Markup:
