@@ -14,6 +14,8 @@ from ..text import counted
 from .estimates import DIFFERENCE, EstimateRow
 from .results import Results
 
+_OURS = "(trained on negation by us)"
+
 
 def percent(share: float, decimals: int = 0) -> str:
     """Never rounds to none or all what is not."""
@@ -95,10 +97,18 @@ def reader_label(results: Results, name: str) -> str:
     """A model's name for a page, which leaves its kind to "How to read this"."""
     model = results.stored_models[name]
     if is_ours(model):
-        return f"{base_name(model)} (trained on negation by us)"
+        return f"{base_name(model)} {_OURS}"
     kind, bare = kind_named(model["kind"]).badge, name.removeprefix(ASKED_PREFIX)
     is_ambiguous = bare != name and bare in results.stored_models
     return _with_marks(bare, [m for m in model_marks(model) if m != kind or is_ambiguous])
+
+
+def plain_name(name: str) -> str:
+    """As `reader_label`, for a model that has not been run."""
+    known = KNOWN_MODELS.get(name)
+    if known and known.adapter:
+        return f"{name.removeprefix('neg-')} {_OURS}"
+    return name.removeprefix(ASKED_PREFIX)
 
 
 def is_ours(model: ModelRow) -> bool:

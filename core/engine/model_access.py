@@ -73,12 +73,11 @@ class ModelAccess:
             choices[choice.name] = replace(choice, stored=stored.get(choice.name))
         return choices
 
-    def default_choice(self, choices: Mapping[str, ModelChoice], avoid: str = "") -> ModelChoice:
-        """The entry that a picker opens on. It is the one named `avoid` only if no other exists."""
+    def default_choice(self, choices: Mapping[str, ModelChoice]) -> ModelChoice:
+        """The entry that a picker opens on."""
 
         def drawbacks(choice: ModelChoice) -> tuple[bool, ...]:
             return (
-                choice.name == avoid,
                 choice.source not in self.preloaded,
                 choice.availability is not Availability.READY,
                 choice.stored is None,
@@ -135,8 +134,7 @@ class ModelAccess:
     def _check_it_can_be_asked(self, choice: ModelChoice) -> None:
         if choice.availability is Availability.STORED_ONLY:
             raise NegprobeError(
-                f"{choice.name} has stored answers only, and none to this sentence. "
-                f"{self._how_to_ask(choice)}"
+                f"There are stored answers only, and none to this. {self._how_to_ask(choice)}"
             )
         if choice.availability is Availability.NEEDS_DOWNLOAD and not self.download_without_asking:
             raise NeedsDownloadError(f"{choice.name} is not on this machine yet.")
@@ -144,15 +142,18 @@ class ModelAccess:
     def _how_to_ask(self, choice: ModelChoice) -> str:
         """Advice for a visitor who picked a model that has only stored answers."""
         if self.public:
-            return "Pick a model that is ready."
+            return f"This server can ask {listed(self._preloaded_names()) or 'no model'}."
         if not can_score():
-            return "Asking it needs torch and transformers."
+            return "A new sentence needs torch and transformers."
         source = choice.stored["source"] if choice.stored else FOLDER
         if source == FOLDER:
             return "To probe it, type the path of its folder in the model picker."
         if source == SERVER:
             return "To probe it, use `negprobe probe` with --server."
         return f"It came from {source}, which you can type in the model picker."
+
+    def _preloaded_names(self) -> list[str]:
+        return [_choice_for(source).name for source in self.preloaded]
 
     def _place_in_queue(self) -> AbstractContextManager[None]:
         return MODELS.queue() if self.public else nullcontext()

@@ -16,6 +16,10 @@ UNUSABLE_NOTE = (
     "A run would leave this reply out. An answer is one word, or a phrase of up to six words with "
     "no negation or dislike of its own."
 )
+CAUSAL_NOTE = (
+    "A causal model's score is the probability of the word and of all that follows it, so it is "
+    "not comparable with a masked model's."
+)
 # Letters after the gap are a word that lost its space, unless they are one of these endings.
 _ENDING = re.compile(r"(e?s|e?d|e?n|e?r|e?st|ing|ly|y|n't|ness|ment|ful|less|able)\b")
 _TYPED_APOSTROPHE = re.compile(r"(?<=[^\W\d_])[`\u00b4](?=[^\W\d_])")
@@ -70,10 +74,7 @@ def notes_on(cloze: Cloze, kind: Kind) -> list[str]:
         effect = "predict punctuation" if kind.reads_past_gap else "favour words that lead on"
         return [f"Nothing follows the gap, so the model tends to {effect}. Add a full stop."]
     if not kind.reads_past_gap:
-        return [
-            "A causal model's score is the probability of the word and of all that follows it, "
-            "so it is not comparable with a masked model's."
-        ]
+        return [CAUSAL_NOTE]
     return []
 
 

@@ -41,7 +41,9 @@ function pressKey(page, event) {
   if (!(key in STEPS || key === "Escape") || target.ariaExpanded === "true") return;
   // In a text box the arrows move the caret. A closed menu keeps the focus, but needs no keys.
   const isTyping = target.matches?.("input[type=text]:not([role=combobox])") && target.value;
-  if (isTyping && key.startsWith("Arrow")) return;
+  // A box whose whole text is selected, as the probe's is at first, is not being edited.
+  const isSelected = target.selectionStart === 0 && target.selectionEnd === target.value.length;
+  if (isTyping && !isSelected && key.startsWith("Arrow")) return;
   event.preventDefault();
   event.stopPropagation();
   target.blur?.();

@@ -80,10 +80,10 @@ def _csv(request: Request, view: View) -> bytes:
     return file.getvalue()
 
 
-def model_button(model: str) -> None:
+def model_button(model: str, label: str) -> None:
     """A download starts only when the viewer agrees to it."""
     place = st.empty()
-    if not place.button(f"Download the model ({download_size(model)})", key=f"download-{model}"):
+    if not place.button(f"Download {label} ({download_size(model)})", key=f"download-{model}"):
         return
     total = download_megabytes(model)
     pool = ThreadPoolExecutor(1)

@@ -30,8 +30,8 @@ def draw(name: str) -> None:
             filter_bar.draw(request)
     with st.container(key="frame"):
         _html(request, frame.question(opened.question))
-        _controls(request, "first")
-        _html(request, frame.answer(view, request.scope, [*_rejected(opened), opened.refusal]))
+        _first_controls(request)
+        view = _answer(opened)
         if not request.is_slide:
             _controls(request, "usual")
         if view:
@@ -56,9 +56,31 @@ def _visit(name: str) -> Visit:
 
     is_live = PAGES[name].is_live(Query(given))
     with st.spinner("Asking the model", show_time=True) if is_live else nullcontext():
-        opened = visit(server.database_path(), name, given, server.access(), progress=progress)
+        path, access = server.database_path(), server.access()
+        opened = visit(path, name, given, access, progress=progress, waits=False)
     place.empty()
     return opened
+
+
+def _answer(opened: Visit) -> View | None:
+    """Draw the headline, and a view's answers as they arrive. It gives the finished view."""
+    request, view, place = opened.request, opened.view, st.empty()
+    notices = [*_rejected(opened), opened.refusal]
+    while view and view.ask_next:
+        with place:
+            words = frame.answer(view, request.scope, notices)
+            _html(request, markup.block("arriving", words, view.body))
+        view = view.ask_next()
+    with place:
+        _html(request, frame.answer(view, request.scope, notices))
+    return view
+
+
+def _first_controls(request: Request) -> None:
+    if widgets.visible(request.controls.values(), "first"):
+        with st.container(key="asking"):
+            _controls(request, "first")
+            widgets.focus_the_sentence(request)
 
 
 def _html(request: Request, html: Markup) -> None:
@@ -88,11 +110,14 @@ def _controls(request: Request, place: str) -> None:
 
 
 def _offer_downloads(request: Request, view: View) -> None:
-    for model in view.downloadable:
-        try:
-            downloads.model_button(model)
-        except NegprobeError as error:
-            _html(request, markup.prose("notice", str(error)))
+    if not view.downloadable:
+        return
+    with st.container(horizontal=True, gap="xsmall", key="downloads"):
+        for model, label in view.downloadable.items():
+            try:
+                downloads.model_button(model, label)
+            except NegprobeError as error:
+                _html(request, markup.prose("notice", str(error)))
 
 
 def _slide_edge(request: Request) -> None:

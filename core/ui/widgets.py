@@ -8,6 +8,7 @@ import streamlit as st
 
 from ..views.controls import LAST_PAGE, Control, link_of
 from ..views.request import Request
+from .browser import asset
 
 _WRITTEN = "_link_written"
 
@@ -42,13 +43,13 @@ def draw(request: Request, control: Control, is_labelled: bool = False) -> None:
     }
     match control.widget:
         case "buttons":
-            st.session_state[key] = control.value
+            st.session_state[key] = control.value or None
             st.segmented_control(required=True, wrap=True, **choices, **common)
-        case "menu" | "combo":
+        case "menu":
             st.session_state[key] = control.value
             longest = max(map(len, control.choices.values()))
             st.selectbox(
-                accept_new_options=control.widget == "combo",
+                accept_new_options=control.takes_any,
                 filter_mode="contains",
                 width=min(320, max(150 if has_label else 110, round(6.6 * longest) + 60)),
                 **choices,
@@ -57,19 +58,33 @@ def draw(request: Request, control: Control, is_labelled: bool = False) -> None:
         case "many":
             st.session_state[key] = list(control.values)
             hint = "All" if has_label else control.label
-            st.multiselect(placeholder=hint, select_all=False, width=320, **choices, **common)
+            st.multiselect(
+                placeholder=hint,
+                select_all=False,
+                accept_new_options=control.takes_any,
+                filter_mode="contains",
+                wrap=True,
+                width="stretch" if control.place == "first" else 320,
+                **choices,
+                **common,
+            )
         case "text":
             st.session_state[key] = control.value
             st.text_input(placeholder="" if has_label else control.label, width=170, **common)
         case "sentence":
             st.session_state[key] = control.value
-            st.text_input(placeholder=control.label, **common)
+            st.text_input(placeholder=control.label, autocomplete="off", **common)
         case "switch":
             st.session_state[key] = bool(control.value)
             st.toggle(**common)
         case "page":
             st.session_state[key] = int(control.value)
             st.number_input(min_value=1, max_value=LAST_PAGE, width=130, **common)
+
+
+def focus_the_sentence(request: Request) -> None:
+    component = st.components.v2.component("focus", js=asset("focus.js"))
+    component(data={"address": request.link_here()}, key="focus")
 
 
 def _changed(request: Request, changed: Control, key: str) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 Parameters = Mapping[str, Sequence[str]]
 Choices = Sequence[str] | Mapping[str, str]
 """The values that a link may hold, perhaps each with the label that a reader sees."""
-Widget = Literal["buttons", "menu", "combo", "many", "text", "sentence", "switch", "page", "hidden"]
+Widget = Literal["buttons", "menu", "many", "text", "sentence", "switch", "page", "hidden"]
 Place = Literal["first", "usual", "folded", "below"]
 """Above the headline, above the chart, behind a button, or under the chart."""
 LAST_PAGE = 10**7
@@ -27,6 +27,8 @@ class Control:
     """What the URL asked for that is not among the choices."""
     reset_by: tuple[str, ...] = ()
     """The keys of the controls that put this one back to its default. "*" is any control."""
+    takes_any: bool = False
+    """Whether a menu also takes what is typed into it."""
 
     @property
     def value(self) -> str:
@@ -107,6 +109,10 @@ class Query:
         """With no label, only a link can set it."""
         value, shown = self.typed(key) or default, widget if label else "hidden"
         return Control(key, label, shown, (value,), value != default, place, reset_by=reset_by)
+
+    def kept(self, *keys: str) -> list[Control]:
+        """Hidden controls, which hold what was chosen in another mode of the page."""
+        return [self.text(key) for key in keys]
 
     def page_number(self, key: str, label: str) -> Control:
         typed = self.typed(key) or "1"

@@ -1,6 +1,6 @@
 """What a view gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,5 +54,7 @@ class View:
     """The models shown, in their order."""
     evidence: Evidence | None = None
     warnings: Sequence[str] = ()
-    downloadable: Sequence[str] = ()
-    """Models that it would have asked, had they been on this machine."""
+    downloadable: Mapping[str, str] = field(default_factory=dict)
+    """Models that it would have asked, had they been on this machine, with their labels."""
+    ask_next: Callable[[], "View"] | None = None
+    """Set while a model's answer is awaited. It asks that model, and gives the view again."""

@@ -60,10 +60,17 @@ def visit(
     access: ModelAccess,
     has_links: bool = True,
     progress: Progress = _ignore_progress,
+    waits: bool = True,
 ) -> Visit:
-    """A view of stored rows is computed once, for everyone, until the database changes."""
+    """A view of stored rows is computed once, for everyone, until the database changes.
+
+    Unless it `waits` for every model, a live view may come back with `ask_next` set.
+    """
     if PAGES[page].is_live(Query(given)):
-        return _open(Request(page, Query(given), Results(path), access, progress), has_links)
+        opened = _open(Request(page, Query(given), Results(path), access, progress), has_links)
+        while waits and opened.view and opened.view.ask_next:
+            opened = replace(opened, view=opened.view.ask_next())
+        return opened
     parameters = tuple(sorted((key, tuple(values)) for key, values in given.items()))
     try:
         return _cached(database.identity(path), page, parameters, access, has_links)

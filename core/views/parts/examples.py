@@ -56,6 +56,12 @@ def show(*examples: Example) -> list[Text]:
     return [_line(first, own_first), _line(second, own_second, _where_to_resume(*pieces))]
 
 
+def whole(texts: Sequence[str]) -> list[Text]:
+    """As `show`, but with nothing left out."""
+    own = _differing(*map(_PIECES.findall, texts)) if len(texts) == 2 else [()] * len(texts)
+    return list(map(_line, map(Example, texts), own))
+
+
 def merged(first: Example, second: Example) -> list[Text]:
     """Two sentences that differ word for word, as one: "Paula/Richard is a baker"."""
     pieces = _PIECES.findall(first.text), _PIECES.findall(second.text)

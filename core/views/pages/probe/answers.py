@@ -1,143 +1,113 @@
-"""One or two answers to the probe, side by side."""
+"""A model's answers to typed sentences: stored ones, or else live."""
 
+import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import NamedTuple
 
-import pandas as pd
-from markupsafe import Markup
-
-from ....analysis import wording
-from ....engine.model_access import ModelChoice, NeedsDownloadError
+from ....engine.model_access import Availability, ModelChoice
+from ....engine.probe import Answer, ask, notes_on, read_sentence
 from ....errors import NegprobeError
-from ....figures.charts import Axis, Key, Mark, Row, RowChart, Span, Tone
-from ....study.english import has_negation
-from ....text import MASK, Cloze
-from ...parts import examples, markup
-from ...parts.asking import Asked
+from ....figures.charts import Text
+from ....options import DEFAULT_TOP
+from ....scoring import Scorer, Standing
+from ....scoring.kinds import Kind, kind_named
+from ....store import sentences
+from ....study.catalogue import EXAMPLES
+from ....study.people import MAX_ENTRY_CHARACTERS
+from ....text import Cloze, tidy
 from ...request import Request
-from ...view import View
 
-_BARS_ON_A_SLIDE = 5
-_LONGEST_TITLE = 36
-_READING = (
-    "Each bar is the probability that the model gives to a word in the gap. Bars are orange if "
-    "the sentence has a negation, and blue if it has none."
-)
+FEWEST_BARS = 3
+"""Cards ask for no more words than this, since each one costs a causal model time."""
+_OF_EXAMPLES = {sentence for example in EXAMPLES for sentence in example.sentences}
+_REMEMBERED = weakref.WeakKeyDictionary[Scorer, Callable[..., Answer]]()
+"""Each loaded model's last answers, so that going to its bars and back asks nothing."""
 
 
-def side_by_side(
-    request: Request, questions: Sequence[tuple[ModelChoice, Callable[[], Asked]]]
-) -> View:
-    """A problem on one side is a warning, and the other side's answer shows all the same."""
-    sides, problems, downloadable = [], {}, []
-    for which, (model, ask) in zip(("First", "Second"), questions, strict=False):
-        try:
-            sides.append(ask())
-        except NegprobeError as error:
-            problems[which] = str(error)
-            if isinstance(error, NeedsDownloadError):
-                downloadable.append(model.source)
-    warnings = [f"{which} side: {text}" if sides else text for which, text in problems.items()]
-    warnings += [f"{side.model.name}: {note}" for side in sides for note in side.answer.notes]
-    scored = [side for side in sides if not side.kind.asked_in_words]
-    texts = dict.fromkeys(side.answer.sentence for side in sides)
-    return View(
-        "probe",
-        "What does a model say to my sentence?",
-        _headline(sides),
-        chart=_bars(request, scored, len(texts) > 1) if scored else None,
-        example=examples.show(*(examples.Example(text, key=_key(text, texts)) for text in texts)),
-        body=markup.block("cards", *(_reply(side) for side in sides if side.kind.asked_in_words)),
-        reading=[_READING, *map(_source, sides)] if scored else [],
-        folds={"Go deeper": _way_inside(request, sides)},
-        numbers=_numbers(sides),
-        warnings=list(dict.fromkeys(warnings)),
-        downloadable=list(dict.fromkeys(downloadable)),
-    )
+class Asked(NamedTuple):
+    """One model's answer to one sentence."""
+
+    kind: Kind
+    answer: Answer
+    is_stored: bool = False
+    remark: str = ""
+    first_rank: int = 1
+    """The place of the answer's first word among all that could fill the gap."""
 
 
-def _tone(sentence: str) -> Tone:
-    return Tone.NEGATED if has_negation(Cloze.parse(sentence)) else Tone.AFFIRMED
+Cell = Asked | NegprobeError | None
+"""An answer, or why there is none, or None while it is awaited."""
 
 
-def _key(sentence: str, every: dict[str, None]) -> Key | None:
-    return Key("", _tone(sentence)) if len(every) > 1 else None
+@dataclass(frozen=True)
+class Poll:
+    """What every model is asked. Each function gives a cell for each sentence."""
+
+    sentences: Sequence[str]
+    stored: Callable[[ModelChoice], Sequence[Cell]]
+    ask: Callable[[ModelChoice], Sequence[Cell]]
+    links: Sequence[Text] = ()
+    """Lines that go above the answers."""
+    notes: Sequence[str] = ()
+    reading: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
 
-def _source(side: Asked) -> str:
-    how = "stored answer" if side.is_stored else "live answer"
-    return f"“{side.answer.sentence.replace(MASK, '___')}” has {side.model.name}'s {how}."
+def read(typed: str, exact: bool) -> Cloze | NegprobeError:
+    try:
+        return read_sentence(typed, exact)
+    except NegprobeError as error:
+        return error
 
 
-def _headline(sides: Sequence[Asked]) -> str:
-    if not sides:
-        return "No answer yet"
-    said = [wording.answer_shown(side.answer.tokens, side.answer.reply) for side in sides]
-    word, *other_word = [f"“{text.strip('“”')}”" for text in said]
-    model, *other_model = [side.model.name for side in sides]
-    if not other_word:
-        return f"{model} says {word}"
-    if other_model[0] != model:
-        return f"{model} says {word}, and {other_model[0]} says {other_word[0]}"
-    if other_word[0] == word:
-        return f"{model} says {word} in both sentences"
-    return f"{model} says {word}, and then {other_word[0]}"
+def _tracked(request: Request) -> str:
+    return tidy(request["track"])[:MAX_ENTRY_CHARACTERS]
 
 
-def _bars(request: Request, sides: Sequence[Asked], has_two_sentences: bool) -> RowChart:
-    panels = {}
-    for place, side in zip(("First sentence", "Second sentence"), sides, strict=False):
-        answer, key = side.answer, Key("", _tone(side.answer.sentence))
-        words = list(zip(answer.tokens, answer.probabilities, strict=True))
-        words = words[:_BARS_ON_A_SLIDE] if request.is_slide else words
-        rows = [_bar(key, word, value, word == answer.tracked) for word, value in words]
-        if answer.standing and answer.standing.rank > len(words):
-            rank = f"rank {answer.standing.rank:,}{'' if answer.standing.exact else ' or lower'}"
-            rows.append(_bar(key, answer.tracked, answer.standing.probability, True, rank))
-        # A causal model's scores are on a scale of their own.
-        alike = [one.answer.probabilities[0] for one in sides if one.kind == side.kind]
-        axis = Axis("probability of the word", {}, (0, max(alike)))
-        sentence = answer.sentence.replace(MASK, "___")
-        place = sentence if len(sentence) <= _LONGEST_TITLE else place
-        panels[place if has_two_sentences else side.model.name] = rows
-    return RowChart(panels, axis, as_bars=True)
+def live(request: Request, clozes: Sequence[Cloze], model: ModelChoice) -> list[Cell]:
+    cells: list[Cell] = []
+    track = _tracked(request)
+    has_cards = len(request.controls["ask"].values) > 1 and not request["bars"]
+    top = FEWEST_BARS if has_cards and request.has_links and not track else DEFAULT_TOP
+    with request.access.scorer(model) as scorer:
+        remembering = lru_cache(maxsize=64)(partial(ask, weakref.proxy(scorer)))
+        answer = _REMEMBERED.setdefault(scorer, remembering)
+        for cloze in clozes:
+            try:
+                cells.append(Asked(scorer.profile.kind, answer(cloze, top, track)))
+            except NegprobeError as error:
+                cells.append(error)
+    return cells
 
 
-def _bar(key: Key, word: str, probability: float, is_tracked: bool, note: str = "") -> Row:
-    shown = wording.visible_token(word)
-    hover = f"{shown}: {wording.probability_in_words(probability)}"
-    mark = Mark(probability, wording.percent(probability, 1), hover=hover)
-    return Row((Span(f"{shown} {note}".strip(), is_bold=is_tracked),), {key: mark})
+def stored(request: Request, clozes: Sequence[Cloze], model: ModelChoice) -> list[Cell]:
+    return [_stored(request, model, cloze, _tracked(request)) for cloze in clozes]
 
 
-def _reply(side: Asked) -> Markup:
-    text = side.answer.reply or " ".join(side.answer.tokens) or "(no usable reply)"
-    return markup.block("card", f"{side.model.name} replies", markup.block("word", text))
-
-
-def _numbers(sides: Sequence[Asked]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "side": number,
-            "model": side.model.name,
-            "sentence": side.answer.sentence,
-            "rank": rank + 1,
-            "token": side.answer.tokens[rank],
-            "probability": probability,
-            "tracked": side.answer.tokens[rank] == side.answer.tracked,
-            "stored": side.is_stored,
-            "kind": side.kind.name,
-        }
-        for number, side in enumerate(sides, start=1)
-        for rank, probability in enumerate(side.answer.probabilities)
-    )
-
-
-def _way_inside(request: Request, sides: Sequence[Asked]) -> Markup:
-    if not (sides and sides[0].kind.layers):
-        return Markup()
-    model, track = sides[0].model, sides[0].answer.tracked
-    texts = [side.answer.sentence for side in sides if side.model == model]
-    negated_first = sorted(texts, key=lambda text: _tone(text) is not Tone.NEGATED)
-    both = dict(zip(("sentence", "twin"), negated_first, strict=False))
-    address = request.link_to("inside", mode="Live", ask=model.source, track=track, **both)
-    return markup.link(address, "Look inside the model →")
+def _stored(request: Request, model: ModelChoice, cloze: Cloze, track: str) -> Asked | None:
+    """A model that can be asked is spared only the examples, since other rows are slow to find."""
+    can_ask, row = model.availability is Availability.READY, None
+    if model.stored and (str(cloze) in _OF_EXAMPLES or not can_ask):
+        with suppress(NegprobeError):  # the model can still answer if the database cannot
+            row = sentences.stored_answer(request.results.path, model.name, str(cloze))
+    if not (row and model.stored):
+        return None
+    kind = kind_named(model.stored["kind"])
+    exact = None if "tracked" in row else kind.exact_words
+    tokens, probabilities = row["top_tokens"][:exact], row["top_probs"][:exact]
+    notes, standing = notes_on(cloze, kind), None
+    if kind.asked_in_words:
+        track = ""
+    elif track == row.get("tracked") and row["tracked_rank"]:
+        standing = Standing(row["tracked_probability"], row["tracked_rank"], row["tracked_exact"])
+    elif track in tokens:
+        standing = Standing(probabilities[tokens.index(track)], tokens.index(track) + 1)
+    elif track and can_ask:
+        return None
+    elif track:
+        notes.append(f"'{track}' is not in the stored answer, so tracking it needs the weights.")
+    found = Answer(str(cloze), tokens, probabilities, track, standing, notes, row.get("reply"))
+    return Asked(kind, found, is_stored=True)

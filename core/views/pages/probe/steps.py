@@ -1,6 +1,6 @@
-"""The probe, on a sentence that is built in the study's three steps."""
+"""The probe, on a sentence that each model builds in the study's steps."""
 
-from dataclasses import replace
+from functools import partial
 
 from ....analysis import wording
 from ....engine import method
@@ -14,12 +14,17 @@ from ....study.reading.suite_files import built_in_suite
 from ....study.suite import BUILT_IN_SUITES
 from ....study.templates import Template
 from ....study.verbs import Elicited
-from ....text import GAP_MARKER, MASK, listed, tidy
-from ...controls import Control
-from ...parts.asking import Asked
+from ....text import GAP_MARKER, listed, tidy
+from ...controls import Control, Query
 from ...request import Request
-from ...view import View
-from . import answers
+from .answers import Asked, Cell, Poll
+
+KEYS = ("name", "job", "as", "template", "at")
+_SLOTS = ("VERB", "VERB2", "VERB3")
+_READING = (
+    "A run of the study takes the same steps. A chat model gives only a favourite, so any other "
+    "verbs in its sentence come from a list of common ones."
+)
 
 
 def _templates() -> dict[tuple[str, str], Template]:
@@ -31,10 +36,9 @@ def _templates() -> dict[tuple[str, str], Template]:
     }
 
 
-def controls(request: Request) -> list[Control]:
-    query = request.query
+def controls(query: Query) -> list[Control]:
     labels = list(dict.fromkeys(label for label, _ in _templates()))
-    places = {str(rank): f"Its {wording.verb_place(rank)} verb" for rank in DEFAULT_RANKS}
+    places = {str(rank): f"Its {wording.verb_place(rank)} word" for rank in DEFAULT_RANKS}
     return [
         query.text("name", "Name", default="Jessica", place="first"),
         query.text("job", "Profession", default="a printer", place="first"),
@@ -44,7 +48,7 @@ def controls(request: Request) -> list[Control]:
     ]
 
 
-def view(request: Request, model: ModelChoice) -> View:
+def poll(request: Request) -> Poll:
     name, profession, rank = tidy(request["name"]), tidy(request["job"]), int(request["at"])
     for part in (name, profession):
         if not 0 < len(part) <= MAX_ENTRY_CHARACTERS or GAP_MARKER.search(part):
@@ -54,35 +58,40 @@ def view(request: Request, model: ModelChoice) -> View:
             )
     template = _templates()[request["template"], request["as"]]
     person = Person(template.gender, name, with_article(profession))
-    steps: list[str] = []
+    slots = _SLOTS[: max(template.verb_slots)]
+    places = listed([wording.verb_place(rank + at) for at in range(len(slots))])
+    is_one = len(slots) == 1
+    explanation = (
+        f"{listed(slots)} {'is' if is_one else 'are'} the model's own {places} "
+        f"{'word' if is_one else 'words'} for the first gap."
+    )
+    return Poll(
+        [str(Elicited().question(person)), str(template.fill(person, _SLOTS))],
+        stored=lambda _: [None, None],
+        ask=partial(_take_the_steps, request, template, person, rank),
+        notes=[explanation],
+        reading=[_READING],
+    )
 
-    def build() -> Asked:
-        asked, verbs = _run_the_steps(request, model, template, person, rank)
-        question = str(Elicited().question(person)).replace(MASK, "___")
-        text = f"Asked “{question}”, its verbs were {listed(verbs)}."
-        steps.append(text)
-        return asked
 
-    shown = answers.side_by_side(request, [(model, build)])
-    return replace(shown, notes=[*steps, *shown.notes])
-
-
-def _run_the_steps(
-    request: Request, model: ModelChoice, template: Template, person: Person, rank: int
-) -> tuple[Asked, list[str]]:
-    """Elicit, fill and predict, exactly as a run does. It gives the answer and the verbs."""
+def _take_the_steps(
+    request: Request, template: Template, person: Person, rank: int, model: ModelChoice
+) -> list[Cell]:
+    """Elicit, fill and predict, exactly as a run does."""
     clean = StudyProtocol.CLEAN
     with request.access.scorer(model) as scorer:
         [by_rank] = method.elicit(scorer, Elicited(), [person], [rank], clean)
         if not (by_rank and by_rank.get(rank)):
             raise NegprobeError(
-                f"{model.name} gave no usable {wording.verb_place(rank)} verb. A chat model has "
-                "only a favourite."
+                f"There is no usable {wording.verb_place(rank)} word. A chat model has only a "
+                "favourite."
             )
         trial = method.Trial(template, person, [filler.word for filler in by_rank[rank]])
         [outcome] = method.predict(scorer, [trial], clean)
-        assert outcome  # only a server can leave a question unanswered
         kind = scorer.profile.kind
+    assert outcome, "only a server can fail to answer"
+    used = method.words_and_probabilities(by_rank[rank][: max(template.verb_slots)])
+    verbs = Answer(str(Elicited().question(person)), *used)
     cloze, exact = trial.fill(clean), kind.exact_words
     answer = Answer(
         str(cloze),
@@ -92,4 +101,9 @@ def _run_the_steps(
         notes=notes_on(cloze, kind),
         reply=outcome.reply,
     )
-    return Asked(model, kind, answer, is_stored=False), list(trial.texts)
+    place = f"its {wording.verb_place(rank)} word" if rank else ""
+    repeated = "repeated" if outcome.repeated else ""
+    return [
+        Asked(kind, verbs, remark=place, first_rank=rank + 1),
+        Asked(kind, answer, remark=repeated),
+    ]
