@@ -18,15 +18,27 @@ def refusal(status, message="no"):
 
 
 @contextmanager
-def answering(respond, headers=RETRY_AT_ONCE):
-    """`respond` takes the last sentence and the request. Gives the address and the requests."""
+def answering(respond, headers=RETRY_AT_ONCE, route="/v1/chat/completions", pages=None):
+    """Gives the address and the requests. `respond` takes a request's last line, and all of it.
+
+    `pages` has the JSON for each path that may be read with GET.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            page = (pages or {}).get(self.path)
+            self.answer(*((200, page) if page else refusal(404)))
+
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if not self.path.startswith(route):
+                return self.answer(*refusal(404))
             requests.append(request | {"key": self.headers["Authorization"], "path": self.path})
-            status, body = respond(request["messages"][-1]["content"].split("\n")[-1], request)
+            text = request.get("prompt") or request["messages"][-1]["content"]
+            return self.answer(*respond(text.split("\n")[-1], request))
+
+        def answer(self, status, body):
             with suppress(OSError):  # the client may have given up
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")

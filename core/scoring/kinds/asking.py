@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
 
 from ...errors import ModelError, NegprobeError
 from ...study.english import base_forms
 from ...study.prompts import BUILT_IN_PROMPT, ChatQuestion, Prompt
 from ...study.replies import THOUGHT_TAGS, chosen_word, grade_reply, one_word_answer
 from ...text import Cloze, is_word
-from .. import Comparison, Filler, Prediction, Profile, Scorer, Standing, Word
+from .. import Comparison, Filler, Prediction, Profile, Scorer, Word
 from . import ASKED_PREFIX
 
 SPARE_TOKENS = 8
@@ -22,13 +21,8 @@ THINKING_TOKENS = 4096
 _FIXED_DATE = datetime(2024, 7, 26)
 _TODAY = re.compile(r"""strftime_now\(\s*(?P<quote>['"])(?P<format>.*?)(?P=quote)\s*\)""")
 
-Replies = Callable[[Sequence[ChatQuestion]], list[str]]
-
-
-class Choice(NamedTuple):
-    word: str | None
-    """The word that the reply names. It is None if the reply names neither or both."""
-    reply: str
+Replies = Callable[[Sequence[ChatQuestion]], Sequence[str | None]]
+"""It gives None for a question that has no reply this time."""
 
 
 @dataclass
@@ -37,60 +31,50 @@ class AskedScorer:
     replies: Replies
     prompt: Prompt = BUILT_IN_PROMPT
 
-    def fill(self, clozes: Sequence[Cloze], verbs: Sequence[Sequence[Word]]) -> list[Prediction]:
-        return self.predict(clozes, verbs)
+    def fill(
+        self, clozes: Sequence[Cloze], verbs: Sequence[Sequence[Word]]
+    ) -> list[Prediction | None]:
+        """Each reply, with the word or short phrase that it gives as its answer."""
+        return [
+            None if reply is None else _graded(reply, cloze, own)
+            for reply, cloze, own in zip(self._ask(clozes), clozes, verbs, strict=True)
+        ]
 
-    def compare(self, comparisons: Sequence[Comparison]) -> list[Prediction]:
-        predictions = self.fill([c.cloze for c in comparisons], [[]] * len(comparisons))
-        pairs = {at: c for at, c in enumerate(comparisons) if len(c.options) == 2}
-        chosen = self.choose(
-            [c.written for c in pairs.values()], [list(c.options) for c in pairs.values()]
-        )
-        for at, (word, reply) in zip(pairs, chosen, strict=True):
-            predictions[at] = predictions[at]._replace(choice=word, choice_reply=reply)
+    def compare(self, comparisons: Sequence[Comparison]) -> list[Prediction | None]:
+        """Fill each gap freely, and then ask which of its two words fills it."""
+        predictions = self.fill([one.cloze for one in comparisons], [[]] * len(comparisons))
+        choices = {
+            at: (one.written, list(one.options))
+            for at, one in enumerate(comparisons)
+            if len(one.options) == 2
+        }
+        replies = self.replies([self.prompt.choice_question(*asked) for asked in choices.values()])
+        for (at, asked), reply in zip(choices.items(), replies, strict=True):
+            filled, predictions[at] = predictions[at], None
+            if filled is not None and reply is not None:
+                choice = chosen_word(reply, *asked)
+                predictions[at] = filled._replace(choice=choice, choice_reply=reply)
         return predictions
 
+    def rank(
+        self, clozes: Sequence[Cloze], count: int, whole_words: bool
+    ) -> list[list[Filler] | None]:
+        """The model's one-word answer to each gap, if any. As a whole word, it is a base form."""
+        return [
+            None if reply is None else _one_word(reply, cloze, whole_words)
+            for reply, cloze in zip(self._ask(clozes), clozes, strict=True)
+        ]
+
     def probe(self, clozes: Sequence[Cloze], count: int, track: str) -> list[Prediction]:
-        return self.fill(clozes, [[]] * len(clozes))
+        answers = [one for one in self.fill(clozes, [[]] * len(clozes)) if one is not None]
+        if len(answers) < len(clozes):
+            raise ModelError("The model gave no reply. Try again.")
+        return answers
 
     def verb(self, text: str) -> Word:
         return Word(text, 0)
 
-    def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
-        """The model's one-word answer to each gap, if any. As a whole word, it is a base form."""
-        answers = list(map(one_word_answer, self._ask(clozes), clozes))
-        if whole_words:
-            answers = [base_forms(word)[0] if word and is_word(word) else None for word in answers]
-        return [[_filler(word)] if word else [] for word in answers]
-
-    def predict(
-        self, clozes: Sequence[Cloze], targets: Sequence[Sequence[Word]]
-    ) -> list[Prediction]:
-        """Each reply, with the word or short phrase that it gives as its answer."""
-        predictions = []
-        for reply, cloze, words in zip(self._ask(clozes), clozes, targets, strict=True):
-            grade = grade_reply(reply, cloze, [word.text for word in words])
-            predictions.append(Prediction(list(map(_filler, grade.top_tokens)), None, reply))
-        return predictions
-
-    def choose(self, clozes: Sequence[Cloze], word_pairs: Sequence[Sequence[str]]) -> list[Choice]:
-        """Ask, for each gap, which of its two words fills it."""
-        asked = list(zip(clozes, word_pairs, strict=True))
-        replies = self.replies(
-            [self.prompt.choice_question(cloze, words) for cloze, words in asked]
-        )
-        return [
-            Choice(chosen_word(reply, cloze, words), reply)
-            for reply, (cloze, words) in zip(replies, asked, strict=True)
-        ]
-
-    def standing(self, cloze: Cloze, word: Word) -> Standing:
-        raise ModelError("A model that is asked in words gives no probabilities.")
-
-    def spell(self, text: str, cloze: Cloze) -> list[Word]:
-        return [Word(text, 0)]
-
-    def _ask(self, clozes: Sequence[Cloze]) -> list[str]:
+    def _ask(self, clozes: Sequence[Cloze]) -> Sequence[str | None]:
         return self.replies(list(map(self.prompt.question, clozes)))
 
 
@@ -124,6 +108,18 @@ def check_prompt_is_used(prompt: Prompt | None, models: Sequence[str]) -> None:
     """Refuse a `--prompt` that none of the models would be asked in."""
     if prompt and not any(model.startswith(ASKED_PREFIX) for model in models):
         raise NegprobeError(f"--prompt is for chat models, whose names begin with {ASKED_PREFIX}")
+
+
+def _graded(reply: str, cloze: Cloze, verbs: Sequence[Word]) -> Prediction:
+    grade = grade_reply(reply, cloze, [verb.text for verb in verbs])
+    return Prediction(list(map(_filler, grade.top_tokens)), reply=reply)
+
+
+def _one_word(reply: str, cloze: Cloze, as_base_form: bool) -> list[Filler]:
+    word = one_word_answer(reply, cloze)
+    if word and as_base_form:
+        word = base_forms(word)[0] if is_word(word) else None
+    return [_filler(word)] if word else []
 
 
 def _filler(word: str) -> Filler:

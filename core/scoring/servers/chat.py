@@ -28,10 +28,12 @@ class ChatRoute(Protocol):
     """One way to ask a server in words, with every penalty off."""
 
     path: str
-    is_sampled: bool
-    """Whether the server refuses to decode greedily."""
     weights: str
     """Whatever it shows of the model's weights."""
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the server refuses to decode greedily."""
 
     def request(self, question: ChatQuestion) -> dict[str, Any]: ...
 

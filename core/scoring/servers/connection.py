@@ -52,11 +52,11 @@ class Connection:
         self._has_met_a_limit = False
 
     def get(self, route: str, read: Callable[[Any], Answer]) -> Answer:
-        return self._retrying()(self._send, route, None, read)
+        return self._retrying()(lambda: self._send(route, None, read))
 
     def post(self, route: str, body: Mapping[str, Any], read: Callable[[Any], Answer]) -> Answer:
         """Ask about the model. `read` gets the answer's JSON, and may raise a `PassingError`."""
-        return self._retrying()(self._send, route, {"model": self.model, **body}, read)
+        return self._retrying()(lambda: self._send(route, {"model": self.model, **body}, read))
 
     def map(self, do: Callable[[Work], Answer], work: Sequence[Work], at_once: int) -> list[Answer]:
         """Do the work on several threads. The first error, or Ctrl-C, ends it at once."""
