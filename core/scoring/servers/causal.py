@@ -1,13 +1,13 @@
 """Scoring a served model by its probabilities, by the same rules as a local causal model.
 
-A filler's score is P(filler) x P(the token after the gap | filler). The candidates are the
-server's likeliest next tokens. An item's word is scored with all of its sentence that follows.
+A filler's score is P(filler) x P(what follows | filler). In a template, what follows is one
+token; in an item or the probe, it is the rest of the sentence. The candidates are the server's
+likeliest next tokens.
 """
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from ...errors import ModelError, NegprobeError
@@ -118,69 +118,74 @@ class ServedScorer:
         return self._connection.map(self._compare, comparisons, self._dialect.at_once)
 
     def rank(self, clozes: Sequence[Cloze], count: int, whole_words: bool) -> list[list[Filler]]:
-        best = partial(self._best, count=count, whole_words=whole_words)
+        def best(cloze: Cloze) -> list[Filler]:
+            return self._best(cloze, self._around(cloze).closer, count, count, whole_words)
+
         return self._connection.map(best, clozes, self._dialect.at_once)
 
     def probe(self, clozes: Sequence[Cloze], count: int, track: str) -> list[Prediction]:
-        return [self._probe(cloze, count, track) for cloze in clozes]
+        at_once = self._dialect.at_once
+        return self._connection.map(lambda cloze: self._probe(cloze, count, track), clozes, at_once)
+
+    def verb(self, text: str) -> Word:
+        tokens = self._write(Cloze("to ", "."), text).word
+        return tokens[0].word if len(tokens) == 1 else Word(text)
+
+    def _fill(self, cloze: Cloze, verbs: Sequence[Word]) -> Prediction:
+        top = self._best(cloze, self._around(cloze).closer, TOP_STORED, CAUSAL.exact_words)
+        if not top:
+            raise ModelError(f"The server lists no word for the gap in “{cloze}”")
+        texts = {verb.text.strip() for verb in verbs}
+        if not cloze.before.endswith(" "):
+            texts |= {text.capitalize() for text in texts}
+        known = {filler.word.text: filler.probability for filler in top}
+        scores = (known.get(_spaced(cloze, t)) or self._score(cloze, t) for t in sorted(texts))
+        return Prediction(top, sum(scores))
+
+    def _compare(self, comparison: Comparison) -> Prediction:
+        cloze, options, _ = comparison
+        try:
+            if cloze.before.strip():
+                top = self._best(cloze, self._around(cloze).rest, TOP_STORED, CAUSAL.exact_words)
+                weights = {word: self._weigh(own, word) for word, own in options.items()}
+                return Prediction(top, weights=weights)
+        except RejectedError as error:
+            if error.status != 400 or not _TOO_LONG.search(error.complaint):
+                raise
+        return Prediction([], weights=dict.fromkeys(options, Weight()))
 
     def _probe(self, cloze: Cloze, count: int, track: str) -> Prediction:
-        top = self._best(cloze, CANDIDATES)
-        score = self._score(cloze, track) if track else None
+        top = self._best(cloze, self._around(cloze).rest, CANDIDATES, CANDIDATES)
+        score = self._weigh(cloze, track).probability if track else None
         if score is None:
             return Prediction(top[:count])
         ahead = sum(filler.probability > score and filler.shown != track for filler in top)
         is_exact = min(self._dialect.likeliest(self._opening(cloze)).values()) <= score
         return Prediction(top[:count], standing=Standing(score, ahead + 1, is_exact))
 
-    def verb(self, text: str) -> Word:
-        written = self._write(Cloze("to ", "."), text)
-        return written.word[0].word if written and len(written.word) == 1 else Word(text)
-
-    def _fill(self, cloze: Cloze, verbs: Sequence[Word]) -> Prediction:
-        top = self._best(cloze, TOP_STORED, exact=1)
-        texts = {verb.text.strip() for verb in verbs}
-        if not cloze.before.endswith(" "):
-            texts |= {text.capitalize() for text in texts}
-        known = {filler.word.text: filler.probability for filler in top}
-        scores = (known.get(_spaced(cloze, t)) or self._score(cloze, t) for t in sorted(texts))
-        return Prediction(top, sum(score or 0 for score in scores))
-
-    def _compare(self, comparison: Comparison) -> Prediction:
-        options = comparison.options
-        try:
-            top = self._best(comparison.cloze, TOP_STORED, exact=1) if _opens(comparison) else []
-            written = {word: self._write(cloze, word) for word, cloze in options.items()}
-            weights = {word: self._weigh(sentence) for word, sentence in written.items()}
-        except RejectedError as error:
-            if error.status != 400 or not _TOO_LONG.search(error.complaint):
-                raise
-            return Prediction([], weights=dict.fromkeys(options, Weight()))
-        return Prediction(top, weights=weights)
-
-    def _weigh(self, written: _Written | None) -> Weight:
-        if written is None:
-            return Weight()
-        opening, word, rest = written
-        if len(word) > MAX_WORD_TOKENS:
-            return Weight(None, len(word))
-        return Weight(self._dialect.probability(opening, [*word, *rest]), len(word))
+    def _weigh(self, cloze: Cloze, word: str) -> Weight:
+        opening, own, rest = self._write(cloze, word)
+        if not 0 < len(own) <= MAX_WORD_TOKENS:
+            return Weight(None, len(own))
+        return Weight(self._dialect.probability(opening, [*own, *rest]), len(own))
 
     def _best(
-        self, cloze: Cloze, count: int, whole_words: bool = False, exact: int = CANDIDATES
+        self,
+        cloze: Cloze,
+        ending: Sequence[Token],
+        count: int,
+        exact: int,
+        whole_words: bool = False,
     ) -> list[Filler]:
-        """The gap's best fillers. The search ends once none could pass the first `exact`."""
+        """The best `count` fillers before `ending`. The first `exact` are sure of their places."""
         opening = self._opening(cloze)
-        # Any word serves to show which token comes after the gap.
-        written = self._write(Cloze("to ", cloze.after), "be")
-        closer, settled = written.closer if written else [], min(count, exact)
         fillers: list[Filler] = []
         for token, first in self._dialect.likeliest(opening).items():
-            bar = fillers[settled - 1].probability if len(fillers) >= count else 0
+            bar = fillers[exact - 1].probability if len(fillers) >= count else 0
             if first <= bar:
                 break
             if _is_whole_word(token) if whole_words else _is_text(token):
-                closing = self._dialect.probability(opening.then(token), closer, bar / first)
+                closing = self._dialect.probability(opening.then(token), ending, bar / first)
                 found = [Filler(token.word, first * closing)] if closing else []
                 fillers = _ranked([*fillers, *found], whole_words)
         return fillers[:count]
@@ -188,49 +193,47 @@ class ServedScorer:
     def _opening(self, cloze: Cloze) -> Passage:
         if not cloze.before.strip():
             raise NegprobeError(
-                "A causal model reads only the words before the gap, and here there are none. "
+                "A causal model predicts a word from those before it, and here there are none. "
                 "Move the gap, or use a masked model."
             )
         text = cloze.before.removesuffix(" ")
         return Passage(text.encode(), tuple(self._dialect.tokens(text)))
 
-    def _score(self, cloze: Cloze, word: str) -> float | None:
-        """The word's score as a filler, or None if it is not one token."""
+    def _around(self, cloze: Cloze) -> _Written:
+        """Any word serves to show which tokens come after the gap."""
+        return self._write(Cloze("to ", cloze.after), "be")
+
+    def _score(self, cloze: Cloze, word: str) -> float:
+        """The word's score as a filler, which is 0 unless it is one token."""
         written = self._write(cloze, word)
-        if written is None or len(written.word) != 1:
-            return None
+        if len(written.word) != 1:
+            return 0
         return self._dialect.probability(written.opening, [*written.word, *written.closer])
 
-    def _write(self, cloze: Cloze, word: str) -> _Written | None:
-        """None if no token comes before the word, or the tokens do not spell the sentence."""
-        text = (cloze.before + word + cloze.after.rstrip()).encode()
-        tokens = tuple(self._dialect.tokens(text.decode()))
+    def _write(self, cloze: Cloze, word: str) -> _Written:
+        """The word has no tokens if none comes before it, or if they do not spell the sentence."""
         after = cloze.after.rstrip().encode()
+        text = (cloze.before + word).encode() + after
+        tokens = tuple(self._dialect.tokens(text.decode()))
         # Counted from the end, since servers differ in what they put at the start.
-        from_end = partial(_tokens_before, tokens)
-        start = from_end(lambda length: length >= len(_spaced(cloze, word).encode() + after))
-        end = from_end(lambda length: length > len(after)) + 1
+        start = _holder(tokens, len(_spaced(cloze, word).encode() + after))
+        end = _holder(tokens, len(after) + 1) + 1
         spelt = b"".join(token.piece for token in tokens[start:])
         if start < 1 or not spelt.endswith(word.encode() + after):
-            return None
+            return _Written(Passage(b"", ()), (), ())
         while start > 1 and not tokens[start - 1].piece:  # a part of a character may have no text
             start -= 1
-        opening = Passage(text[: max(len(text) - len(spelt), 0)], tokens[:start])
+        opening = Passage(text.removesuffix(spelt), tokens[:start])
         return _Written(opening, tokens[start:end], tokens[end:])
 
 
-def _tokens_before(tokens: Sequence[Token], is_enough: Callable[[int], bool]) -> int:
-    """Where the shortest ending begins whose length in bytes is enough. It is -1 if none is."""
-    length = 0
+def _holder(tokens: Sequence[Token], bytes_from_end: int) -> int:
+    """The index of the token that holds that byte, or -1 if the text is not so long."""
     for at in reversed(range(len(tokens))):
-        length += len(tokens[at].piece)
-        if is_enough(length):
+        bytes_from_end -= len(tokens[at].piece)
+        if bytes_from_end <= 0:
             return at
     return -1
-
-
-def _opens(comparison: Comparison) -> bool:
-    return bool(comparison.cloze.before.strip())
 
 
 def _spaced(cloze: Cloze, word: str) -> str:

@@ -46,8 +46,6 @@ class Echo:
             if following[0] in listed or min(listed.values()) <= floor:
                 return listed.get(following[0], 0)
         text = passage.text + b"".join(token.piece for token in following)
-        if not passage.text:  # a tokenizer may put a space of its own before the first word
-            text = text.removeprefix(b" ")
         tokens, logprobs = self._echo(text.decode())
         if tokens[-len(following) :] != list(following):
             return 0  # the tokenizer never writes the text so, and a model hardly does

@@ -34,10 +34,12 @@ class ForcedTokens:
         return self._listed(passage.tokens, CANDIDATES, settings)
 
     def probability(self, passage: Passage, following: Sequence[Token], floor: float = 0) -> float:
-        return math.prod(
-            self._next((*passage.tokens, *following[:at]), token)
-            for at, token in enumerate(following)
-        )
+        product = 1.0
+        for at, token in enumerate(following):
+            if product < floor:
+                return 0
+            product *= self._next((*passage.tokens, *following[:at]), token)
+        return product
 
     def _tokens(self, text: str) -> list[Token]:
         def read(body: Any) -> list[Token]:
