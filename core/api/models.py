@@ -83,11 +83,11 @@ def run(
             adds under a tenth to the run.
         items: Item sets, by name such as "either-or", as files or as DataFrames. They replace the
             default suites. The name of a stored set means its stored items.
-        server: The address of an OpenAI-compatible server that has the "chat:" models.
+        server: The address of the inference server that holds the models.
         quick: Score only what a first result needs: either-or, and the paper's test on two
             professions from each sector. A later full run adds the rest.
         name: The name to store the model under, if there is only one.
-        prompt: A text file with your own wording of the question for "chat:" models. A model that
+        prompt: A text file with your own wording of the questions for "chat:" models. A model that
             is asked in other words is stored as another model.
         columns: Other headings in your tables, as {ours: theirs}, such as {"sentence": "Satz"}.
 
@@ -165,8 +165,8 @@ def probe(
         exact: Score the text exactly as typed, without tidying its spaces and quotes.
         device: Where to run the model: "auto", "cpu", "cuda" or "mps".
         track: A word whose probability and rank you want, even if it is not among the top ones.
-        server: The address of an OpenAI-compatible server that has the "chat:" model.
-        prompt: A text file with your own wording of the question for a "chat:" model.
+        server: The address of the inference server that holds the model.
+        prompt: A text file with your own wording of the questions for a "chat:" model.
 
     Returns:
         A row per word, best first, with `token` and `probability`. A list of sentences adds

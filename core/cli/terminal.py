@@ -16,7 +16,7 @@ DbOption = Annotated[
 ]
 DeviceOption = Annotated[Device, typer.Option(help="auto takes a GPU where there is one.")]
 ServerOption = Annotated[
-    str | None, typer.Option(metavar="URL", help="Ask chat:NAME at this OpenAI-compatible server.")
+    str | None, typer.Option(metavar="URL", help="The inference server that holds the model.")
 ]
 PromptOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Your own wording of a chat model's question.")
