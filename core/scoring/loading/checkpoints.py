@@ -74,7 +74,8 @@ class Checkpoint(NamedTuple):
         """
         # Fixed by size, never by timing, so that a resumed run forms the very same batches.
         speed, most = _STEPS[torch.device(self.device).type]
-        return max(1, min(int(speed * work / self.model.num_parameters()), most))
+        size = max(1, min(int(speed * work / self.model.num_parameters()), most))
+        return size if self.precision == "fp32" else 2 * size
 
 
 def load_checkpoint(

@@ -14,6 +14,8 @@ from ..kinds.batches import Encoded
 from .linear import FastLinear, speed_up
 from .packing import Packed
 
+# The widest states of a whole batch would take fresh pages of memory in every layer.
+_ROWS_AT_ONCE = 768
 _BERT_LAYER = (
     *("attention.self.query", "attention.self.key", "attention.self.value"),
     *("attention.output.dense", "attention.output.LayerNorm"),
@@ -91,8 +93,9 @@ class TunedEncoder:
             queries = layer.query(hidden).view(len(hidden), self.heads, -1)
             attended = packed.attend(queries, keys, values)
             hidden = layer.attention_norm(hidden.add_(layer.attention_out(attended)))
-            expanded = torch.ops.aten.gelu_(layer.expand(hidden))
-            hidden = layer.output_norm(hidden.add_(layer.contract(expanded)))
+            for rows in hidden.split(_ROWS_AT_ONCE):
+                rows.add_(layer.contract(torch.ops.aten.gelu_(layer.expand(rows))))
+            hidden = layer.output_norm(hidden)
         logits: Tensor = self.head(hidden)
         return logits
 
