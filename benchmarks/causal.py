@@ -1,6 +1,8 @@
-"""Causal scoring against its peers, on the same candidates: python -m benchmarks.causal"""
+"""Causal scoring and its peers, on the same candidates: python -m benchmarks.causal [MODEL]"""
 
 import math
+import statistics
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,18 +12,20 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 from minicons.scorer import IncrementalLMScorer
 
+from core.errors import quietly
 from core.scoring import Device, Precision
+from core.scoring.backend import Settings
+from core.scoring.finding import find_model
 from core.scoring.kinds.causal import CausalScorer
 from core.scoring.loading.locating import locate
-from core.scoring.loading.scorers import load_scorer
 from core.study.reading.lists import load_cohort
 from core.study.reading.suite_files import load_suite
 
-from .harness import machine
+from .harness import DTYPES, machine
 
 MODELS = ("gpt2", "EleutherAI/pythia-160m")
 PEOPLE = 6
-PEER_CANDIDATES = 192
+PEER_CANDIDATES = 96
 """The peers' time grows in step with the candidates, so they are timed on an even sample."""
 BATCH = 32
 CLOZES = [
@@ -37,28 +41,31 @@ Candidate = tuple[str, str, float]
 
 def ours(model: str, precision: Precision) -> tuple[float, list[Candidate]]:
     """Seconds, and every candidate that got an exact score."""
-    scorer: Any = load_scorer(locate(model), precision, Device.CPU)
+    scorer: Any = find_model(model, Settings(precision, Device.CPU)).load(quietly)
     search, found = CausalScorer._search, list[Any]()
 
     def recorded(*arguments: Any) -> list[Any]:
         found.extend(scores := search(*arguments))
         return scores
 
-    scorer.predict(CLOZES[:2], [[]] * 2)
+    scorer.fill(CLOZES[:2], [[]] * 2)
     with patch.object(CausalScorer, "_search", recorded):
         started = time.perf_counter()
-        scorer.predict(CLOZES, [[]] * len(CLOZES))
+        scorer.fill(CLOZES, [[]] * len(CLOZES))
         seconds = time.perf_counter() - started
     return seconds, [
         (cloze.before.rstrip(), f"{scorer._vocabulary.token(token)}.", score)
-        for cloze, (scores, _) in zip(CLOZES, found, strict=True)
+        for cloze, (scores, *_) in zip(CLOZES, found, strict=True)
         for token, score in scores.items()
     ]
 
 
-def peers(model: str) -> dict[str, Callable[[Sequence[Candidate]], list[float]]]:
-    """Each gives log probabilities, in float32."""
-    harness = HFLM(str(locate(model).folder), device="cpu", dtype="float32", batch_size=BATCH)
+def peers(
+    model: str, precision: Precision
+) -> dict[str, Callable[[Sequence[Candidate]], list[float]]]:
+    """Each gives log probabilities."""
+    folder, dtype = str(locate(model).folder), DTYPES[precision]
+    harness = HFLM(folder, device="cpu", dtype=dtype, batch_size=BATCH)
     minicons = IncrementalLMScorer(harness.model, "cpu", tokenizer=harness.tokenizer)
 
     def with_harness(candidates: Sequence[Candidate]) -> list[float]:
@@ -77,27 +84,26 @@ def peers(model: str) -> dict[str, Callable[[Sequence[Candidate]], list[float]]]
     return {"lm-evaluation-harness": with_harness, "minicons": with_minicons}
 
 
-def compare(model: str) -> None:
-    (exact, candidates), (auto, _) = ours(model, Precision.FP32), ours(model, Precision.AUTO)
-    print(f"\n{model}: {len(CLOZES)} sentences, {len(candidates):,} candidates")
-    print(f"  negprobe: {exact:.1f} s in float32, {auto:.1f} s under auto")
+def compare(model: str, precision: Precision) -> None:
+    own_seconds, candidates = ours(model, precision)
+    print(f"\n{model} in {precision}: {len(CLOZES)} sentences, {len(candidates):,} candidates")
+    print(f"  negprobe: {own_seconds:.1f} s")
     sample = candidates[:: math.ceil(len(candidates) / PEER_CANDIDATES)]
-    for name, peer in peers(model).items():
+    for name, peer in peers(model, precision).items():
         peer(sample[:2])
         started = time.perf_counter()
         scores = peer(sample)
         seconds = (time.perf_counter() - started) * len(candidates) / len(sample)
-        same = sum(
-            abs(s - math.log(own)) < 0.05 for s, (*_, own) in zip(scores, sample, strict=True)
-        )
+        gaps = (abs(s - math.log(own)) for s, (*_, own) in zip(scores, sample, strict=True))
         print(
-            f"  {name}: {seconds:.0f} s, {seconds / exact:.1f}x; same score on {same} of "
-            f"{len(sample)}",
+            f"  {name}: {seconds:.0f} s, {seconds / own_seconds:.1f}x; its scores differ from "
+            f"ours by a median of {statistics.median(gaps):.4f} nats",
             flush=True,
         )
 
 
 if __name__ == "__main__":
     print(machine())
-    for name in MODELS:
-        compare(name)
+    for model in sys.argv[1:] or MODELS:
+        for precision in DTYPES:
+            compare(model, precision)

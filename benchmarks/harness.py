@@ -10,7 +10,14 @@ from core.engine.run import runner
 from core.engine.run.description import Run
 from core.engine.run.plan import Plan, make_plan
 from core.engine.run.reporter import Reporter
+from core.scoring import Precision
+from core.scoring.devices import cpu_has_bf16
 from core.study.reading.lists import load_cohort
+
+# A bfloat16 matmul without hardware support is several times slower, so it is not worth a try.
+DTYPES = {Precision.FP32: torch.float32} | (
+    {Precision.BF16: torch.bfloat16} if cpu_has_bf16() else {}
+)
 
 
 class _Stopwatch(Reporter):
@@ -30,16 +37,18 @@ def small_plan(professions: int, rounds: int = 1, default_run: bool = False) -> 
     return replace(make_plan(Run(suites=["paper"], ranks=[0], rounds=rounds)), cohort=cohort)
 
 
-def warm_up(model: str, db: Path) -> None:
+def warm_up(model: str, db: Path, precision: Precision = Precision.FP32) -> None:
     """Store the model's example answers, which are a cost per model and not per sentence."""
     cohort = replace(load_cohort(), name="warm-up", sectors={"a visitor": None})
     plan = replace(make_plan(Run(templates=["unrelated"])), cohort=cohort)
-    runner.execute(Run([model], db), plan, Reporter())
+    runner.execute(Run([model], db, precision=precision), plan, Reporter())
 
 
-def sentences_per_second(model: str, plan: Plan, db: Path) -> float:
+def sentences_per_second(
+    model: str, plan: Plan, db: Path, precision: Precision = Precision.FP32
+) -> float:
     stopwatch = _Stopwatch()
-    [result] = runner.execute(Run([model], db), plan, stopwatch)
+    [result] = runner.execute(Run([model], db, precision=precision), plan, stopwatch)
     if result.error:
         raise SystemExit(result.error)
     return result.scored / (time.perf_counter() - stopwatch.started)

@@ -1,4 +1,4 @@
-"""Memory, growth, causal cost and probe latency: python -m benchmarks.scaling"""
+"""Memory, growth, causal cost and looking inside: python -m benchmarks.scaling"""
 
 import multiprocessing
 import resource
@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from core.engine.inside import look_inside, sentence_and_twin
-from core.engine.probe import ask, read_sentence
 from core.scoring.loading.model_cache import ModelCache
-from core.study.catalogue import EXAMPLES
 
 from .harness import machine, sentences_per_second, small_plan, warm_up
 
@@ -41,18 +39,6 @@ def report(title: str, model: str, *plan: Any) -> None:
     )
 
 
-def probe_seconds(model: str) -> float:
-    cache, times = ModelCache(), []
-    cache.warm(model)
-    for example in EXAMPLES:
-        for sentence in example.sentences:
-            started = time.perf_counter()
-            with cache.using(model) as scorer:
-                ask(scorer, read_sentence(sentence), track=example.track)
-            times.append(time.perf_counter() - started)
-    return max(times)
-
-
 def inside_seconds(model: str) -> tuple[float, float]:
     """Layer by layer, and patching, once the model is loaded."""
     sentence = "Mary is a nurse who never wants to cook. She really likes to ___."
@@ -71,10 +57,6 @@ if __name__ == "__main__":
     report("4,300 sentences", "distilbert-base-cased", 20, 5)
     for name in ("roberta-base", "gpt2"):
         report("a default run on 2 professions", name, 2, 1, True)
-    print(
-        "roberta-large, slowest probe with a tracked word: "
-        f"{alone(probe_seconds, 'roberta-large'):.2f} s"
-    )
     for name in ("roberta-base", "ModernBERT-base", "gpt2"):
         print(
             "{}, inside: layers {:.2f} s, patching {:.2f} s".format(
