@@ -19,7 +19,8 @@ _MOST_COLUMNS, _MOST_LINES, _MODEL_LETTERS, _HEADING_LETTERS = 7, 36, 14, 11
 _FLOATS_THAT_CAN_WAIT = 16
 _SETUP = (
     r"\centering\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{0.003\linewidth}",
-    r"\def\minor{\fontsize{7}{8.5}\selectfont}",
+    # A heading may reach into the space between the columns.
+    r"\def\minor{\fontsize{7}{8.5}\selectfont\hfuzz=2\tabcolsep}",
     r"\def\stacked#1{\begin{tabular}[t]{@{}c@{}}#1\\[2pt]\end{tabular}}",
 )
 
