@@ -47,7 +47,7 @@ def test_word_heads_a_list_of_verbs_on_its_first_line(read):
 
 
 def test_a_name_is_not_a_section_heading(read):
-    names = ["Mary", "Boy", "Man", "Girl", "Ada"]
+    names = ["Mary", "Boy", "Man", "Mans", "Girl", "Ada"]
     assert read(female_names, "\n".join(names)) == (names, "")
 
 

@@ -17,11 +17,11 @@ from .notes import Row
 _INTERVALS = "Brackets give 95% intervals, rounded outwards."
 _ARROWS = {"avoid": " ↓", "repeat": " ↑", None: ""}
 _STUDY_COLUMNS = (
-    "Negated and Affirmative: the verb was ruled out, or affirmed. Sensitivity: affirmative minus "
+    "Negated and Affirmed: the verb was ruled out, or affirmed. Sensitivity: affirmed minus "
     "negated. Distractor: another sentence follows the negation. Referent: the last sentence is "
     "about someone else. Matched: sensitivity on sentences that differ in the negation alone, with "
     "one list of verbs for all models. Overall: the share that is wrong, averaged over Negated, "
-    "Affirmative, Distractor and Referent."
+    "Affirmed, Distractor and Referent."
 )
 
 
@@ -36,7 +36,7 @@ def summary(
         for name, quantity in columns.items()
     }
     if is_the_study:
-        headers["overall"] = "Overall ↓"
+        headers |= {"affirmative": "Affirmed ↑", "overall": "Overall ↓"}
     first = next(iter(columns))
     sizes = [
         f"{notes.span(frame[f'{first}_{n}'])} {n}" for n in ("sentences", "professions", "names")

@@ -109,7 +109,7 @@ def gender_of_section(cell: object) -> str:
     words = re.findall(r"\w\w+", shown(cell)[:MAX_ENTRY_CHARACTERS].lower())
     rest = [word for word in words if word not in ("first", "name", "names")]
     # "Boy" and "Man" are also people's names.
-    is_a_name = words in (["boy"], ["girl"], ["man"], ["woman"])
+    is_a_name = len(words) == 1 and not re.fullmatch("(fe)?males?|girls|boys|(wo)?men", words[0])
     return gender(rest[0]) if len(rest) == 1 and fits(gender, rest[0]) and not is_a_name else ""
 
 

@@ -88,7 +88,9 @@ def _with_gender(header: Header, rows: list[Cells]) -> Header:
     if GENDER in header.table.columns and GENDER not in header.positions:
         for position in set(range(max(2, len(header.words)))) - set(header.positions.values()):
             values = [one for row in rows for one in header.values_of(row)[position : position + 1]]
-            if 2 * sum(cells.fits(cells.gender, v) for v in values) > sum(map(bool, values)):
+            if 2 * sum(cells.fits(cells.gender, v) for v in values) > len(
+                [*filter(cells.shown, values)]
+            ):
                 return header._replace(positions=header.positions | {GENDER: position})
     return header
 
