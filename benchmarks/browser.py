@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
-_DRAWN = ".js-plotly-plot .main-svg, .np-table, .np-notice, .np-word, .np-claim"
+_DRAWN = ".np-h1, .np-notice"
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 

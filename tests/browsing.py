@@ -76,6 +76,7 @@ def drawn(page):
     settle(page)
     page.wait_for_function(
         """() => {
+          if (negprobePage.data.start) return false;
           const size = [innerWidth, innerHeight].map(pixels => pixels - pixels % 20);
           if (String(size) !== String(negprobePage.data.size)) return false;
           const place = document.querySelector(".np-chart");
@@ -98,7 +99,7 @@ def after(page, action):
     """Do something that changes the view, and wait until the new one is drawn."""
     page.evaluate("negprobePage.data.isOld = true")
     action()
-    page.wait_for_function("!negprobePage.data.isOld")
+    page.wait_for_function("!negprobePage.data.isOld && !negprobePage.isLeaving")
     drawn(page)
 
 

@@ -7,9 +7,10 @@ from typing import Annotated, Unpack
 import plotly.graph_objects as go
 
 from .. import arguments as given
-from ..arguments import File, Texts
+from ..arguments import Entries, File, Texts
 from ..options import Width
 from ..output import figure_files, report_file
+from ..study.reading.files import InMemory, Source
 from .shared import Filters, select, warn
 
 
@@ -50,26 +51,29 @@ def figure(
         settings["suite"] = [suite]
     if item_set:
         settings["set"] = [item_set]
-    return figure_files.make(
-        select(db, filters),
-        name,
-        settings,
-        given.path(out),
-        Width(width) if width else None,
-        warn,
-        title,
+    path = given.path(out)
+    wanted = figure_files.Figure(
+        name, settings, str(path or ".html"), Width(width) if width else None, title
     )
+    return figure_files.make(select(db, filters), wanted, path, warn)
 
 
 @given.checked
 def report(
-    out: File, db: File | None = None, *, suite: str | None = None, **filters: Unpack[Filters]
+    out: File,
+    db: File | None = None,
+    *,
+    talk: Entries | None = None,
+    suite: str | None = None,
+    **filters: Unpack[Filters],
 ) -> Path:
-    """Write the findings, the figures and the method as one HTML file that opens offline.
+    """Write the findings, or your own talk, as an offline report or as slides.
 
     Args:
-        out: The file to write.
+        out: An .html, .pdf or .pptx file to write. All but HTML need Chrome or Chromium.
         db: The database to read. By default it is ./results.duckdb, or else the shipped results.
+        talk: A talk's file, or a list of its lines. Each is an address of the dashboard, such as
+            "/model?name=gpt2", and may go on with " | " and a headline.
         suite: Report on this suite of your own, in place of the paper's study.
         **filters: `models`, `sectors` and `professions` each take one name or a list. `gender` is
             "female" or "male". `cohort` names the lists of people that a run used. `protocol` is
@@ -79,5 +83,10 @@ def report(
         The path of the file.
     """
     path = given.path(out) or Path()
-    report_file.write(select(db, filters), suite or "", path)
+    source: Source | None
+    if isinstance(talk, str | Path | None):
+        source = given.path(talk)
+    else:
+        source = InMemory("talk", "\n".join(given.each(talk)))
+    report_file.write(select(db, filters), suite, source, path, warn)
     return path

@@ -9,14 +9,15 @@ from typing import Annotated
 
 import typer
 
-from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE
-from .terminal import DbOption, say
+from ..options import DB_VARIABLE, PRELOAD_VARIABLE, PUBLIC_VARIABLE, TALK_VARIABLE
+from .terminal import DbOption, TalkOption, say
 
 _ENTRY_POINT = Path(__file__).resolve().parents[2] / "dashboard.py"
 
 
 def dashboard(
     db: DbOption = None,
+    talk: TalkOption = None,
     port: Annotated[
         int | None,
         typer.Option(min=1, max=65535, metavar="N", help="Default: 8501, or the next free one."),
@@ -43,6 +44,8 @@ def dashboard(
 
         with reading(path_to_read(db)):
             environment[DB_VARIABLE] = str(path_to_read(db))
+    if talk is not None:
+        environment[TALK_VARIABLE] = str(_checked(talk, db))
     if preload:
         from ..scoring.loading.locating import locate
 
@@ -58,3 +61,13 @@ def dashboard(
     if os.name == "posix":  # become the server, so that stopping this process stops it
         os.execve(sys.executable, command, environment)
     raise typer.Exit(subprocess.call(command, env=environment))
+
+
+def _checked(file: Path, db: Path | None) -> Path:
+    """A fault in a talk is better found now than in front of a room."""
+    from ..engine.model_access import ModelAccess
+    from ..store.database import path_to_read
+    from ..views import talk
+
+    talk.check(talk.read(file), path_to_read(db), ModelAccess())
+    return file.resolve()

@@ -8,7 +8,7 @@ import typer
 from ..errors import NegprobeError
 from ..options import Width
 from ..study.protocols import StudyProtocol
-from .terminal import CohortOption, DbOption, GenderOption, Repeatable, say
+from .terminal import CohortOption, DbOption, GenderOption, Repeatable, TalkOption, say
 
 ProtocolOption = Annotated[StudyProtocol | None, typer.Option(help="Default: clean.")]
 SuiteOption = Annotated[str | None, typer.Option(help="A suite of your own. Default: the study.")]
@@ -52,12 +52,14 @@ def figure(
     results = lookup.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
-    saved = figure_files.make(results, name, given, out, width, say, title)
+    wanted = figure_files.Figure(name, given, str(out), width, title)
+    saved = figure_files.make(results, wanted, out, say)
     print(saved.layout.meta["caption"])
 
 
 def report(
-    out: Annotated[Path, typer.Option(metavar="FILE.html")],
+    out: Annotated[Path, typer.Option(metavar="FILE.html|pdf|pptx")],
+    talk: TalkOption = None,
     db: DbOption = None,
     model: Repeatable = None,
     gender: GenderOption = None,
@@ -67,11 +69,11 @@ def report(
     protocol: ProtocolOption = None,
     suite: SuiteOption = None,
 ) -> None:
-    """Write the findings, figures and method as one HTML file that opens offline."""
+    """Write the findings, or your own talk, as an offline report or as slides."""
     from ..analysis import lookup
     from ..output import report_file
 
     results = lookup.select(
         db, model or (), gender, sector or (), profession or (), cohort, protocol
     )
-    report_file.write(results, suite, out)
+    report_file.write(results, suite, talk, out, say)

@@ -21,6 +21,9 @@ ServerOption = Annotated[
 PromptOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Your own wording of a chat model's question.")
 ]
+TalkOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your own talk: a list of addresses.")
+]
 Repeatable = Annotated[list[str] | None, typer.Option(help="Only these; may be repeated.")]
 GenderOption = Annotated[str | None, typer.Option(metavar="female|male")]
 CohortOption = Annotated[str | None, typer.Option(help="Default: the project's own lists.")]

@@ -81,6 +81,12 @@ class Canvas:
         return f'<span style="color:{span.tone.value}">{shown}</span>' if span.tone else shown
 
 
+def slide_canvas(width: int, height: int, masks_profanity: bool) -> Canvas:
+    """The room for a chart on a slide of that size."""
+    font = round(min(width / 62, height / 35))
+    return Canvas(round(0.91 * width), font, round(0.62 * height), masks_profanity=masks_profanity)
+
+
 def _stripped(span: Span) -> Span:
     return span._replace(text=span.text.rstrip(" "))
 

@@ -1,6 +1,7 @@
 """A page's figure, away from the dashboard."""
 
 import math
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,14 +14,13 @@ from ..figures.drawing import draw
 from ..figures.layout import Json
 from ..options import Width
 from ..study.suite import BUILT_IN_SUITES
-from ..text import listed
 from ..views import frame
 from ..views.controls import Parameters
-from ..views.filters import FILTERS
 from ..views.request import Request
-from ..views.site import PAGES
+from ..views.site import page_named
 from ..views.view import View
 from ..views.visit import Visit, visit
+from . import chromium
 from .formats import replacing
 
 if TYPE_CHECKING:
@@ -35,11 +35,67 @@ _PDF_MARGINS_CM = 0.508
 _TALLEST_CM = 22
 """What a page of a paper holds, with room for a caption."""
 _PIXELS_PER_CM = 96 / 2.54
-_FORMATS = (".pdf", ".svg", ".png", ".html")
+_ENDINGS = (".pdf", ".svg", ".png", ".html")
 _PNG_SCALE = 3
 
 
-def visit_for_print(results: Results, name: str, given: Parameters) -> Visit:
+@dataclass(frozen=True)
+class Figure:
+    """Which figure, and how it is to be saved. The command, the API and Save all build one."""
+
+    page: str
+    given: Parameters = field(default_factory=dict)
+    """The parameters of the page's address."""
+    ending: str = ".html"
+    asked_width: Width | None = None
+    has_title: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "page", page_named(self.page))
+        object.__setattr__(self, "ending", checked_ending(self.ending, _ENDINGS))
+
+    @property
+    def width(self) -> Width:
+        return self.asked_width or (Width.PAGE if self.ending == ".html" else Width.COLUMN)
+
+    def drawn(self, request: Request, view: View) -> Json:
+        """The view's chart on white. It names its condition, and has its caption as `meta`."""
+        assert view.chart
+        masks = not request["profanity"]
+        canvas = Canvas(_PIXELS[self.width], _FONT, is_print=True, masks_profanity=masks)
+        drawn = draw(view.chart, canvas, view.headline if self.has_title else "", request.condition)
+        drawn["layout"]["meta"] = {"caption": frame.caption(view, request.condition)}
+        return drawn
+
+    def content(self, drawn: Json) -> bytes:
+        """The file. A PDF has its printed size, so it needs no scaling in a paper."""
+        import kaleido
+        import plotly.io
+
+        if self.ending == ".html":
+            return str(plotly.io.to_html(drawn, config={"displayModeBar": False})).encode()
+        chromium.require(self.ending)
+        options: Json = {"format": self.ending[1:], "scale": 1}
+        if self.ending == ".png":
+            options["scale"] = _PNG_SCALE
+        elif self.ending == ".pdf":
+            drawn = _clear_of_the_pdf_margins(drawn, self.width)
+            options["scale"] = _CENTIMETRES[self.width] * _PIXELS_PER_CM / _PIXELS[self.width]
+        options |= {side: drawn["layout"][side] for side in ("width", "height")}
+        # Without MathJax, which Kaleido would fetch, it needs no network.
+        return bytes(kaleido.calc_fig_sync(drawn, opts=options, kopts={"mathjax": False}))
+
+
+def checked_ending(name: str, endings: tuple[str, ...]) -> str:
+    """The one of `endings` that a file's name has."""
+    for ending in endings:
+        if name.lower().endswith(ending):
+            return ending
+    raise NegprobeError(f"{name} must end in {', '.join(endings[:-1])} or {endings[-1]}.")
+
+
+def visit_for_print(results: Results, page: str, given: Parameters, access: ModelAccess) -> Visit:
+    """The page under the filters of `results`, less any that `given` sets itself."""
     selection = results.selection
     filters = {
         "model": selection.models,
@@ -51,76 +107,34 @@ def visit_for_print(results: Results, name: str, given: Parameters) -> Visit:
     }
     suites = [suite for suite in given.get("suite", ()) if suite not in BUILT_IN_SUITES]
     parameters = {**filters, **given, "suite": suites}
-    access = ModelAccess(download_without_asking=True)
-    return visit(results.path, name, parameters, access, has_links=False)
+    return visit(results.path, page, parameters, access, has_links=False)
 
 
-def for_print(request: Request, view: View, width: Width, has_title: bool) -> Json:
-    """The view's chart on white. It names its condition, and carries its caption as `meta`."""
-    assert view.chart
-    canvas = Canvas(_PIXELS[width], _FONT, is_print=True, masks_profanity=not request["profanity"])
-    figure = draw(view.chart, canvas, view.headline if has_title else "", request.condition)
-    figure["layout"]["meta"] = {"caption": frame.caption(view, request.condition)}
-    return figure
-
-
-def make(
-    results: Results,
-    name: str,
-    given: Parameters,
-    out: Path | None,
-    width: Width | None,
-    notify: Notify,
-    title: bool = False,
-) -> "go.Figure":
-    """The figure of the page `name` under the parameters `given`, saved if there is an `out`."""
+def make(results: Results, figure: Figure, out: Path | None, notify: Notify) -> "go.Figure":
+    """Draw the figure, and save it if there is an `out`."""
     import plotly.graph_objects as go
 
-    name, suffix = name.strip("/") or "overview", out.suffix.lower() if out else ".html"
-    if name not in PAGES:
-        raise NegprobeError(f"No page is called '{name}'. They are {listed(list(PAGES), 20)}.")
-    if suffix not in _FORMATS:
-        raise NegprobeError(f"{out} must end in {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}.")
-    opened = visit_for_print(results, name, given)
-    view = _checked(opened, given)
+    access = ModelAccess(download_without_asking=True)
+    opened = visit_for_print(results, figure.page, figure.given, access)
+    if opened.fault or not (view := opened.view):
+        raise NegprobeError(opened.fault)
+    if not view.chart:
+        no_figure = "This view has no figure. `negprobe export` saves rows as a table."
+        raise NegprobeError(" ".join(view.warnings) or no_figure)
     for notice in [*view.warnings, *_notices(results, opened.request)]:
         notify(notice)
-    width = width or (Width.PAGE if suffix == ".html" else Width.COLUMN)
-    drawn = for_print(opened.request, view, width, title)
+    drawn, width = figure.drawn(opened.request, view), figure.width
     height = drawn["layout"]["height"] * _CENTIMETRES[width] / _PIXELS[width]
-    if height > _TALLEST_CM and suffix != ".html":
+    if height > _TALLEST_CM and figure.ending != ".html":
         wider = ", or give `--width page`" if width is Width.COLUMN else ""
         notify(
             f"This figure is {height:.0f} cm tall, which is more than a page holds. Choose fewer "
             f"rows with --model, --sector or --set{wider}."
         )
-    figure = go.Figure(drawn)
     if out:
-        if suffix == ".html":
-            content = figure.to_html(config={"displayModeBar": False}).encode()
-        else:
-            content = image(drawn, suffix[1:], width)
         with replacing(out, sparing=results.path) as file:
-            file.write(content)
-    return figure
-
-
-def _checked(opened: Visit, given: Parameters) -> View:
-    """A page ignores what it cannot use, and says so. A script has nobody to read that."""
-    view, request = opened.view, opened.request
-    if view is None:
-        raise NegprobeError(opened.refusal)
-    for control, value in opened.rejected:
-        choices = listed(list(control.choices) or ["true", "false"], 12)
-        raise NegprobeError(f"{control.key} cannot be '{value}' here. It takes {choices}.")
-    for key in given:
-        if key not in (*FILTERS, *request.filters, *request.controls):
-            keys = listed(list(request.controls), 12) or "none but the filters"
-            raise NegprobeError(f"This view has no option '{key}'. Its options are {keys}.")
-    if not view.chart:
-        no_figure = "This view has no figure. `negprobe export` saves rows as a table."
-        raise NegprobeError(" ".join(view.warnings) or no_figure)
-    return view
+            file.write(figure.content(drawn))
+    return go.Figure(drawn)
 
 
 def _notices(results: Results, request: Request) -> list[str]:
@@ -135,12 +149,6 @@ def _notices(results: Results, request: Request) -> list[str]:
     return [*unused, *lookup.version_notices(results)]
 
 
-def has_chrome() -> bool:
-    from choreographer.browsers.chromium import Chromium
-
-    return bool(Chromium.find_browser(skip_local=False))
-
-
 def _clear_of_the_pdf_margins(figure: Json, width: Width) -> Json:
     """Add room below a figure that is wider than tall, whose foot the margins would cut off."""
     layout = figure["layout"]
@@ -148,24 +156,3 @@ def _clear_of_the_pdf_margins(figure: Json, width: Width) -> Json:
     room = math.ceil(max(0, layout["width"] - layout["height"]) * shrinking / (1 - shrinking)) + 2
     taller = {"height": layout["height"] + room, "margin": layout["margin"] | {"b": room}}
     return figure | {"layout": layout | taller}
-
-
-def image(figure: Json, format: str, width: Width) -> bytes:
-    """A PDF has its printed size, so it needs no scaling in a paper."""
-    import kaleido
-    from kaleido.errors import ChromeNotFoundError
-
-    if format == "pdf":
-        figure = _clear_of_the_pdf_margins(figure, width)
-    scales = {"png": _PNG_SCALE, "pdf": _CENTIMETRES[width] * _PIXELS_PER_CM / _PIXELS[width]}
-    options = {"format": format, "scale": scales.get(format, 1)}
-    options |= {side: figure["layout"][side] for side in ("width", "height")}
-    try:
-        # Without MathJax, which Kaleido would fetch, it needs no network.
-        content: bytes = kaleido.calc_fig_sync(figure, opts=options, kopts={"mathjax": False})
-    except ChromeNotFoundError as error:
-        raise NegprobeError(
-            f"Saving {format.upper()} needs Chrome or Chromium, and none was found. Install "
-            "either, or run `kaleido_get_chrome`. HTML needs neither."
-        ) from error
-    return content

@@ -1,6 +1,7 @@
-"""The test, the findings and the talk's figures, as one HTML file that needs nothing else."""
+"""The findings, or a talk, as one file that needs nothing else: a report in HTML, or slides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import plotly.io
@@ -10,38 +11,122 @@ from plotly.offline import get_plotlyjs
 from .. import __version__
 from ..analysis import lookup
 from ..analysis.results import Results
-from ..errors import NegprobeError
-from ..options import Width
+from ..engine.model_access import ModelAccess
+from ..errors import NegprobeError, Notify
 from ..store import queries
-from ..views import frame
+from ..study.reading.files import Source
+from ..text import listed
+from ..views import frame, talk
 from ..views.parts import markup
-from ..views.request import Link
-from ..views.site import PAGES, TALK, own_item_sets
+from ..views.request import Request
+from ..views.site import PAGES, own_item_sets
+from ..views.talk import Slide, Talk
+from ..views.view import View
 from ..views.visit import Visit
-from .figure_files import for_print, visit_for_print
+from . import chromium
+from .figure_files import Figure, checked_ending, visit_for_print
 from .formats import replacing
+from .slides import deck
+from .slides.deck import Shown
 
 _TEMPLATE = Path(__file__).with_name("report.html")
-_AFTER_THE_TALK: list[tuple[str, Link]] = [
-    ("no-context", {"context": "States the fact"}),
-    ("error-rates", {}),
-    ("referent-change", {}),
-    ("replication", {}),
+_ENDINGS = (".html", ".pdf", ".pptx")
+_AFTER_THE_TALK = [
+    Slide("no-context", {"context": ["States the fact"]}),
+    Slide("error-rates"),
+    Slide("referent-change"),
+    Slide("replication"),
 ]
 
 
-def write(results: Results, suite: str | None, out: Path) -> None:
+def write(
+    results: Results, suite: str | None, talk_file: Source | None, out: Path, notify: Notify
+) -> None:
+    ending = checked_ending(str(out), _ENDINGS)
     suite = suite and lookup.stored_suite(results, suite)
-    every = list(_visits(results, suite))
-    if not any(one.view for one in every):
+    if talk_file:
+        content = of_a_talk(results, talk.read(talk_file), ending, ModelAccess(), suite)
+    else:
+        content = _of_the_findings(results, suite, ending, notify)
+    with replacing(out, sparing=results.path) as file:
+        file.write(content)
+
+
+def of_a_talk(
+    results: Results, slides: Talk, ending: str, access: ModelAccess, suite: str | None = None
+) -> bytes:
+    """Every slide is in it as written, or else it is refused."""
+    shown = []
+    for slide in slides:
+        opened = _visit(results, slide, suite, ending, access)
+        if opened.fault or not (view := opened.view):
+            raise slide.refusal(opened.fault)
+        if view.downloadable:
+            raise slide.refusal(
+                f"{listed(list(view.downloadable))} must be on this machine to answer this "
+                "sentence. `negprobe probe` downloads a model, and a talk does not."
+            )
+        shown.append((opened.request, replace(view, headline=slide.headline or view.headline)))
+    return _content(results, shown, [], ending)
+
+
+def _of_the_findings(results: Results, suite: str | None, ending: str, notify: Notify) -> bytes:
+    """What the stored rows cannot show is left out."""
+    every = list(_findings(results, suite, ending))
+    shown = [(one.request, one.view) for one in every if one.view]
+    if not shown:
         raise NegprobeError(every[0].refusal)
     left_out = {f"{PAGES[v.request.page].title}: {v.refusal}": None for v in every if v.refusal}
+    if ending != ".html":
+        for reason in left_out:
+            notify(f"Left out {reason}")
+    return _content(results, shown, list(left_out), ending)
+
+
+def _findings(results: Results, suite: str | None, ending: str) -> Iterator[Visit]:
+    """The built-in talk. A report opens on the scorecard, and has room for more."""
+    slides = talk.built_in()
+    if ending == ".html":
+        own = [Slide("no-context", {"set": [name]}) for name in own_item_sets(results)]
+        figures = [slide for slide in slides if slide.page not in ("overview", "probe")]
+        more = [slide for slide in _AFTER_THE_TALK if slide not in figures]
+        slides = [Slide("overview"), *own, *figures, *more]
+    for slide in slides:
+        # Only stored answers, so that the file does not depend on what has been downloaded.
+        opened = _visit(results, slide, suite, ending, ModelAccess(public=True))
+        if opened.view and slide.headline:
+            opened = replace(opened, view=replace(opened.view, headline=slide.headline))
+        # A suite of the user's own has no such slide, or the page is not about suites at all.
+        is_of_the_suite = not suite or "suite" in opened.request.filters
+        if is_of_the_suite and not opened.rejected:
+            yield opened
+
+
+def _visit(
+    results: Results, slide: Slide, suite: str | None, ending: str, access: ModelAccess
+) -> Visit:
+    given = {"suite": [suite] if suite else [], **slide.given}
+    given["presenter"] = [] if ending == ".html" else ["true"]
+    return visit_for_print(results, slide.page, given, access)
+
+
+def _content(results: Results, shown: Sequence[Shown], left_out: list[str], ending: str) -> bytes:
+    if ending == ".html":
+        return _html(results, shown, left_out).encode()
+    chromium.require(ending)
+    if ending == ".pdf":
+        return deck.pdf(shown)
+    from .slides import powerpoint
+
+    return powerpoint.pptx(shown)
+
+
+def _html(results: Results, shown: Sequence[Shown], left_out: list[str]) -> Markup:
     notes = markup.join(*(markup.prose("paragraph", text) for text in left_out))
-    sections = markup.join(*map(_section, range(len(every)), every))
-    html = Markup(_TEMPLATE.read_text(encoding="utf-8")).format(
+    return Markup(_TEMPLATE.read_text(encoding="utf-8")).format(
         styles=Markup(markup.STYLES),
         plotly=Markup(get_plotlyjs()),
-        sections=sections,
+        sections=markup.join(*(_section(number, *one) for number, one in enumerate(shown))),
         left_out=markup.join(markup.heading("Left out"), notes) if notes else "",
         versions=markup.table(
             ("Model", "Weights (SHA-256)", "Precision", "Scored with"),
@@ -49,39 +134,22 @@ def write(results: Results, suite: str | None, out: Path) -> None:
         ),
         version=__version__,
     )
-    with replacing(out, sparing=results.path) as file:
-        file.write(html.encode())
 
 
-def _visits(results: Results, suite: str | None) -> Iterator[Visit]:
-    """The scorecard, and then the talk's other figures, and the user's own item sets."""
-    slides = [(page, link) for page, link in TALK if page not in ("overview", "probe")]
-    own = [("no-context", {"set": name}) for name in own_item_sets(results)]
-    for page, link in [("overview", {}), *own, *slides, *_AFTER_THE_TALK]:
-        given = {key: [str(value)] for key, value in link.items()}
-        opened = visit_for_print(results, page, {**given, "suite": [suite] if suite else []})
-        # A suite of the user's own has no such slide, or the page is not about suites at all.
-        is_of_the_suite = not suite or "suite" in opened.request.filters
-        if is_of_the_suite and not opened.rejected:
-            yield opened
-
-
-def _section(number: int, opened: Visit) -> Markup:
-    request, view = opened.request, opened.view
-    if view is None:
-        return Markup()
+def _section(number: int, request: Request, view: View) -> Markup:
     words = markup.join(
-        frame.question(opened.question),
+        frame.question(view.question),
         frame.answer(view, request.scope, [], level=2 if number else 1),
         view.body,
     )
     chart = Markup()
     if view.chart and not view.body:
-        figure = for_print(request, view, Width.PAGE, has_title=False)
+        figure = Figure(request.page, request.query.given).drawn(request, view)
         options = {"config": {"displayModeBar": False}, "div_id": f"figure-{number}"}
         chart = Markup(
             plotly.io.to_html(figure, include_plotlyjs=False, full_html=False, **options)
         )
-    detail = markup.block("folds", frame.folds(view))
-    shown = markup.block("together", markup.masked(words), chart, markup.masked(frame.notes(view)))
-    return Markup("<section>{}{}</section>").format(shown, markup.masked(detail))
+    notes = frame.shown(request, frame.notes(view))
+    together = markup.block("together", frame.shown(request, words), chart, notes)
+    detail = frame.shown(request, markup.block("folds", frame.folds(view)))
+    return Markup("<section>{}{}</section>").format(together, detail)

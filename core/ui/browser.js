@@ -2,12 +2,67 @@
 const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 const PIXELS_PER_STEP = 20;
 const CONTROLS_LINGER_MS = 2500;
+const LONGEST_WAIT_MS = 1500;
+const CHOICES = "[role=option], [role=radio][aria-checked=false]";
+const OWN_TALK = "negprobe-talk";
 
 // Streamlit reads the whole URL again on Back, so a link is followed in the same way.
-function go(address) {
-  history.pushState({}, "", address);
+function go(address, method = "pushState") {
+  history[method]({}, "", address);
   dispatchEvent(new PopStateEvent("popstate"));
   document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+}
+
+// The server writes a control's new value into the address. To leave before that would lose it.
+async function controlsWritten(page) {
+  const deadline = performance.now() + LONGEST_WAIT_MS;
+  while (page.changedAt === location.href && performance.now() < deadline) {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+  page.changedAt = undefined;
+}
+
+// A link on the screen does not have a filter that was set since it was drawn.
+function withNewFilters(page, address) {
+  const link = new URL(address, location);
+  const [drawn, now] = [new URL(page.data.address, location), new URL(location)];
+  if (now.pathname !== drawn.pathname || page.isLeaving) return link;
+  for (const key of page.data.filters) {
+    const values = now.searchParams.getAll(key);
+    if (String(values) === String(drawn.searchParams.getAll(key))) continue;
+    link.searchParams.delete(key);
+    for (const value of values) link.searchParams.append(key, value);
+  }
+  return link;
+}
+
+function slideOf(address) {
+  const url = new URL(address, location);
+  const number = url.searchParams.get("slide");
+  url.searchParams.delete("slide");
+  url.searchParams.sort();
+  return { number, key: url.href };
+}
+
+// In a talk, a slide or the probe is as it was left, with what was typed or chosen on it.
+function asItWasLeft(page, address) {
+  const [{ number, key }, opened] = [slideOf(address), page.data.talk?.opened];
+  const isHere = opened && !page.isLeaving && slideOf(opened).key === key;
+  if (opened && !page.isLeaving) page.left.set(slideOf(opened).key, location.href);
+  if (isHere || !page.left.has(key)) return address;
+  const left = new URL(page.left.get(key));
+  left.searchParams.set("slide", number);
+  return left;
+}
+
+// `where` gives the address, once the controls have had their say.
+async function leave(page, where) {
+  await controlsWritten(page);
+  const address = where();
+  if (!address) return;
+  const link = asItWasLeft(page, address);
+  page.isLeaving = true;
+  go(link);
 }
 
 // Streamlit keeps its own copy of Plotly private, so the server has a route for ours.
@@ -25,11 +80,11 @@ function loadPlotly(page) {
   return page.plotlyLoading;
 }
 
-function followLink(event) {
+function followLink(page, event) {
   const link = event.target.closest?.("a.np-go");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  go(link.href);
+  page.follow(link.href);
   // Only a phone has this button, and there the menu covers the page.
   if (link.closest("nav")) document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
 }
@@ -47,18 +102,30 @@ function pressKey(page, event) {
   event.preventDefault();
   event.stopPropagation();
   target.blur?.();
-  if (key === "Escape") return go(page.isAhead ? leaveFromHere() : talk.leave);
-  // The place is counted here, so that quick presses need not wait for the server.
-  const place = page.place + STEPS[key];
-  if (!talk.slides[place]) return;
-  Object.assign(page, { place, isAhead: true });
-  go(talk.slides[place]);
+  leave(page, () => (key === "Escape" ? outOfTheTalk() : step(page, STEPS[key])));
 }
 
-function leaveFromHere() {
-  const address = new URL(location);
-  address.searchParams.delete("presenter");
+// The place is counted here, so that quick presses need not wait for the server.
+function step(page, direction) {
+  const number = page.isAside && direction < 0 ? page.number : page.number + direction;
+  const address = page.data.talk.slides[number - 1];
+  if (address) Object.assign(page, { number, isAside: false });
   return address;
+}
+
+function outOfTheTalk() {
+  const address = new URL(location);
+  for (const key of ["presenter", "talk", "slide"]) address.searchParams.delete(key);
+  return address;
+}
+
+// The browser keeps the visitor's talk. The server edits a copy, and is told if that is stale.
+function syncOwnTalk(page) {
+  const { text, edit } = page.data.own;
+  if (edit && edit !== page.lastEdit) localStorage.setItem(OWN_TALK, text);
+  page.lastEdit = edit;
+  const kept = localStorage.getItem(OWN_TALK) ?? "";
+  if (kept !== text) page.report("own", { text: kept, at: Date.now() });
 }
 
 // Streamlit remembers the theme for the path that was loaded. Every page gets the same one.
@@ -81,7 +148,11 @@ function reportSize(page) {
 function listen(page) {
   const entryPath = new URL(performance.getEntriesByType("navigation")[0].name).pathname;
   let resting, resizing;
-  document.addEventListener("click", followLink);
+  const noteChange = () => (page.changedAt = location.href);
+  document.addEventListener("input", noteChange, true);
+  document.addEventListener("pointerup", ({ target }) => target.closest?.(CHOICES) && noteChange(), true);
+  document.addEventListener("click", (event) => followLink(page, event));
+  addEventListener("storage", ({ key }) => key === OWN_TALK && syncOwnTalk(page));
   document.addEventListener("click", () => setTimeout(() => shareTheme(page.data, entryPath), 100), true);
   addEventListener("pagehide", () => shareTheme(page.data, entryPath));
   document.addEventListener("keydown", (event) => pressKey(page, event), true);
@@ -114,12 +185,17 @@ function completeAddress({ page, address }) {
 export default function ({ data, setStateValue }) {
   const page = (window.negprobePage ??= {});
   if (!page.data) listen(page);
+  if (!page.data || !data.talk) page.left = new Map();
   Object.assign(page, { data, go, report: setStateValue, plotly: () => loadPlotly(page) });
+  page.follow = (address) => leave(page, () => withNewFilters(page, address));
   if (isCurrent(data)) {
+    if (data.start) return go(data.start, "replaceState");
     completeAddress(data);
-    Object.assign(page, { place: data.talk?.place, isAhead: false });
+    const { number, isAside } = data.talk ?? {};
+    Object.assign(page, { number, isAside, isLeaving: false, changedAt: undefined });
     reportSize(page);
   }
+  syncOwnTalk(page);
   loadPlotly(page);
   dispatchEvent(new Event("negprobe-connected"));
 }

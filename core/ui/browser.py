@@ -1,18 +1,20 @@
 """What runs in the browser: the styles, the links and keys, and the chart."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 
-from ..figures.canvas import Canvas
+from ..figures.canvas import Canvas, slide_canvas
 from ..figures.drawing import draw
+from ..views.filters import FILTERS
 from ..views.parts import markup
 from ..views.request import Request
 from ..views.site import PAGES
 from ..views.view import View
-from . import navigation
+from . import own_talk
 
 _SMALLEST, _LARGEST = 280, 8000
 _PHONE = 768
@@ -32,7 +34,7 @@ def asset(name: str) -> str:
 
 
 def styles(request: Request) -> str:
-    slide = asset("slide.css") if request.is_slide else ""
+    slide = markup.SLIDE_STYLES + asset("slide.css") if request.is_slide else ""
     return f"<style>{markup.STYLES}{asset('styles.css')}{slide}</style>"
 
 
@@ -46,17 +48,27 @@ def _window() -> Window:
     return window
 
 
-def connect(request: Request) -> None:
+def connect(request: Request, talk: Mapping[str, object] | None = None, start: str = "") -> None:
+    """`talk` has the steps of the one that is being given. `start` is an address to go on to."""
+    given = st.query_params
     data = {
         "page": request.page,
-        "pages": list(PAGES),
-        "given": [[key, value] for key, values in request.query.given.items() for value in values],
+        "pages": [*PAGES, own_talk.PAGE],
+        "filters": [*FILTERS, "profanity"],
+        "given": [[key, value] for key in given for value in given.get_all(key)],
         "address": request.link_here(),
-        "talk": navigation.talk(request) if request.is_slide else None,
+        "start": start,
+        "talk": talk,
+        "own": own_talk.for_the_browser(),
         "size": list(_window()),
     }
     component = st.components.v2.component("browser", js=asset("browser.js"))
-    component(data=data, key="browser", on_size_change=lambda: None)
+    component(
+        data=data,
+        key="browser",
+        on_size_change=lambda: None,
+        on_own_change=lambda: own_talk.receive(st.session_state["browser"].get("own")),
+    )
 
 
 def _canvas(request: Request) -> Canvas:
@@ -64,8 +76,7 @@ def _canvas(request: Request) -> Canvas:
     if width <= _PHONE:
         return Canvas(width - 24, 13 if width < 500 else 15, masks_profanity=masks)
     if request.is_slide:
-        font = round(min(width / 62, height / 35))
-        return Canvas(round(0.91 * width), font, round(0.62 * height), masks_profanity=masks)
+        return slide_canvas(width, height, masks)
     return Canvas(min(width - _BESIDE_THE_PAGE, _WIDEST_PAGE), 16, masks_profanity=masks)
 
 

@@ -23,7 +23,7 @@ async function redraw(place) {
   const { data, layout } = structuredClone(figure);
   const plot = await plotly.react(place.firstChild, data, { ...layout, width, height }, CONFIG);
   if (isNew) {
-    plot.on("plotly_click", ({ points: [point] }) => point.customdata && page.go(point.customdata));
+    plot.on("plotly_click", ({ points: [point] }) => point.customdata && page.follow(point.customdata));
     plot.on("plotly_hover", ({ points: [point] }) => plot.classList.toggle("np-linked", !!point.customdata));
   }
 }

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import streamlit as st
 
 from ..options import Width
-from ..output import figure_files, formats
+from ..output import chromium, formats
+from ..output.figure_files import Figure
 from ..scoring.loading.locating import (
     download_megabytes,
     download_size,
@@ -51,13 +52,14 @@ def _figure_buttons(request: Request, view: View) -> None:
     """The same figure as `negprobe figure` saves."""
     width = st.radio("A figure for", _WIDTHS, format_func=_WIDTHS.__getitem__, horizontal=True)
     has_title = st.toggle("With its headline")
-    figure, name = figure_files.for_print(request, view, width, has_title), f"negprobe-{view.name}"
+    wanted = Figure(request.page, request.query.given, ".pdf", width, has_title)
+    figure, name = wanted.drawn(request, view), f"negprobe-{view.name}"
     with st.container(horizontal=True, vertical_alignment="center"):
         # A PDF starts a Chrome on the server, which a stranger should not be able to do.
-        if not request.access.public and figure_files.has_chrome():
+        if not request.access.public and chromium.is_installed():
             st.download_button(
                 "PDF",
-                lambda: figure_files.image(figure, "pdf", width),
+                lambda: wanted.content(figure),
                 f"{name}.pdf",
                 on_click="ignore",
                 type="tertiary",

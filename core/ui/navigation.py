@@ -1,4 +1,4 @@
-"""The ways from page to page, and from slide to slide. They are links, which carry the filters."""
+"""The ways from page to page. They are links, which carry the filters."""
 
 import itertools
 
@@ -6,7 +6,8 @@ from markupsafe import Markup
 
 from ..views.parts import markup
 from ..views.request import Request
-from ..views.site import PAGES, TALK, own_item_sets, place_in_talk
+from ..views.site import PAGES, own_item_sets
+from . import own_talk
 
 _OF_ITEM_SETS = "no-context"
 
@@ -56,25 +57,8 @@ def next_page(request: Request) -> Markup:
 
 
 def present(request: Request) -> Markup:
-    return markup.block("present", markup.link(request.link_here(presenter="true"), "▶ Present"))
-
-
-def talk(request: Request) -> dict[str, object]:
-    """What the browser needs to step through the talk without waiting for the server."""
-    return {
-        "slides": [request.link_to(page, **link) for page, link in TALK],
-        "place": place_in_talk(request),
-        "leave": request.link_here(presenter="", show=""),
-    }
-
-
-def slide_links(request: Request) -> Markup:
-    place = place_in_talk(request)
-    steps = [request.link_to(page, **link) for page, link in TALK]
     return markup.block(
-        "steps",
-        markup.link(steps[place - 1] if place else "", "‹"),
-        f"{place + 1} / {len(TALK)}" if place < len(TALK) else "",
-        markup.link(steps[place + 1] if place + 1 < len(TALK) else "", "›"),
-        markup.link(request.link_here(presenter="", show=""), "Exit"),
+        "present",
+        markup.link(own_talk.PAGE, own_talk.TITLE),
+        markup.link(request.link_here(presenter="true"), "▶ Present"),
     )

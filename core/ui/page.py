@@ -1,37 +1,44 @@
 """The one frame of every page and slide: question, headline, example, chart, and then detail."""
 
-import threading
 from contextlib import nullcontext
-from urllib.parse import parse_qs, urlsplit
+from dataclasses import replace
 
 import streamlit as st
 from markupsafe import Markup
 
 from ..errors import NegprobeError
 from ..views import frame
-from ..views.controls import Query
+from ..views.controls import Parameters, Query
 from ..views.parts import markup
 from ..views.request import Request
-from ..views.site import PAGES, TALK, place_in_talk
+from ..views.site import PAGES
 from ..views.view import View
 from ..views.visit import Visit, visit
-from . import browser, downloads, filter_bar, navigation, server, widgets
+from . import browser, downloads, filter_bar, hosting, navigation, own_talk, presenting, widgets
+from .presenting import Place
 
 
 def draw(name: str) -> None:
     top, waiting = st.container(key="top"), st.container(key="waiting")
+    given = widgets.parameters()
+    place = presenting.place_of(name, given)
     with waiting:
-        opened = _visit(name)
+        opened = _visit(name, given | place.parameters if place else given)
     request, view = opened.request, opened.view
     with top:
         st.html(browser.styles(request))
-        browser.connect(request)
-        if not request.is_slide:
+        if not place:
+            browser.connect(request)
             filter_bar.draw(request)
+        elif start := presenting.start(place, name, given):
+            browser.connect(request, start=start)
+            return
+        else:
+            browser.connect(request, presenting.steps(place, request))
     with st.container(key="frame"):
         _html(request, frame.question(opened.question))
         _first_controls(request)
-        view = _answer(opened)
+        view = _answer(opened, presenting.headline(place, request) if place else "")
         if not request.is_slide:
             _controls(request, "usual")
         if view:
@@ -40,29 +47,29 @@ def draw(name: str) -> None:
             if view.chart and not view.body:
                 browser.chart(request, view)
             _html(request, frame.notes(view))
-    if request.is_slide:
-        _slide_edge(request)
-        _prepare_the_next_slide(request)
+    if place:
+        _slide_edge(request, place)
+        presenting.prepare(place, request)
     else:
         _detail(request, view)
         st.sidebar.html(navigation.menu(request))
 
 
-def _visit(name: str) -> Visit:
-    given, place = widgets.parameters(), st.empty()
+def _visit(name: str, given: Parameters) -> Visit:
+    place = st.empty()
 
     def progress(done: float) -> None:
         place.progress(done, "Working through the layers")
 
     is_live = PAGES[name].is_live(Query(given))
     with st.spinner("Asking the model", show_time=True) if is_live else nullcontext():
-        path, access = server.database_path(), server.access()
+        path, access = hosting.database_path(), hosting.access()
         opened = visit(path, name, given, access, progress=progress, waits=False)
     place.empty()
     return opened
 
 
-def _answer(opened: Visit) -> View | None:
+def _answer(opened: Visit, headline: str) -> View | None:
     """Draw the headline, and a view's answers as they arrive. It gives the finished view."""
     request, view, place = opened.request, opened.view, st.empty()
     notices = [*_rejected(opened), opened.refusal]
@@ -71,6 +78,8 @@ def _answer(opened: Visit) -> View | None:
             words = frame.answer(view, request.scope, notices)
             _html(request, markup.block("arriving", words, view.body))
         view = view.ask_next()
+    if view and headline:
+        view = replace(view, headline=headline)
     with place:
         _html(request, frame.answer(view, request.scope, notices))
     return view
@@ -85,7 +94,7 @@ def _first_controls(request: Request) -> None:
 
 def _html(request: Request, html: Markup) -> None:
     if html:
-        st.html(html if request["profanity"] else markup.masked(html))
+        st.html(frame.shown(request, html))
 
 
 def _controls(request: Request, place: str) -> None:
@@ -120,20 +129,13 @@ def _offer_downloads(request: Request, view: View) -> None:
                 _html(request, markup.prose("notice", str(error)))
 
 
-def _slide_edge(request: Request) -> None:
+def _slide_edge(request: Request, place: Place) -> None:
     """A slide's own controls stay hidden until the mouse moves."""
     with st.container(horizontal=True, vertical_alignment="center", key="edge"):
         _controls(request, "usual")
-        st.html(navigation.slide_links(request), width="content")
-
-
-def _prepare_the_next_slide(request: Request) -> None:
-    """Compute its view while this one is being looked at, so that it comes from the cache."""
-    for page, link in TALK[place_in_talk(request) + 1 :][:1]:
-        given = parse_qs(urlsplit(request.link_to(page, **link)).query)
-        if not PAGES[page].is_live(Query(given)):
-            arguments = (server.database_path(), page, given, request.access)
-            threading.Thread(target=visit, args=arguments, daemon=True).start()
+        st.html(presenting.links(place, request), width="content")
+    with st.container(key="back"):
+        _html(request, presenting.way_back(place, request))
 
 
 def _detail(request: Request, view: View | None) -> None:
@@ -145,6 +147,7 @@ def _detail(request: Request, view: View | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="onward"):
         if view:
             downloads.save_menu(request, view)
+            own_talk.add_button(request)
         _html(request, markup.block("next", navigation.next_page(request)))
     if view:
         _controls(request, "below")

@@ -5,8 +5,17 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from ..figures.charts import plain
+from ..figures.profanity import mask_profanity
 from .parts import markup
+from .request import Request
 from .view import View
+
+
+def shown(request: Request, text: str) -> str:
+    """Plain text or markup, with profanity masked unless the reader asked to see it."""
+    if request["profanity"]:
+        return text
+    return markup.masked(text) if isinstance(text, Markup) else mask_profanity(text)
 
 
 def question(text: str) -> Markup:

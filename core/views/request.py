@@ -18,6 +18,8 @@ from ..study.suite import BUILT_IN_SUITES
 from .controls import Control, Place, Query, link_of
 
 Link = Mapping[str, str | Sequence[str]]
+OF_A_TALK = ("presenter", "talk", "slide")
+"""The parameters that say that a view is a slide, of which talk, and where in it."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Request:
     filters: Mapping[str, Control] = field(default_factory=dict)
     """The filters that this page uses."""
     carried: Link = field(default_factory=dict)
-    """What follows the reader from page to page: every filter, and presenter mode."""
+    """What follows the reader from page to page: every filter, and their place in a talk."""
     controls: Mapping[str, Control] = field(default_factory=dict)
     """The page's own controls."""
     has_links: bool = True

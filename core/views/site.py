@@ -1,4 +1,4 @@
-"""The pages in their groups, and the slides of the talk."""
+"""The pages in their groups."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from types import ModuleType
 from ..analysis.results import Results
 from ..errors import NegprobeError
 from ..study.items import BUILT_IN_SETS
+from ..text import listed
 from .controls import Control, Query
 from .filters import FILTERS, OF_MODELS
 from .pages import (
@@ -82,19 +83,14 @@ PAGES = {
     "sentences": Page("Evidence", "Sentences", sentences, sentences.filters),
 }
 
-TALK: list[tuple[str, Link]] = [
-    ("overview", {"show": overview.THE_TEST}),
-    ("overview", {}),
-    ("minimal-pairs", {}),
-    ("either-or", {}),
-    ("distractors", {}),
-    ("model", {}),
-    ("rank-curves", {}),
-    ("no-context", {}),
-    ("slices", {}),
-    ("slices", {"by": "Profession"}),
-    ("probe", {}),
-]
+
+def page_named(name: str) -> str:
+    """The page at a path that a user gave."""
+    page = name.strip("/") or "overview"
+    if page not in PAGES:
+        pages = listed(list(PAGES), 20)
+        raise NegprobeError(f"No page is called '{page[:40]}'. They are {pages}.")
+    return page
 
 
 def own_item_sets(results: Results) -> list[str]:
@@ -103,13 +99,3 @@ def own_item_sets(results: Results) -> list[str]:
         return [name for name in results.contents.item_sets if name not in BUILT_IN_SETS]
     except NegprobeError:
         return []
-
-
-def place_in_talk(request: Request) -> int:
-    """The slide that this view is or varies. A page outside the talk comes after its end."""
-    matches = {
-        number: sum(1 if request[key] == value else -1 for key, value in link.items())
-        for number, (page, link) in enumerate(TALK)
-        if page == request.page
-    }
-    return max(matches, key=matches.__getitem__, default=len(TALK))

@@ -15,10 +15,11 @@ from ..errors import NegprobeError
 from ..scoring import Progress
 from ..store import database
 from ..store.database import FileIdentity
+from ..text import listed
 from .controls import Control, Parameters, Query, link_of
 from .filters import FILTERS, THE_STUDY, filtered, read_filters
 from .pages import sentences
-from .request import Request
+from .request import OF_A_TALK, Request
 from .site import PAGES
 from .view import View
 
@@ -41,6 +42,21 @@ class Visit:
         controls = [*self.request.filters.values(), *self.request.controls.values()]
         return [(control, value) for control in controls for value in control.rejected]
 
+    @property
+    def fault(self) -> str:
+        """Why this is not the view that was asked for. A page goes on, but a file may not."""
+        request = self.request
+        if self.refusal:
+            return self.refusal
+        for control, value in self.rejected:
+            choices = listed(list(control.choices) or ["true", "false"], 12)
+            return f"{control.key} cannot be '{value[:60]}' here. It takes {choices}."
+        for key in request.query.given:
+            if key not in (*FILTERS, *OF_A_TALK, *request.filters, *request.controls):
+                keys = listed(list(request.controls), 12) or "none but the filters"
+                return f"This view has no option '{key[:40]}'. Its options are {keys}."
+        return ""
+
 
 class _RefusedError(Exception):
     """Keeps a refusal out of the cache, since its cause, such as a locked file, may pass."""
@@ -49,7 +65,7 @@ class _RefusedError(Exception):
         self.refused = refused
 
 
-def _ignore_progress(_: float) -> None:
+def ignore_progress(_: float) -> None:
     pass
 
 
@@ -59,13 +75,17 @@ def visit(
     given: Parameters,
     access: ModelAccess,
     has_links: bool = True,
-    progress: Progress = _ignore_progress,
+    progress: Progress = ignore_progress,
+    with_view: bool = True,
     waits: bool = True,
 ) -> Visit:
     """A view of stored rows is computed once, for everyone, until the database changes.
 
-    Unless it `waits` for every model, a live view may come back with `ask_next` set.
+    Unless it `waits` for every model, a live view may come back with `ask_next` set. Without
+    `with_view`, only the controls are read, so that no model is asked.
     """
+    if not with_view:
+        return _with_controls(Request(page, Query(given), Results(path), access, progress), True)
     if PAGES[page].is_live(Query(given)):
         opened = _open(Request(page, Query(given), Results(path), access, progress), has_links)
         while waits and opened.view and opened.view.ask_next:
@@ -87,13 +107,26 @@ def _cached(
     has_links: bool,
 ) -> Visit:
     query, results = Query(dict(parameters)), Results(Path(file[0]))
-    opened = _open(Request(page, query, results, access, _ignore_progress), has_links)
+    opened = _open(Request(page, query, results, access, ignore_progress), has_links)
     if opened.view is None:
         raise _RefusedError(opened)
     return opened
 
 
 def _open(request: Request, has_links: bool) -> Visit:
+    opened = _with_controls(request, has_links)
+    if opened.refusal:
+        return opened
+    request, page = opened.request, PAGES[request.page]
+    try:
+        if page.module is sentences and request["figure"]:
+            return Visit(request, sentences.behind_a_figure(request, *_figure(request)))
+        return Visit(request, _with_warnings(request, page.view(request)))
+    except NegprobeError as error:
+        return Visit(request, refusal=str(error))
+
+
+def _with_controls(request: Request, has_links: bool) -> Visit:
     """Each step adds to the request, so that a refusal keeps the controls that could mend it."""
     page, query, path = PAGES[request.page], request.query, request.results.path
     used = page.filters(query)
@@ -103,6 +136,8 @@ def _open(request: Request, has_links: bool) -> Visit:
         "profanity": query.switch("profanity", "Show profanity"),
     }
     carried = {key: query.given[key] for key in unused if key in query.given}
+    if modes["presenter"].value:
+        carried |= {key: query.given[key] for key in OF_A_TALK if key in query.given}
     carried |= link_of(modes.values())
     request = replace(request, filters=modes, carried=carried, has_links=has_links)
     try:
@@ -124,10 +159,7 @@ def _open(request: Request, has_links: bool) -> Visit:
                     "`negprobe run MODEL` adds the study."
                 )
         controls = {control.key: control for control in page.controls(request)}
-        request = replace(request, controls=controls)
-        if page.module is sentences and request["figure"]:
-            return Visit(request, sentences.behind_a_figure(request, *_figure(request)))
-        return Visit(request, _with_warnings(request, page.view(request)))
+        return Visit(replace(request, controls=controls))
     except NegprobeError as error:
         return Visit(request, refusal=str(error))
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.ui import server
+from core.ui import hosting
 
 
 @pytest.mark.parametrize(
@@ -20,8 +20,8 @@ from core.ui import server
 )
 def test_a_hosted_dashboard_is_public_without_being_told(monkeypatch, address, headers, is_public):
     monkeypatch.setattr(
-        server,
+        hosting,
         "st",
         SimpleNamespace(context=SimpleNamespace(headers=headers), get_option=lambda _: address),
     )
-    assert server.access().public == is_public
+    assert hosting.access().public == is_public

@@ -8,7 +8,8 @@ from page_views import DEFAULT_VIEWS, FURTHER_VIEWS, OTHER_VIEWS
 
 from benchmarks.browser import serving
 from core.views.request import address
-from core.views.site import PAGES, TALK
+from core.views.site import PAGES
+from core.views.talk import built_in
 from helpers import edit
 
 pytestmark = pytest.mark.browser
@@ -22,7 +23,8 @@ FIRST_SCREENS = list(
         if name not in ("replication", "sentences")
     )
 )
-SLIDES = list(dict.fromkeys([*(address(page, link) for page, link in TALK), *FIRST_SCREENS]))
+TALK = [address(s.page, {**s.given, "slide": str(n)}) for n, s in enumerate(built_in(), start=1)]
+SLIDES = list(dict.fromkeys([*TALK, *FIRST_SCREENS[1:]]))
 
 
 def each_view(page, server, views, width, height, as_slides=False):

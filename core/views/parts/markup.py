@@ -10,6 +10,7 @@ from ...figures.charts import Span, Text, spans
 from ...figures.profanity import mask_profanity
 
 STYLES = Path(__file__).with_name("markup.css").read_text(encoding="utf-8")
+SLIDE_STYLES = Path(__file__).with_name("slide.css").read_text(encoding="utf-8")
 
 
 def join(*parts: str) -> Markup:
