@@ -20,6 +20,8 @@ from .faults import RejectedError
 
 CANDIDATES = 20
 """The most next tokens that vLLM lists by default."""
+VERB_CANDIDATES = 100
+"""The second and third verbs often lie past the first 20, and are needed only once a person."""
 NEUTRAL: Mapping[str, float] = {**NO_PENALTIES, "temperature": 0}
 _SKEWED = {**dict.fromkeys(NO_PENALTIES, 1.5), "temperature": 1.9}
 _SAMPLE = "She likes to swim, and he likes to cook. She likes to"
@@ -60,9 +62,9 @@ class Dialect(Protocol):
     def tokens(self, text: str) -> Sequence[Token]: ...
 
     def likeliest(
-        self, passage: Passage, settings: Mapping[str, float] = NEUTRAL
+        self, passage: Passage, count: int = CANDIDATES, settings: Mapping[str, float] = NEUTRAL
     ) -> Mapping[Token, float]:
-        """The likeliest next tokens and their probabilities, best first."""
+        """The likeliest next tokens and their probabilities, best first. It may list fewer."""
 
     def probability(self, passage: Passage, following: Sequence[Token], floor: float = 0) -> float:
         """The probability that the passage goes on so. It may be 0 if it is below `floor`."""
@@ -85,7 +87,7 @@ class _Written(NamedTuple):
 def check_is_raw(dialect: Dialect) -> None:
     """Refuse a server whose probabilities are not the model's own."""
     sample = Passage(_SAMPLE.encode(), tuple(dialect.tokens(_SAMPLE)))
-    listed, skewed = dialect.likeliest(sample), dialect.likeliest(sample, _SKEWED)
+    listed, skewed = dialect.likeliest(sample), dialect.likeliest(sample, settings=_SKEWED)
     best = [token for token in listed if _is_text(token)][:TOP_STORED]
 
     def differs(token: Token, other: float) -> bool:
@@ -180,7 +182,8 @@ class ServedScorer:
         """The best `count` fillers before `ending`. The first `exact` are sure of their places."""
         opening = self._opening(cloze)
         fillers: list[Filler] = []
-        for token, first in self._dialect.likeliest(opening).items():
+        candidates = VERB_CANDIDATES if whole_words else CANDIDATES
+        for token, first in self._dialect.likeliest(opening, candidates).items():
             bar = fillers[exact - 1].probability if len(fillers) >= count else 0
             if first <= bar:
                 break

@@ -7,7 +7,7 @@ from typing import Any
 
 from .causal import CANDIDATES, NEUTRAL, Passage, Token
 from .connection import Connection
-from .faults import check_finished
+from .faults import RejectedError, check_finished
 
 _REMEMBERED = 4096
 
@@ -24,18 +24,23 @@ class Echo:
         return self._echo(text)[0]
 
     def likeliest(
-        self, passage: Passage, settings: Mapping[str, float] = NEUTRAL
+        self, passage: Passage, count: int = CANDIDATES, settings: Mapping[str, float] = NEUTRAL
     ) -> dict[Token, float]:
         def read(body: Any) -> dict[Token, float]:
             listed = _logprobs(body)["top_logprobs"][0]
             # vLLM puts the token that it chose first, wherever it ranks.
-            best = sorted(listed, key=listed.get, reverse=True)[:CANDIDATES]
+            best = sorted(listed, key=listed.get, reverse=True)[:count]
             return {Token(text.encode()): math.exp(listed[text]) for text in best}
 
-        request = {**settings, "prompt": passage.text.decode(), "logprobs": CANDIDATES}
+        request = {**settings, "prompt": passage.text.decode(), "logprobs": count}
         # A model that ends the text here must still say what else it might have written.
         request |= {"max_tokens": 1, "min_tokens": 1}
-        return self._connection.post("completions", request, read)
+        try:
+            return self._connection.post("completions", request, read)
+        except RejectedError as error:
+            if count <= CANDIDATES or error.status not in (400, 422):
+                raise
+            return self.likeliest(passage, CANDIDATES, settings)  # it allows no longer list
 
     def probability(self, passage: Passage, following: Sequence[Token], floor: float = 0) -> float:
         if not following:

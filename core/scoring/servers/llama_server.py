@@ -29,9 +29,9 @@ class ForcedTokens:
             self.at_once = _DEFAULT_SLOTS
 
     def likeliest(
-        self, passage: Passage, settings: Mapping[str, float] = NEUTRAL
+        self, passage: Passage, count: int = CANDIDATES, settings: Mapping[str, float] = NEUTRAL
     ) -> dict[Token, float]:
-        return self._listed(passage.tokens, CANDIDATES, settings)
+        return self._listed(passage.tokens, count, settings)
 
     def probability(self, passage: Passage, following: Sequence[Token], floor: float = 0) -> float:
         product = 1.0

@@ -4,7 +4,7 @@ import math
 import re
 
 import pytest
-from mock_server import answering
+from mock_server import answering, refusal
 
 from core.errors import ModelError
 from core.scoring import Comparison
@@ -20,6 +20,8 @@ def vllm(mode="raw_logprobs", abort_on=None):
     """Any context has the same next tokens. A Chinese character is three, two of them empty."""
 
     def respond(prompt, request):
+        if request["logprobs"] > 20:
+            return refusal(400, "Requested sample logprobs are greater than max allowed: 20")
         listed = {token: math.log(probability) for token, probability in LIKELIEST.items()}
         if mode == "raw_logits":
             listed = {token: value + 9 for token, value in listed.items()}

@@ -69,11 +69,11 @@ class Plain:
         with torch.no_grad():
             return self.model(torch.tensor([ids])).logits[0].softmax(-1)
 
-    def fillers(self, cloze):
-        """The 20 likeliest next tokens and their scores, best first."""
+    def fillers(self, cloze, count=20):
+        """The likeliest next tokens and their scores, best first."""
         ids = self.tokenizer.encode(cloze.before.rstrip())
         stop = self.tokenizer.convert_tokens_to_ids(".")
-        firsts = zip(*(part.tolist() for part in self.next(ids)[-1].topk(20)), strict=True)
+        firsts = zip(*(part.tolist() for part in self.next(ids)[-1].topk(count)), strict=True)
         scores = {
             self.tokenizer.decode([token]): first * self.next([*ids, token])[-1, stop].item()
             for first, token in firsts
@@ -103,7 +103,9 @@ def test_gaps_are_filled_as_in_plain_transformers(url, plain):
         assert score == pytest.approx(max(expected.values()), **CLOSE)
         assert score == pytest.approx(expected[word.text], **CLOSE)
         assert found.target_probability == pytest.approx(plain.weight(cloze, "draw")[0], **CLOSE)
-    words = [text for text in plain.fillers(clozes[0]) if text[0] == " " and text[1:].isalpha()]
+    words = [
+        text for text in plain.fillers(clozes[0], 100) if text[0] == " " and text[1:].isalpha()
+    ]
     [verbs] = scorer.rank(clozes[:1], 3, whole_words=True)
     assert [filler.word.text for filler in verbs] == words[:3]
     assert scorer.verb("draw").text == " draw" and scorer.verb("xqzw").token_id is None
