@@ -72,6 +72,10 @@ class _ServedChat(_Served):
     def load(self, notify: Notify, sentences: int = 0) -> AskedScorer:
         precision = SAMPLED if self.card.identity.endswith(SAMPLED) else SERVER
         profile = Profile(CHAT, SERVER, precision, chat.AT_ONCE * 4, libraries=())
+        if sentences:  # they may be paid for
+            self._connection.notify(
+                f"this run makes about {sentences:,} to {2 * sentences:,} requests."
+            )
         asker = chat.Asker(self._connection, self._route, sentences)
         return AskedScorer(profile, asker.replies, self._settings.prompt)
 
