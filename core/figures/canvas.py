@@ -4,6 +4,7 @@ import html
 import itertools
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -52,23 +53,25 @@ class Canvas:
 
     def wrap(self, text: str | Text, width: float) -> list[Text]:
         """Lines of at most `width`. A word is broken only if it is longer than a line."""
-        lines: list[list[Span]] = [[]]
-        used = 0.0
+        lines: list[Text] = [()]
         for word in self._words(spans(text), width):
-            if lines[-1] and used + self.text_width((_stripped(word),)) > width + 0.5:
-                lines.append([])
-                used = 0
-            lines[-1].append(word)
-            used += self.text_width((word,))
-        return [_joined([*line[:-1], *map(_stripped, line[-1:])]) for line in lines]
+            if lines[-1] and self.text_width(_stripped(lines[-1] + word)) > width + 0.5:
+                lines.append(())
+            lines[-1] += word
+        return [_joined(_stripped(line)) for line in lines]
 
-    def _words(self, text: Text, width: float) -> list[Span]:
-        words = []
+    def _words(self, text: Text, width: float) -> Iterator[Text]:
+        """A word may have several styles. One that is too long comes a letter at a time."""
+        words: list[Text] = [()]
         for span in text:
-            for word in (span._replace(text=found) for found in _WORD.findall(span.text)):
-                fits = self.text_width((_stripped(word),)) <= width + 0.5
-                words += [word] if fits else [word._replace(text=letter) for letter in word.text]
-        return words
+            for piece in _WORD.findall(span.text):
+                words[-1] += (span._replace(text=piece),)
+                words += [()] if piece[-1] in " -" else []
+        for word in filter(None, words):
+            if self.text_width(_stripped(word)) <= width + 0.5:
+                yield word
+            else:
+                yield from ((span._replace(text=letter),) for span in word for letter in span.text)
 
     def markup(self, *lines: str | Text) -> str:
         """Lines of text, escaped so that Plotly shows them as they are."""
@@ -87,11 +90,11 @@ def slide_canvas(width: int, height: int, masks_profanity: bool) -> Canvas:
     return Canvas(round(0.91 * width), font, round(0.62 * height), masks_profanity=masks_profanity)
 
 
-def _stripped(span: Span) -> Span:
-    return span._replace(text=span.text.rstrip(" "))
+def _stripped(text: Text) -> Text:
+    return (*text[:-1], *(span._replace(text=span.text.rstrip(" ")) for span in text[-1:]))
 
 
-def _joined(words: list[Span]) -> Text:
+def _joined(words: Text) -> Text:
     """Neighbours in one style become one span."""
     runs = itertools.groupby(words, key=lambda span: span._replace(text=""))
     return tuple(style._replace(text="".join(word.text for word in run)) for style, run in runs)

@@ -138,10 +138,10 @@ def _legend(chart: RowChart) -> Text:
     """What the scale measures, and then each kind of mark, in the order of the first row's."""
     first = chart.rows[0].marks
     keys = dict.fromkeys(key for row in chart.rows for key in row.marks if key.label)
-    legend = [Span(chart.axis.title)]
+    legend = [Span(chart.axis.title)] if chart.axis.title else []
     for key in sorted(keys, key=lambda key: first[key].value if key in first else 2):
         name = f"{key.symbol} {key.label}".replace(" ", "\u00a0")
-        legend += [Span("\u2003 "), Span(name, key.tone, is_bold=True)]
+        legend += [Span("\u2003 " if legend else ""), Span(name, key.tone, is_bold=True)]
     return tuple(legend)
 
 

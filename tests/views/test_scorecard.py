@@ -99,7 +99,7 @@ def test_each_wording_is_written_out_with_its_error(gender):
     assert len(page.rows) == 23 + 2
     people = "true" if gender == "all" else f"gender = '{gender}'"
     for label, row in zip(page.labels, page.rows, strict=True):
-        ending = label.removeprefix("… ").replace("___", "[MASK]")
+        ending = label.removeprefix("… ").replace("\u00a0___", " [MASK]")
         [(suite, condition)] = sql(
             SHIPPED,
             f"SELECT DISTINCT suite, condition FROM sentences WHERE model = ? AND {RANK_0} "
@@ -117,7 +117,7 @@ def test_each_wording_is_written_out_with_its_error(gender):
 def test_the_worst_test_comes_first_and_is_the_headline():
     page = visit(SHIPPED, "model", name="ModernBERT-large")
     wrong = percent(errors()["With a distractor"]["ModernBERT-large"])
-    assert page.headline == f"Most often with a distractor: {wrong} wrong"
+    assert page.headline == f"Most often with a distractor ({wrong} wrong)"
     assert next(iter(page.chart.groups)) == f"With a distractor: {wrong} wrong"
     values = [row.cells[0].value for row in page.rows[:5]]
     assert values == sorted(values, reverse=True)

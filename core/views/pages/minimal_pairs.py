@@ -8,7 +8,6 @@ from ...errors import NegprobeError
 from ...figures.charts import Key, Tone
 from ...study.suite import Pair
 from ...study.verbs import is_list
-from ...text import listed
 from ..controls import Control
 from ..parts import headlines, models, plain_words
 from ..parts.comparison import Comparison, Side
@@ -101,9 +100,10 @@ def _kinds(request: Request, pairs: dict[Pair, Difference], on_verbs: str) -> Vi
     values = headlines.span(map(profile.value, hardest))
     if len(hardest) == len(profile.series):
         headline = f"{model} is {values} wrong on these"
+    elif len(hardest) > headlines.MOST_NAMED:
+        headline = f"{len(hardest)} kinds tie for hardest, at {values} wrong"
     else:
-        names = listed([f"“{one.label}”" for one in hardest], 3)
-        headline = f"{names}, {'tied ' * (len(hardest) > 1)}at {values} wrong"
+        headline = headlines.one_of({f"“{s.label}”": profile.value(s) for s in hardest}, "wrong")
     drawn = f"Values are the share of sentences in which {model} says the ruled-out verb."
     question = f"Which kind of negation does {model} miss most?"
     return profile.view("kinds-of-negation", question, headline, [drawn, on_verbs])

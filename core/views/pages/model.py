@@ -123,10 +123,10 @@ def _worst_tests(card: Scorecard, model: str, taken: Sequence[Test]) -> list[Tes
 
 
 def _where(card: Scorecard, model: str, worst: Sequence[Test], taken: Sequence[Test]) -> str:
-    values = headlines.span(card.cells[model, test]["value"] for test in worst)
+    values = {test.where: card.cells[model, test]["value"] for test in worst}
     if len(worst) == len(taken):
-        return f"{TOO_CLOSE}: it is {values} wrong on each test"
-    return f"Most often {listed([test.where for test in worst])}: {values} wrong"
+        return f"{TOO_CLOSE}: it is {headlines.span(values.values())} wrong on each test"
+    return f"Most often {headlines.one_of(values, 'wrong')}"
 
 
 def _hardest_wording(profile: Profile) -> str:

@@ -80,6 +80,8 @@ def beside(text: str, reference: str) -> Text:
     """A sentence as the label of a row. The words that `reference` lacks are bold."""
     pieces = _PIECES.findall(text)
     _, own = _differing(_PIECES.findall(reference), pieces)
+    if pieces[(gap := pieces.index(MASK)) - 1] == " ":
+        pieces[gap - 1] = "\u00a0"  # so that the gap never wraps onto a line of its own
     return tuple(_styled(piece, is_bold=at in own) for at, piece in enumerate(pieces))
 
 

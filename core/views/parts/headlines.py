@@ -9,7 +9,7 @@ from ...analysis.wording import percent
 from ...text import listed
 
 TOO_CLOSE = "Too close to call"
-_MOST_NAMED = 3
+MOST_NAMED = 3
 
 
 class Move(NamedTuple):
@@ -34,6 +34,15 @@ def span(values: Iterable[float]) -> str:
     """The lowest and highest, as in "3% to 99%", or the one value if they read the same."""
     ordered = sorted(values)
     return " to ".join(dict.fromkeys([percent(ordered[0]), percent(ordered[-1])]))
+
+
+def one_of(values: Mapping[str, float], unit: str = "") -> str:
+    """A leader, or the few that tie: "pilots (56% wrong) or chefs (33%)"."""
+    units = [f" {unit}".rstrip(), *[""] * len(values)]
+    *first, last = (
+        f"{name} ({percent(values[name])}{u})" for name, u in zip(values, units, strict=False)
+    )
+    return f"{', '.join(first)} or {last}" if first else last
 
 
 def change(words: Change, moves: Mapping[str, Move]) -> str:
@@ -70,5 +79,5 @@ def best(leaders: Sequence[str], values: Mapping[str, float], unit: str) -> str:
         return f"{TOO_CLOSE}: the models are {shown}"
     if len(leaders) == 1:
         return f"{leaders[0]} does best, at {shown}"
-    who = listed(leaders) if len(leaders) <= _MOST_NAMED else f"{len(leaders)} models"
+    who = listed(leaders) if len(leaders) <= MOST_NAMED else f"{len(leaders)} models"
     return f"{who} tie for best, at {shown}"

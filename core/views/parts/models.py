@@ -1,5 +1,6 @@
 """Which models a figure shows, and what it calls them."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from ...analysis import scorecard, wording
@@ -33,19 +34,25 @@ def usual(request: Request, models: Iterable[str]) -> list[str]:
 def shown(request: Request, having: Sequence[str], is_ranked: bool = False) -> list[str]:
     """Of the models that have a figure's rows, those to draw, in the same order.
 
-    A slide keeps the best three, the worst, and an even spread between. That goes by the
-    scorecard, so that all slides have the same models, unless `having` is ranked, best first.
+    Every slide prefers the same ones: the scorecard's best three, its worst, and an even spread
+    between. If `having` is ranked, best first, its own best three and its worst come before those.
     """
     models = usual(request, having)
     if not request.is_slide or len(models) <= MOST_ON_A_SLIDE:
         return models
-    ranked = models
-    if not is_ranked:
-        ranked = sorted(models, key=scorecard.place_of(request.results, request.suite).__getitem__)
-    best, rest = ranked[:_BEST_ON_A_SLIDE], ranked[_BEST_ON_A_SLIDE:]
-    places = MOST_ON_A_SLIDE - len(best)
-    spread = [rest[round((len(rest) - 1) * number / (places - 1))] for number in range(places)]
-    return [model for model in models if model in {*best, *spread}]
+    places = scorecard.place_of(request.results, request.suite)
+    everyone = sorted(usual(request, request.results.models), key=places.__getitem__)
+    ranked = [model for model in everyone if math.isfinite(places[model])] or everyone
+    first = [*_ends(models), *_ends(ranked)] if is_ranked else _ends(ranked)
+    between = ranked[_BEST_ON_A_SLIDE:-1]
+    room = MOST_ON_A_SLIDE - _BEST_ON_A_SLIDE - 1
+    spread = [between[len(between) * at // room] for at in range(room) if between]
+    preferred = [model for model in dict.fromkeys([*first, *spread, *models]) if model in models]
+    return [model for model in models if model in preferred[:MOST_ON_A_SLIDE]]
+
+
+def _ends(ranked: Sequence[str]) -> list[str]:
+    return [*ranked[:_BEST_ON_A_SLIDE], ranked[-1]]
 
 
 def best(request: Request, having: Sequence[str]) -> str:

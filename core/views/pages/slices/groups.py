@@ -14,14 +14,14 @@ from ....figures.charts import Key, Row, RowChart, Span, Tone
 from ....store.sentences import OutcomeFilter
 from ....study.people import without_article
 from ....study.verbs import is_list
-from ....text import counted, listed
+from ....text import counted
 from ...parts import headlines, models, plain_words, reading
 from ...parts.comparison import mark_of
 from ...request import Request
 from ...view import Evidence, Part, View
 from . import slicing
 
-_MOST_ROWS, _MOST_NAMED = 15, 3
+_MOST_ROWS = 15
 _THE_VERB = (
     "A profession matters partly through its verb. A model is asked what the person likes to "
     "do, and its answer is the verb that the sentences are about. The grey verb is the commonest "
@@ -116,8 +116,10 @@ def _highest(noun: str, rows: Mapping[str, EstimateRow], drawn: Sequence[str]) -
         return f"For {names[0]} it is {span}"
     if len(tied) == len(rows):
         return f"{headlines.TOO_CLOSE}: these {noun}s are at {span}"
-    if len(tied) <= _MOST_NAMED:
-        return f"For {listed(names)}, {'tied ' * (len(tied) > 1)}at {span}"
+    if len(tied) <= headlines.MOST_NAMED:
+        return (
+            f"For {headlines.one_of(dict(zip(names, map(values.__getitem__, tied), strict=True)))}"
+        )
     if len(tied) > len(drawn):
         return f"{counted(len(tied), noun)} tie for highest; these are at {span}"
     return f"{counted(len(tied), noun)} tie for highest, at {span}"

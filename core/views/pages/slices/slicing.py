@@ -14,7 +14,7 @@ def axis_of(request: Request, quantities: Sequence[Quantity], values: Iterable[f
     least = min(0, *values)
     lowest = next(share for share in (0, -0.25, -0.5, -1) if share <= least + 1e-9)
     titles = {plain_words.axis_title(request, quantity) for quantity in quantities}
-    return percent_axis(titles.pop() if len(titles) == 1 else "percent", lowest)
+    return percent_axis(titles.pop() if len(titles) == 1 else "", lowest)
 
 
 def example(
