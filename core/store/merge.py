@@ -91,7 +91,7 @@ def _refuse_conflicts(connection: Connection, source: str, path: Path) -> None:
         )"""
 
     ours = side("draft", "s.model_id")
-    theirs = side(source, "(SELECT new FROM new_ids WHERE old = s.model_id)")
+    theirs = side(source, "coalesce((SELECT new FROM new_ids WHERE old = s.model_id), s.model_id)")
     conflicts = connection.execute(
         f"""
         WITH pairs AS (
