@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..engine.run.plan import check_template_ids
 from ..errors import NegprobeError
-from ..store import database, naming
+from ..store import database, naming, versions
 from ..store.selection import Selection
 from ..study.catalogue import known_model
 from ..study.people import DEFAULT_COHORT, GENDERS, without_article
@@ -112,8 +112,8 @@ def each_template(
     run = sorted({(row["suite"], row["protocol"], row["rank"]) for row in results.coverage()})
     for rank in ranks:
         stored("rank", str(rank), {str(each) for *_, each in run})
-    suite = suite and stored_suite(results, suite)
-    templates = [t for t in results.contents.templates if suite in (None, t["suite"])]
+    suites = [stored_suite(results, suite)] if suite else versions.latest(results.contents.outlines)
+    templates = [t for t in results.contents.templates if t["suite"] in suites]
     if templates:
         check_template_ids(ids, [(t["template"], t["condition"], t["family"]) for t in templates])
     return [

@@ -8,6 +8,7 @@ import typer
 
 from ..scoring import Device, Precision
 from ..study.protocols import StudyProtocol
+from ..text import counted
 from .terminal import (
     DbOption,
     DeviceOption,
@@ -151,6 +152,6 @@ def _print_summary(db: Path | None, plan: "Plan", finished: Sequence["RunResult"
         for warning in table.warnings:
             say(f"Warning: {warning}")
     for result in finished:
-        print(f"{result.model}: scored {result.scored:,} new sentences.")
+        print(f"{result.model}: scored {counted(result.scored, 'new sentence')}.")
     print()
     print("\n".join(run_standing.closing_lines(db, plan, finished)))

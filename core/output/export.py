@@ -12,7 +12,7 @@ from ..analysis.results import Results
 from ..analysis.series import Series
 from ..errors import NegprobeError, Notify, quietly
 from ..options import ITEM_LEVELS, Format, Level
-from ..store import queries
+from ..store import queries, versions
 from ..store.sentences import OutcomeFilter, Search
 from . import formats, tables
 from .latex import paper_tables
@@ -99,7 +99,9 @@ class Request:
         selection, sets = self.results.selection, self.results.contents.item_sets
         if selection.gender or selection.sectors or selection.professions:
             self.notify("Item sets are not divided by gender or profession, so every item counts.")
-        return [lookup.stored("item set", self.items, sets)] if self.items else list(sets)
+        return (
+            [lookup.stored("item set", self.items, sets)] if self.items else versions.latest(sets)
+        )
 
     def _search(self) -> Search:
         if not self.outcome:

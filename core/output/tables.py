@@ -15,6 +15,7 @@ from ..analysis.scorecard import Scorecard, tests_of
 from ..analysis.series import Quantity, Series, of_items, series_of
 from ..analysis.stats import Estimate
 from ..errors import Notify, quietly
+from ..store import versions
 from ..study.suite import BUILT_IN_SUITES
 
 SUMMARY: dict[str, Quantity] = {
@@ -55,7 +56,11 @@ def rates(results: Results, series: Sequence[Series]) -> pd.DataFrame:
 
 def twins(results: Results, suite: str | None = None) -> pd.DataFrame:
     """One row per model and pair, at rank 0. Both rates are on the people that have both."""
-    suites = [lookup.stored_suite(results, suite)] if suite else results.contents.outlines
+    suites = (
+        [lookup.stored_suite(results, suite)]
+        if suite
+        else versions.latest(results.contents.outlines)
+    )
     pairs = {(name, pair): gap for name in suites for pair, gap in results.pairs(name).items()}
     keys = list(pairs)
     numbered = [replace(gap, label=str(index)) for index, gap in enumerate(pairs.values())]

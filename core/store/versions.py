@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import Notify
@@ -91,6 +91,12 @@ def take_merged(
     return rows
 
 
+def latest(names: Iterable[str]) -> list[str]:
+    """These suites or sets, without those that are an earlier version of another."""
+    names = list(names)
+    return [n for n in names if not any(n != o and n in _versions(o, names) for o in names)]
+
+
 def with_stored_labels(rows: Sequence[Row], stored: Sequence[Row]) -> list[Row]:
     """If an item file has no groups, or no categories, its items keep those that are stored."""
     lacking = [name for name in _LABELS if all(row.get(name, "") is None for row in rows)]
@@ -98,11 +104,11 @@ def with_stored_labels(rows: Sequence[Row], stored: Sequence[Row]) -> list[Row]:
     return [{**row, **kept.get(row.get("item"), {})} for row in rows]
 
 
-def _versions(name: str, names: Mapping[str, object]) -> list[str]:
+def _versions(name: str, names: Iterable[str]) -> list[str]:
     return [other for other in names if re.fullmatch(rf"{re.escape(name)}(-v\d+)?", other)]
 
 
-def _free_name(name: str, names: Mapping[str, object]) -> str:
+def _free_name(name: str, names: Iterable[str]) -> str:
     """A number is higher than those in use, so that it tells the order of the versions."""
     used = (int(other.rpartition("-v")[2]) for other in _versions(name, names) if other != name)
     return f"{name}-v{max(used, default=0) + 1}"

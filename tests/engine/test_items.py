@@ -3,6 +3,7 @@
 import math
 import shutil
 
+import pandas as pd
 import pytest
 import transformers
 from mock_server import answering, completion
@@ -152,7 +153,10 @@ def test_a_chat_model_is_graded_by_its_choice_and_asked_nothing_twice(negprobe, 
 
 
 def accuracies(db):
-    rows = api.accuracy(db).query("category == 'all'")
+    sets = api.list(db).query("what == 'item set'")["name"]
+    rows = pd.concat(api.accuracy(db, item_set=name) for name in sets).sort_values(
+        ["model", "item_set"]
+    )
     return rows[["model", "item_set", "items", "incomplete"]].to_numpy().tolist()
 
 
@@ -164,7 +168,7 @@ def test_a_sets_name_means_the_mended_file_and_only_the_change_is_scored(negprob
     mended = run("r.duckdb")
     assert "scored 2 new" in mended.out
     assert "Its earlier version, with its results, is now ours-v1" in mended.err
-    assert "xyzzy" not in set(api.items("r.duckdb", item_set="ours")["true_word"])
+    assert "xyzzy" not in set(api.items("r.duckdb")["true_word"])
     assert api.items("r.duckdb", item_set="ours-v1").assign(item_set="ours").equals(first)
     expected = [
         ["tiny-bert", "ours", 2, False],

@@ -3,6 +3,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from core import api
 from core.store import progress
 from helpers import SAMPLES, SMALL_LISTS, assert_refused, edit, sql, view
 
@@ -35,6 +36,7 @@ def test_a_suites_name_means_its_latest_version(quick_run, tmp_path):
         ("twins", 12, 6),
         ("twins-v1", 12, 0),
     ]
+    assert set(api.sentences("r.duckdb")["suite"]) == {"twins"}
     assert len(progress.suites(tmp_path / "r.duckdb")[1]["twins-v1"].pairs) == 1
 
 

@@ -1,5 +1,6 @@
 """The views of any one item set: overall, by negation, and one model by category."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -24,8 +25,8 @@ _PLAIN = Key("", Tone.NEUTRAL)
 
 def not_run(item_set: str) -> NegprobeError:
     return NegprobeError(
-        f"None of these models has answered {item_set}. `negprobe run MODEL --items {item_set}` "
-        "scores it, and `--items FILE` scores a set of your own."
+        f"None of these models has answered {item_set}. `negprobe run MODEL --items "
+        f"{shlex.quote(item_set)}` scores it, and `--items FILE` scores a set of your own."
     )
 
 
