@@ -24,11 +24,18 @@ def serving(
     folder: Path = ROOT,
 ) -> Iterator[tuple[str, int]]:
     """The address and process id of `negprobe dashboard`, once it answers."""
+    with listening([*command, "dashboard", *options, "--port"], folder) as running:
+        yield running
+
+
+@contextmanager
+def listening(command: Sequence[str | Path], folder: Path) -> Iterator[tuple[str, int]]:
+    """The same for any Streamlit server, whose command is completed by a port."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     with subprocess.Popen(
-        [*command, "dashboard", "--port", str(port), *options],
+        [*command, str(port)],
         cwd=folder,
         env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
         stdout=subprocess.DEVNULL,

@@ -1,8 +1,6 @@
 """What runs in the browser: the styles, the links and keys, and the chart."""
 
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
@@ -15,6 +13,7 @@ from ..views.request import Request
 from ..views.site import PAGES
 from ..views.view import View
 from . import own_talk
+from .assets import asset, with_plotly
 
 _SMALLEST, _LARGEST = 280, 8000
 _PHONE = 768
@@ -26,11 +25,6 @@ _BESIDE_THE_PAGE, _WIDEST_PAGE = 300, 1150
 class Window(NamedTuple):
     width: int = 1280
     height: int = 720
-
-
-@cache
-def asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def styles(request: Request) -> str:
@@ -85,5 +79,6 @@ def chart(request: Request, view: View) -> None:
     assert view.chart
     canvas = _canvas(request)
     data = {"figure": draw(view.chart, canvas), "fills": bool(canvas.height), "alt": view.headline}
-    component = st.components.v2.component("chart", js=asset("chart.js"), isolate_styles=False)
+    script = with_plotly(asset("chart.js"))
+    component = st.components.v2.component("chart", js=script, isolate_styles=False)
     component(data=data, key="chart")

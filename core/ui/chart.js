@@ -1,17 +1,8 @@
 // Draws a figure at the size of its place, and follows a click on a mark to its sentences.
 const CONFIG = { displayModeBar: false, showTips: false };
 
-// browser.js may start after this script does.
-async function connectedPage() {
-  if (!window.negprobePage?.plotly) {
-    await new Promise((resolve) => addEventListener("negprobe-connected", resolve, { once: true }));
-  }
-  return window.negprobePage;
-}
-
 async function redraw(place) {
-  const page = await connectedPage();
-  const plotly = await page.plotly();
+  const plotly = await loadPlotly();
   const { figure, fills } = place.chart;
   const { clientWidth: width, clientHeight } = place;
   const height = fills ? Math.min(clientHeight, 1.15 * figure.layout.height) : figure.layout.height;
@@ -23,7 +14,7 @@ async function redraw(place) {
   const { data, layout } = structuredClone(figure);
   const plot = await plotly.react(place.firstChild, data, { ...layout, width, height }, CONFIG);
   if (isNew) {
-    plot.on("plotly_click", ({ points: [point] }) => point.customdata && page.follow(point.customdata));
+    plot.on("plotly_click", ({ points: [point] }) => point.customdata && window.negprobePage.follow(point.customdata));
     plot.on("plotly_hover", ({ points: [point] }) => plot.classList.toggle("np-linked", !!point.customdata));
   }
 }

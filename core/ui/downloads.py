@@ -18,7 +18,7 @@ from ..views import frame
 from ..views.request import Request
 from ..views.view import View
 from ..views.visit import saved_numbers
-from .browser import asset
+from .assets import asset, with_plotly
 
 _BUTTONS = '<button data-format="svg">SVG</button><button data-format="png">PNG</button>'
 _STYLE = """
@@ -64,7 +64,7 @@ def _figure_buttons(request: Request, view: View) -> None:
                 on_click="ignore",
                 type="tertiary",
             )
-        script = asset("save_images.js")
+        script = with_plotly(asset("save_images.js"))
         buttons = st.components.v2.component("save_images", html=_BUTTONS, css=_STYLE, js=script)
         buttons(data={"figure": figure, "name": name}, key="images", width="content")
     st.caption("A caption to use")

@@ -2,7 +2,7 @@
 export default function ({ parentElement, data }) {
   for (const button of parentElement.querySelectorAll("button")) {
     button.onclick = async () => {
-      const plotly = await window.negprobePage.plotly();
+      const plotly = await loadPlotly();
       const { width, height } = data.figure.layout;
       const { format } = button.dataset;
       const scale = format === "png" ? 3 : 1;

@@ -3,6 +3,7 @@
 Heavy modules are imported inside functions, so that the server starts to answer at once.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -19,7 +20,9 @@ _IMPORTING = threading.Lock()
 
 
 def _plotly_script(_: Request) -> FileResponse:
-    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+    # As with Streamlit's own scripts, compressing it for each visitor takes longer than it saves.
+    script = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(script), headers={"Content-Encoding": "identity"})
 
 
 ROUTES = [Route("/{prefix:path}plotly.min.js", _plotly_script)]
@@ -28,7 +31,14 @@ ROUTES = [Route("/{prefix:path}plotly.min.js", _plotly_script)]
 def import_the_pages() -> None:
     """One thread at a time, since two that enter a package by different modules can break it."""
     with _IMPORTING:
-        from . import page  # noqa: F401
+        if f"{__package__}.page" in sys.modules:
+            return
+        gc.disable()  # nearly all that imports make lasts, so none of it is worth searching
+        try:
+            from . import page  # noqa: F401
+        finally:
+            gc.freeze()
+            gc.enable()
 
 
 def _warm_up() -> None:

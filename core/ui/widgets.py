@@ -8,7 +8,7 @@ import streamlit as st
 
 from ..views.controls import LAST_PAGE, Control, link_of
 from ..views.request import Request
-from .browser import asset
+from .assets import asset
 
 _WRITTEN = "_link_written"
 

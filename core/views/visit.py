@@ -1,5 +1,6 @@
 """From a page's name and parameters to its view."""
 
+import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -93,9 +94,16 @@ def visit(
         return opened
     parameters = tuple(sorted((key, tuple(values)) for key, values in given.items()))
     try:
-        return _cached(database.identity(path), page, parameters, access, has_links)
+        with _turn(page, parameters):
+            return _cached(database.identity(path), page, parameters, access, has_links)
     except _RefusedError as error:
         return error.refused
+
+
+@lru_cache(maxsize=256)
+def _turn(*_view: object) -> threading.Lock:
+    """Whoever wants a view that is being computed waits for it, and does not start on it too."""
+    return threading.Lock()
 
 
 @lru_cache(maxsize=256)
