@@ -13,6 +13,7 @@ from ..figures.canvas import Canvas
 from ..figures.drawing import draw
 from ..figures.layout import Json
 from ..options import Width
+from ..store.selection import Selection
 from ..study.suite import BUILT_IN_SUITES
 from ..views import frame
 from ..views.controls import Parameters
@@ -96,14 +97,14 @@ def checked_ending(name: str, endings: tuple[str, ...]) -> str:
 
 def visit_for_print(results: Results, page: str, given: Parameters, access: ModelAccess) -> Visit:
     """The page under the filters of `results`, less any that `given` sets itself."""
-    selection = results.selection
+    selection, usual = results.selection, Selection()
     filters = {
         "model": selection.models,
         "gender": [selection.gender or ""],
         "sector": selection.sectors,
         "profession": selection.professions,
-        "cohort": [selection.cohort],
-        "protocol": [selection.protocol],
+        "cohort": [selection.cohort] if selection.cohort != usual.cohort else [],
+        "protocol": [selection.protocol] if selection.protocol != usual.protocol else [],
     }
     suites = [suite for suite in given.get("suite", ()) if suite not in BUILT_IN_SUITES]
     parameters = {**filters, **given, "suite": suites}

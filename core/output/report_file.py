@@ -63,7 +63,7 @@ def of_a_talk(
             raise slide.refusal(opened.fault)
         if view.downloadable:
             raise slide.refusal(
-                f"{listed(list(view.downloadable))} must be on this machine to answer this "
+                f"{listed(list(view.downloadable.values()))} must be on this machine to answer this "
                 "sentence. `negprobe probe` downloads a model, and a talk does not."
             )
         shown.append((opened.request, replace(view, headline=slide.headline or view.headline)))

@@ -61,23 +61,8 @@ async function leave(page, where) {
   const address = where();
   if (!address) return;
   const link = asItWasLeft(page, address);
-  page.isLeaving = true;
+  page.isLeaving ||= new URL(link, location).href !== location.href;
   go(link);
-}
-
-// Streamlit keeps its own copy of Plotly private, so the server has a route for ours.
-function loadPlotly(page) {
-  page.plotlyLoading ??= new Promise((resolve, reject) => {
-    const script = document.createElement("script");
-    script.src = "plotly.min.js";
-    script.onload = () => resolve(window.Plotly);
-    script.onerror = () => {
-      page.plotlyLoading = undefined;
-      reject(new Error("The server did not send plotly.min.js."));
-    };
-    document.head.append(script);
-  });
-  return page.plotlyLoading;
 }
 
 function followLink(page, event) {
@@ -121,10 +106,14 @@ function outOfTheTalk() {
 
 // The browser keeps the visitor's talk. The server edits a copy, and is told if that is stale.
 function syncOwnTalk(page) {
-  const { text, edit } = page.data.own;
-  if (edit && edit !== page.lastEdit) localStorage.setItem(OWN_TALK, text);
+  const { text, received, edit } = page.data.own;
+  let kept = localStorage.getItem(OWN_TALK) ?? "";
+  // An edit of a stale copy would lose slides.
+  if (edit && edit !== page.lastEdit && [received, page.written].includes(kept)) {
+    kept = page.written = text;
+    localStorage.setItem(OWN_TALK, text);
+  }
   page.lastEdit = edit;
-  const kept = localStorage.getItem(OWN_TALK) ?? "";
   if (kept !== text) page.report("own", { text: kept, at: Date.now() });
 }
 
@@ -186,7 +175,7 @@ export default function ({ data, setStateValue }) {
   const page = (window.negprobePage ??= {});
   if (!page.data) listen(page);
   if (!page.data || !data.talk) page.left = new Map();
-  Object.assign(page, { data, go, report: setStateValue, plotly: () => loadPlotly(page) });
+  Object.assign(page, { data, go, report: setStateValue });
   page.follow = (address) => leave(page, () => withNewFilters(page, address));
   if (isCurrent(data)) {
     if (data.start) return go(data.start, "replaceState");
@@ -196,6 +185,4 @@ export default function ({ data, setStateValue }) {
     reportSize(page);
   }
   syncOwnTalk(page);
-  loadPlotly(page);
-  dispatchEvent(new Event("negprobe-connected"));
 }

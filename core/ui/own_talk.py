@@ -1,6 +1,6 @@
 """The visitor's own talk. Their browser keeps it, and their session has a copy."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from uuid import uuid4
 
 import streamlit as st
@@ -19,6 +19,8 @@ _COPY = "_own_talk"
 @dataclass(frozen=True)
 class _Copy:
     text: str = ""
+    received: str = ""
+    """What the browser last said that it had."""
     edit: str = ""
     """Names a change that was made here, which the browser is to store once."""
 
@@ -29,13 +31,13 @@ def _copy() -> _Copy:
 
 
 def for_the_browser() -> dict[str, str]:
-    return {"text": _copy().text, "edit": _copy().edit}
+    return asdict(_copy())
 
 
 def receive(report: object) -> None:
     match report:
         case {"text": str(text)}:
-            st.session_state[_COPY] = _Copy(text)
+            st.session_state[_COPY] = _Copy(text, text)
 
 
 def most_slides() -> int:
@@ -55,7 +57,7 @@ def slides() -> Talk:
 
 
 def keep(slides: Talk) -> None:
-    st.session_state[_COPY] = _Copy(talk.as_text(slides), uuid4().hex)
+    st.session_state[_COPY] = _Copy(talk.as_text(slides), _copy().received, uuid4().hex)
 
 
 def add_button(request: Request) -> None:

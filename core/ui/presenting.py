@@ -37,16 +37,18 @@ class Place:
     def parameters(self) -> dict[str, list[str]]:
         return {"slide": [str(self.number)], **({"talk": [own_talk.MINE]} if self.is_own else {})}
 
-    def link(self, number: int, carried: Link) -> Link:
+    def link(self, number: int, carried: Link, given: Link) -> Link:
         """A talk that sets no filter of its own follows those of the speaker."""
         is_filtered = any(key in FILTERS for slide in self.talk for key in slide.given)
         kept = {key: one for key, one in carried.items() if not (is_filtered and key in FILTERS)}
-        place = {**self.parameters, "presenter": "true", "slide": str(number)}
-        return {**kept, **self.talk[number - 1].given, **place}
+        return {**kept, **given, **self.parameters, "presenter": "true", "slide": str(number)}
 
     def addresses(self, carried: Link) -> list[str]:
         numbered = enumerate(self.talk, start=1)
-        return [address(slide.page, self.link(number, carried)) for number, slide in numbered]
+        return [
+            address(slide.page, self.link(number, carried, slide.given))
+            for number, slide in numbered
+        ]
 
 
 def place_of(page: str, given: Parameters) -> Place | None:
@@ -89,14 +91,14 @@ def _is_aside(place: Place, request: Request) -> bool:
     return not place.slide or place.slide.page != request.page
 
 
-def _ask(request: Request) -> str:
-    return request.link_to(_PROBE)
+def _ask(place: Place, request: Request) -> str:
+    return address(_PROBE, place.link(place.number, request.carried, {}))
 
 
 def steps(place: Place, request: Request) -> dict[str, object]:
     """What the browser needs to step through the talk without waiting for the server."""
     slides, is_aside = place.addresses(request.carried), _is_aside(place, request)
-    aside = _ask(request) if request.page == _PROBE else ""
+    aside = _ask(place, request) if request.page == _PROBE else ""
     return {
         "slides": slides,
         "number": min(place.number, len(slides) + 1),
@@ -110,7 +112,7 @@ def links(place: Place, request: Request) -> Markup:
     before = place.number if _is_aside(place, request) else place.number - 1
     return markup.block(
         "steps",
-        markup.link("" if request.page == _PROBE else _ask(request), "Ask a model"),
+        markup.link("" if request.page == _PROBE else _ask(place, request), "Ask a model"),
         markup.link(slides.get(before, ""), "‹"),
         f"{place.number} / {len(slides)}" if place.slide else "",
         markup.link(slides.get(place.number + 1, ""), "›"),

@@ -1,12 +1,12 @@
 """The page on which a visitor arranges their talk, presents it and takes it away."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
 
 from ..analysis.results import Results
+from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError
 from ..output import chromium, report_file
 from ..study.reading.files import MAX_FILE_BYTES, InMemory, decoded
@@ -40,15 +40,18 @@ def draw() -> None:
     advice = "“Add to talk”, under any chart, adds that view. This browser keeps the list."
     words = [markup.heading(title, 1), markup.prose("notice", refusal), advice]
     st.html(markup.block("words", *words))
-    visits = [_visit(slide, request) for slide in slides]
+    ending = ""
     with st.container(horizontal=True, vertical_alignment="center", key="talk-actions"):
         if slides:
-            _take_away(slides, request, is_whole=not any(one.fault for one in visits))
+            ending = _actions(slides, request)
         else:
             ours = hosting.served_talk()[: own_talk.most_slides()]
             st.button("Start from this dashboard's talk", on_click=own_talk.keep, args=(ours,))
-    for index, opened in enumerate(visits):
-        _row(slides, index, opened)
+    with st.container(key="talk-made"):
+        if ending:
+            _make(slides, request, ending)
+    for index, slide in enumerate(slides):
+        _row(slides, index, _visit(slide, request))
     st.file_uploader(
         "Open a saved talk, in place of this one",
         key="talk-file",
@@ -65,19 +68,28 @@ def _visit(slide: Slide, request: Request) -> Visit:
     return visit(path, slide.page, given, request.access, with_view=is_stored)
 
 
-def _take_away(slides: Talk, request: Request, is_whole: bool) -> None:
+def _actions(slides: Talk, request: Request) -> str:
+    """It gives the ending of the file that was just asked for, if any."""
     first = Place(slides, is_own=True, number=1).addresses({})[0]
     st.html(markup.block("start", markup.link(first, "▶ Present")), width="content")
     # Slides start a Chrome on the server, which a stranger should not be able to do.
     has_slides = not request.access.public and chromium.is_installed()
-    access = replace(request.access, preloaded=()) if request.access.public else request.access
-    for label, ending in _FORMATS.items():
-        if has_slides or ending == ".html":
-            content = partial(report_file.of_a_talk, request.results, slides, ending, access)
-            st.download_button(
-                label, content, f"talk{ending}", on_click="ignore", disabled=not is_whole
-            )
+    offered = {label: one for label, one in _FORMATS.items() if has_slides or one == ".html"}
+    pressed = [ending for label, ending in offered.items() if st.button(label)]
     st.download_button("Save the list", talk.as_text(slides), "talk.txt", on_click="ignore")
+    return pressed[0] if pressed else ""
+
+
+def _make(slides: Talk, request: Request, ending: str) -> None:
+    access = ModelAccess(public=True) if request.access.public else request.access
+    try:
+        with st.spinner("Drawing the slides", show_time=True):
+            content = report_file.of_a_talk(request.results, slides, ending, access)
+    except NegprobeError as error:
+        st.html(markup.prose("notice", str(error)))
+        return
+    name = f"talk{ending}"
+    st.download_button(f"Download {name}", content, name, on_click="ignore", type="primary")
 
 
 def _row(slides: Talk, index: int, opened: Visit) -> None:

@@ -76,7 +76,8 @@ async def lay_out(tab: chromium.Tab, for_office: bool = False) -> Any:
 def pdf(slides: Sequence[Shown]) -> bytes:
     async def printed(tab: chromium.Tab) -> bytes:
         await lay_out(tab)
+        paper = {"paperWidth": SIZE[0] / 96, "paperHeight": SIZE[1] / 96}
         options = {"preferCSSPageSize": True, "printBackground": True, "generateTaggedPDF": True}
-        return await tab.file("Page.printToPDF", generateDocumentOutline=True, **options)
+        return await tab.file("Page.printToPDF", generateDocumentOutline=True, **paper, **options)
 
     return chromium.showing(html(slides), SIZE, printed)
