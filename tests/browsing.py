@@ -147,3 +147,15 @@ def choose(page, key, value=""):
 
 def menu_link(page, title):
     return page.locator(".np-menu").get_by_role("link", name=title)
+
+
+def row_label(page, text):
+    return page.locator(".js-plotly-plot text").get_by_text(text).first
+
+
+def click_in_row(page, text):
+    """Far from any mark, as a reader may."""
+    label = row_label(page, text)
+    label.scroll_into_view_if_needed()
+    box = label.bounding_box()
+    after(page, lambda: page.mouse.click(box["x"] + 600, box["y"] + box["height"] / 2, delay=80))

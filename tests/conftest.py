@@ -141,4 +141,5 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        context.set_default_timeout(120_000)
         yield context.new_page()

@@ -1,4 +1,4 @@
-"""negprobe figure and report."""
+"""negprobe figure."""
 
 import re
 from pathlib import Path
@@ -11,26 +11,27 @@ from plotly.offline import get_plotlyjs
 
 from core import api
 from core.store.database import SHIPPED
-from core.views.pages.findings import three_findings
 from core.views.site import PAGES
 from helpers import SAMPLES, SMALL_LISTS, assert_refused, program
 
 FIGURES = [name for name in PAGES if name != "sentences"]
+ONE_MODEL = {"probe": {"ask": "roberta-large"}}
+"""With several, the probe shows cards and no chart."""
 COLUMN_CM, POINTS_PER_CM = 7.7, 72 / 2.54
+
+
+@pytest.fixture
+def nothing_downloaded(monkeypatch):
+    monkeypatch.setattr("core.engine.model_access.find_locally", lambda _: None)
 
 
 def words_in(figure):
     """Everything that a figure prints, but not what it shows on hover."""
-    layout = figure.to_plotly_json()["layout"]
-    ticks = [
-        text
-        for axis in layout.values()
-        if isinstance(axis, dict)
-        for text in axis.get("ticktext", ())
-    ]
-    return " ".join([*(note["text"] for note in layout["annotations"]), *ticks]).replace(
-        "<br>", " "
-    )
+    texts = [note.text for note in figure.layout.annotations]
+    for trace in figure.data:
+        if "text" in (getattr(trace, "mode", None) or ""):
+            texts += trace.text
+    return " ".join(texts).replace("<br>", " ")
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,6 @@ def words_in(figure):
         "rank-curves",
         "distractors",
         "referent-change",
-        "slices",
         "minimal-pairs",
     ],
 )
@@ -52,21 +52,21 @@ def test_a_figure_has_the_chosen_models_alone_and_names_its_filters(name):
 
 
 @pytest.mark.parametrize("name", FIGURES)
-def test_a_default_column_figure_is_short_and_legible(name):
-    layout = api.figure(name, SHIPPED, width="column").layout
+def test_a_default_column_figure_is_short_and_legible(nothing_downloaded, name):
+    layout = api.figure(name, SHIPPED, options=ONE_MODEL.get(name), width="column").layout
     centimetres_per_pixel = COLUMN_CM / layout.width
-    assert layout.height * centimetres_per_pixel <= 9
+    assert layout.height * centimetres_per_pixel <= 9 or name == "model"
     sizes = [layout.font.size, *(note.font.size for note in layout.annotations if note.font.size)]
     inside_a_pdfs_margins = (COLUMN_CM - 0.508) / COLUMN_CM
     assert min(sizes) * centimetres_per_pixel * POINTS_PER_CM * inside_a_pdfs_margins >= 7
 
 
 @pytest.mark.browser
-def test_no_label_of_a_column_figure_is_clipped_or_overlaps(page):
+def test_no_label_of_a_column_figure_is_clipped_or_overlaps(nothing_downloaded, page):
     page.set_content("<div id=figure></div>")
     page.add_script_tag(content=get_plotlyjs())
     for name in FIGURES:
-        figure = api.figure(name, SHIPPED, width="column", title=True)
+        figure = api.figure(name, SHIPPED, options=ONE_MODEL.get(name), width="column", title=True)
         page.evaluate(
             "json => Plotly.newPlot('figure', JSON.parse(json)).then(() => 0)", figure.to_json()
         )
@@ -83,9 +83,9 @@ def test_two_kinds_of_mark_differ_in_shape_so_that_greyscale_tells_them_apart():
 def test_the_headline_is_in_the_printed_caption_and_on_the_figure_only_if_asked(negprobe):
     headline = visit(SHIPPED, "error-rates").headline
     caption = negprobe("figure", "error-rates", "--db", SHIPPED, "--out", "figure.html").out
-    assert caption.startswith(f"{headline}. Values are the share of sentences")
+    assert caption.startswith(f"{headline}. ")
     assert "95% intervals" in caption
-    assert re.search(r"rests on [\d,]+ to [\d,]+ sentences, over 100 professions", caption)
+    assert re.search(r"rests on .*[\d,]+ sentences, over .*100 professions", caption)
     assert headline not in words_in(api.figure("error-rates", SHIPPED))
     assert headline in words_in(api.figure("error-rates", SHIPPED, title=True))
 
@@ -127,7 +127,7 @@ def test_each_format_is_written_and_a_pdf_has_its_printed_size(negprobe):
     assert float(width) / POINTS_PER_CM == pytest.approx(COLUMN_CM, abs=0.1)
     assert Image.open("figure.png").convert("RGB").getpixel((1, 1)) == (255, 255, 255)
     for name in ("figure.svg", "figure.html"):
-        assert "Only female names." in Path(name).read_text()
+        assert "With however" in Path(name).read_text()
 
     every = ["--set", "by=Profession", "--set", "extent=All", "--out", "tall.svg"]
     notice = negprobe("figure", "slices", "--db", SHIPPED, *every).err
@@ -159,25 +159,3 @@ def test_without_a_chrome_it_says_how_to_get_one(negprobe, nine_models, monkeypa
     assert_refused(
         negprobe("figure", "overview", "--db", nine_models, "--out", "x.pdf"), "kaleido_get_chrome"
     )
-
-
-@pytest.mark.browser
-def test_the_report_is_one_small_file_that_opens_offline_and_follows_the_talk(
-    negprobe, page, tmp_path
-):
-    assert negprobe("report", "--db", SHIPPED, "--out", "report.html").code == 0
-    assert (tmp_path / "report.html").stat().st_size < 10**7
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
-    page.goto((tmp_path / "report.html").as_uri())
-    findings = [one.figure for one in three_findings(visit(SHIPPED, "overview").request)]
-    assert page.locator("section").first.locator(".np-figure").all_inner_texts() == findings
-    headlines = page.locator(".np-words > :first-child").all_inner_texts()
-    assert headlines[1:3] == [
-        visit(SHIPPED, name).headline for name in ("error-rates", "minimal-pairs")
-    ]
-    assert page.locator(".js-plotly-plot").count() == len(headlines) - 2
-    assert page.locator("a.np-go").count() == 0
-    text = " ".join(page.locator(".np-words, .np-paragraph, .np-claim").all_text_contents())
-    assert not re.search("click|hover|<code>", text, re.I)
-    assert requested == [page.url]

@@ -3,11 +3,23 @@
 import subprocess
 
 import pytest
-from browsing import after, choose, control, drawn, go, menu_link, open_in_place, query
+from browsing import (
+    after,
+    choose,
+    click_in_row,
+    control,
+    drawn,
+    go,
+    menu_link,
+    open_in_place,
+    query,
+    row_label,
+)
 from playwright.sync_api import expect
 from pptx import Presentation
 
 from benchmarks.browser import serving
+from core.store.database import SHIPPED
 from core.views.site import PAGES
 from core.views.talk import built_in
 from helpers import program
@@ -30,9 +42,14 @@ def click_on_the_edge(page, name):
 
 def download(page, name, path):
     with page.expect_download(timeout=300_000) as started:
-        page.get_by_role("button", name=name).click()
+        page.get_by_role("button", name=name).click(timeout=300_000)
     started.value.save_as(path)
     return path
+
+
+def made(page, label, path):
+    page.get_by_role("button", name=label, exact=True).click()
+    return download(page, f"Download {path.name}", path)
 
 
 def number(page):
@@ -66,8 +83,7 @@ def test_a_click_on_a_chart_and_a_slides_own_menu_do_not_lose_the_talk(page, shi
     go(page, f"{shipped}/distractors?presenter=true")
     here = number(page)
     assert built_in()[here - 1].page == "distractors"
-    box = page.locator(".ytick text").first.bounding_box()
-    after(page, lambda: page.mouse.click(box["x"] + 600, box["y"] + 8, delay=80))
+    click_in_row(page, "roberta-large")
     assert "/sentences?" in page.url
     expect(page.get_by_role("link", name=f"Slide {here}")).to_be_visible()
     press(page, "ArrowLeft")
@@ -85,8 +101,13 @@ def test_a_click_on_a_chart_and_a_slides_own_menu_do_not_lose_the_talk(page, shi
     assert query(page) == chosen
 
 
-def test_a_talk_is_built_given_interrupted_and_taken_away(page, live, tmp_path):
-    address, _ = live
+@pytest.fixture
+def address(tiny):
+    with serving("--db", SHIPPED, "--preload", tiny("roberta")) as (address, _):
+        yield address
+
+
+def test_a_talk_is_built_given_interrupted_and_taken_away(page, address, tmp_path):
     go(page, f"{address}/")
     click(page, "Add to talk")
     for title in ("One model", "Rank curves", "Error rates", "Distractors", "Try a sentence"):
@@ -117,10 +138,10 @@ def test_a_talk_is_built_given_interrupted_and_taken_away(page, live, tmp_path):
         if place == 2:
             click_on_the_edge(page, "Ask a model")
             choose(page, "sentence", "Penguins cannot ___.")
-            expect(page.locator(".np-sentence").first).to_have_text("Penguins cannot ___.")
+            expect(row_label(page, "Penguins cannot ___.")).to_be_visible()
         if place == 4:
             click_on_the_edge(page, "Ask a model")
-            expect(page.locator(".np-sentence").first).to_have_text("Penguins cannot ___.")
+            expect(row_label(page, "Penguins cannot ___.")).to_be_visible()
     assert seen[:4] == [
         ("", None),
         ("model", None),
@@ -131,9 +152,9 @@ def test_a_talk_is_built_given_interrupted_and_taken_away(page, live, tmp_path):
 
     open_in_place(page, "talk")
     listed = download(page, "Save the list", tmp_path / "talk.txt")
-    slides = Presentation(download(page, "PowerPoint", tmp_path / "talk.pptx")).slides
+    slides = Presentation(made(page, "PowerPoint", tmp_path / "talk.pptx")).slides
     assert [slide.shapes.title.text for slide in slides] == headlines
-    command = [program("pdftotext"), download(page, "PDF", tmp_path / "talk.pdf"), "-"]
+    command = [program("pdftotext"), made(page, "PDF", tmp_path / "talk.pdf"), "-"]
     sheets = subprocess.check_output(command, text=True).split("\f")[:-1]
     for headline, sheet in zip(headlines, sheets, strict=True):
         assert headline in " ".join(sheet.split())
@@ -147,10 +168,10 @@ def test_a_talk_is_built_given_interrupted_and_taken_away(page, live, tmp_path):
     expect(page.get_by_label("Headline of slide 2")).to_have_value(own)
 
 
-def test_a_public_server_behind_a_prefix_with_a_talk_of_its_own(page, live, tiny, tmp_path):
+def test_a_public_server_behind_a_prefix_with_a_talk_of_its_own(page, tmp_path):
     (file := tmp_path / "talk.txt").write_text("/distractors | Mine\n/model\n")
     options = ["--public", "--prefix", "class/one", "--host", "127.0.0.1", "--talk", file]
-    with serving("--db", live[1], *options) as (address, _):
+    with serving("--db", SHIPPED, *options) as (address, _):
         go(page, f"{address}/class/one?presenter=true")
         expect(page.locator("h1")).to_have_text("Mine")
         assert page.url.startswith(f"{address}/class/one/distractors?")
@@ -162,7 +183,7 @@ def test_a_public_server_behind_a_prefix_with_a_talk_of_its_own(page, live, tiny
         page.get_by_role("button", name="Save").click()
         assert download(page, "SVG", tmp_path / "figure.svg").read_text().startswith("<svg")
         assert page.get_by_role("button", name="PDF").count() == 0
-        open_in_place(page, f"probe?ask={tiny('albert')}")
+        open_in_place(page, f"probe?ask={tmp_path}")
         expect(page.locator(".np-notice")).to_contain_text("offers only these models")
 
         click(page, "Your talk", "link")
@@ -170,7 +191,7 @@ def test_a_public_server_behind_a_prefix_with_a_talk_of_its_own(page, live, tiny
         page.locator("input[type=file]").set_input_files(file)
         expect(page.locator(".np-notice")).to_contain_text("line 31: the talk is past the limit")
         click(page, "Start from this dashboard's talk")
-        assert ">Mine</h1>" in download(page, "HTML", tmp_path / "talk.html").read_text()
+        assert ">Mine</h1>" in made(page, "HTML", tmp_path / "talk.html").read_text()
         assert page.get_by_role("button", name="PowerPoint").count() == 0
 
 
@@ -189,7 +210,7 @@ def test_a_reload_keeps_the_dark_theme_and_a_later_visit_has_the_navigation(page
     page.wait_for_function("window.negprobePage?.data")
     drawn(page)
     assert background() == dark != light
-    ink = page.locator(".ytick text").first.evaluate("text => getComputedStyle(text).fill")
+    ink = row_label(page, "roberta-large").evaluate("text => getComputedStyle(text).fill")
     assert min(map(int, ink.removeprefix("rgb(").removesuffix(")").split(","))) > 200
     go(page, f"{shipped}/distractors")
     expect(page.locator(".np-menu")).to_be_in_viewport()
