@@ -19,7 +19,7 @@ from core.store.database import reading
 
 from .harness import DTYPES, machine, sentences_per_second, small_plan, warm_up
 
-PROFESSIONS = {"bert-base-cased": 3, "roberta-large": 1}
+PROFESSIONS = {"bert-base-cased": 5, "roberta-large": 2}
 """Each makes 43 sentences. bfloat16 gets four times as many, which take about as long."""
 BATCH = 32
 
