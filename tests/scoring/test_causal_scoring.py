@@ -136,6 +136,19 @@ def test_a_model_that_a_tree_would_get_wrong_is_scored_plainly(tiny, trees, fami
     assert not trees
 
 
+def test_a_model_that_gives_logits_at_every_node_gets_no_tree(tiny, monkeypatch):
+    stock = transformers.Qwen3ForCausalLM.forward
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            transformers.Qwen3ForCausalLM,
+            "forward",
+            lambda model, logits_to_keep=0, **inputs: stock(model, **inputs),
+        )
+        model = transformers.AutoModelForCausalLM.from_pretrained(tiny("qwen3"))
+        assert tree.prepare(model, "cpu", False, range(300, 316)) == 0
+    assert tree.prepare(model, "cpu", False, range(300, 316)) > 0
+
+
 @pytest.mark.parametrize("family", ["gpt2", "qwen3"])
 def test_layers_that_fail_the_check_are_put_back(tiny, monkeypatch, family):
     forward = FastLinear.forward

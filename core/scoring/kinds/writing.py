@@ -49,11 +49,8 @@ class Writer:
     def readable(self, cloze: Cloze, word: str) -> Written | None:
         """As `write`, but None if the model cannot read the word or the sentence."""
         written = self.write(cloze, word)
-        length = len(written.before + written.word + written.after)
-        fits = length <= (self._vocabulary.max_tokens or length)
         is_known = not self._vocabulary.has_unknown(cloze.before + word + cloze.after)
-        has_context = written.before or not self._is_causal
-        return written if written.word and fits and is_known and has_context else None
+        return written if written.word and is_known and self._fits(written) else None
 
     def token_of(self, word: str, cloze: Cloze) -> int | None:
         """The one token that `word` is in this gap, if it is one."""
@@ -64,16 +61,7 @@ class Writer:
     def gap(self, cloze: Cloze) -> Written:
         """The tokens around a word that is not yet known. Too long a sentence is refused."""
         written = (self.write(cloze, word) for word in stand_ins(cloze))
-        return self._checked(cloze, next((w for w in written if w.is_snug), None))
-
-    def gaps(self, cloze: Cloze) -> list[Written]:
-        """As `gap`, but every way in which the word may make the text around it split."""
-        written = (self.write(cloze, word) for word in stand_ins(cloze))
-        ways = {(one.before, one.after): one for one in written if one.is_snug}
-        return [self._checked(cloze, one) for one in ways.values()] or [self.gap(cloze)]
-
-    def _checked(self, cloze: Cloze, snug: Written | None) -> Written:
-        gap = snug or self.write(cloze, _STAND_INS[0])
+        gap = next((one for one in written if one.is_snug), None) or self.write(cloze, "a")
         if self._is_causal and not (cloze.before.strip() and gap.before):
             raise NegprobeError(
                 "A causal model predicts a word from those before it, and here there are none. "
@@ -81,6 +69,17 @@ class Writer:
             )
         self._vocabulary.check_length(len(gap.before) + 1 + len(gap.after))
         return gap
+
+    def gaps(self, cloze: Cloze) -> list[Written]:
+        """As `gap`, but every way in which the word may make the text around it split."""
+        written = (self.write(cloze, word) for word in stand_ins(cloze))
+        ways = [self.gap(cloze), *(one for one in written if one.is_snug and self._fits(one))]
+        return list({(one.before, one.after): one for one in ways}.values())
+
+    def _fits(self, written: Written) -> bool:
+        length = len(written.before + written.word + written.after)
+        has_context = bool(written.before) or not self._is_causal
+        return has_context and length <= (self._vocabulary.max_tokens or length)
 
 
 def stand_ins(cloze: Cloze) -> list[str]:

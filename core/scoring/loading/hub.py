@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ...errors import ModelError
 from . import model_files
 from .model_files import ADAPTER_CONFIG, CONFIG, TOKENIZER_CONFIG
+from .weights import read_part
 
 TIMEOUT_SECONDS = 8
 _LOG_IN = "`hf auth login`"
@@ -50,7 +51,8 @@ def download(hub_id: str) -> Path:
     with _naming_the_cause(hub_id):
         names = _files(hub_id)
         if CONFIG in names:
-            model_files.check_not_quantised(hub_id, model_files.read_json(_fetch(hub_id, CONFIG)))
+            config = read_part(hub_id, model_files.read_json, _fetch(hub_id, CONFIG))
+            model_files.check_not_quantised(hub_id, config)
         if TOKENIZER_CONFIG not in names:
             with suppress(errors.EntryNotFoundError):  # asking makes the cache note its absence
                 _fetch(hub_id, TOKENIZER_CONFIG)

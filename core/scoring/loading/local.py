@@ -66,11 +66,12 @@ class LocalModel(Model):
         return self.weights.version(), self.settings
 
     def load(self, notify: Notify, sentences: int = 0) -> Scorer:
-        from .checkpoints import load_checkpoint
+        from .checkpoints import load_checkpoint, loading
 
         checkpoint = load_checkpoint(self.weights, self.settings.device, self.settings.precision)
         module = import_module(f"..kinds.{checkpoint.kind.name}", __package__)
-        return with_prompt(module.build(checkpoint), self.settings.prompt)
+        with loading(self.name):  # building runs the model, to check its fast path
+            return with_prompt(module.build(checkpoint), self.settings.prompt)
 
     def load_reference(self, notify: Notify) -> Reference:
         from ..reference import ReferenceModel

@@ -113,9 +113,9 @@ def _on_a_tree(tree: Tree, sentences: Sequence[Sequence[int]], detour: int) -> T
     The `detour` of blank nodes shows up a model, such as GPT-Neo, whose attention window counts
     a token's place in the whole tree and not in its own sentence.
     """
-    ends, _ = tree.grow([(ROOT, sentence[:-1]) for sentence in sentences])
+    ends, _ = tree.grow([(ROOT, sentence[:-2]) for sentence in sentences])
     tree.pad(detour)
     trunk = len(tree)
     tree.grow([(end, sentence[:1]) for end, sentence in zip(ends, sentences, strict=True)])
     tree.prune(trunk)
-    return tree.grow([(end, s[-1:]) for end, s in zip(ends, sentences, strict=True)])[1]
+    return tree.grow([(end, s[-2:]) for end, s in zip(ends, sentences, strict=True)])[1]
