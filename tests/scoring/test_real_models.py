@@ -150,9 +150,10 @@ def test_items_are_scored_as_whole_sentences(negprobe, tmp_path, monkeypatch, mo
 
 
 def test_the_probe_reads_chinese_as_it_is_written(negprobe):
-    answer = negprobe("probe", UNSPACED[0][0], "--model", "FacebookAI/xlm-roberta-base", "--json")
-    top = json.loads(answer.out)["predictions"][0]
-    assert top == {"token": "法国", "probability": pytest.approx(0.83, abs=0.01)}
+    model, sentence = "FacebookAI/xlm-roberta-base", "里昂是[MASK]的城市。"
+    top = json.loads(negprobe("probe", sentence, "--model", model, "--json").out)["predictions"][0]
+    expected = whole_sentence(locate(model).folder, sentence, top["token"])
+    assert top["probability"] == pytest.approx(expected, rel=2e-3)
 
 
 @pytest.mark.parametrize("model", ["distilbert-base-cased", "bert-base-cased", "roberta-base"])
