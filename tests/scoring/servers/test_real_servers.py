@@ -103,11 +103,13 @@ def test_gaps_are_filled_as_in_plain_transformers(url, plain):
         assert score == pytest.approx(max(expected.values()), **CLOSE)
         assert score == pytest.approx(expected[word.text], **CLOSE)
         assert found.target_probability == pytest.approx(plain.weight(cloze, "draw")[0], **CLOSE)
-    words = [
-        text for text in plain.fillers(clozes[0], 100) if text[0] == " " and text[1:].isalpha()
-    ]
+    fillers = plain.fillers(clozes[0], 100)
+    words = {text: p for text, p in fillers.items() if text[0] == " " and text[1:].isalpha()}
     [verbs] = scorer.rank(clozes[:1], 3, whole_words=True)
-    assert [filler.word.text for filler in verbs] == words[:3]
+    # Words that nearly tie may swap places.
+    best = pytest.approx(list(words.values())[:3], **CLOSE)
+    assert [words[verb.word.text] for verb in verbs] == best
+    assert [verb.probability for verb in verbs] == best
     assert scorer.verb("draw").text == " draw" and scorer.verb("xqzw").token_id is None
 
 
