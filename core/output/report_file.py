@@ -63,8 +63,8 @@ def of_a_talk(
             raise slide.refusal(opened.fault)
         if view.downloadable:
             raise slide.refusal(
-                f"{listed(list(view.downloadable.values()))} must be on this machine to answer this "
-                "sentence. `negprobe probe` downloads a model, and a talk does not."
+                f"{listed(list(view.downloadable.values()))} must be on this machine to answer "
+                "this sentence. `negprobe probe` downloads a model, and a talk does not."
             )
         shown.append((opened.request, replace(view, headline=slide.headline or view.headline)))
     return _content(results, shown, [], ending)
