@@ -2,12 +2,13 @@
 
 import shutil
 import threading
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import TypeVar, cast
 
 import duckdb
@@ -60,7 +61,10 @@ def literal(text: object) -> str:
 
 def connect() -> Connection:
     # Attaching from memory always sees the file as it is now; connecting by path may not.
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    overflow = Path(gettempdir(), f"negprobe-{uuid.uuid4().hex}")  # made only if it is needed
+    connection = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "temp_directory": str(overflow)}
+    )
     connection.execute("SET enable_progress_bar = false")
     return connection
 

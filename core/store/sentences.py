@@ -25,6 +25,7 @@ _OUTCOMES: dict[OutcomeFilter | None, str] = {
     "unusable": "is_unusable",
 }
 ROWS_PER_BATCH = 20_000
+_MEGABYTES_PER_THREAD = 128
 
 
 @dataclass(frozen=True)
@@ -277,6 +278,9 @@ def stream(
     source = _source(members)
     condition, values = search.condition()
     with selected(path, selection, members) as connection:
+        # A larger sort goes through the disk, so memory does not grow with the rows.
+        [(threads,)] = connection.execute("SELECT current_setting('threads')").fetchall()
+        connection.execute(f"SET memory_limit = '{_MEGABYTES_PER_THREAD * (threads + 1)}MB'")
         reader = connection.sql(
             f"""
             SELECT {source.exported}
@@ -289,6 +293,7 @@ def stream(
         # An empty batch still names the columns.
         yield next(reader, pyarrow.RecordBatch.from_pylist([], reader.schema))
         yield from reader
+        connection.execute("RESET memory_limit")
 
 
 def stored_answer(path: Path, model: str, sentence: str) -> StoredAnswer | None:
