@@ -24,9 +24,9 @@ writer.FOLD_EVERY_SECONDS, writer._MAX_SHARE_OF_TIME_FOLDING = float(fold_every)
 owner, name = target.rsplit(".", 1)
 owner, calls = eval(owner), 0
 original = getattr(owner, name)
-def pausing(*arguments):
+def pausing(*arguments, **keywords):
     global calls
-    result = original(*arguments)
+    result = original(*arguments, **keywords)
     calls += 1
     if calls == int(nth):
         pathlib.Path(flag).touch()
@@ -100,6 +100,7 @@ def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick
 
 INTERRUPTED_QUERY = """
 import signal, core.cli, core.store.writer as writer
+writer.FOLD_EVERY_SECONDS = 1e9
 import_results = writer.import_results
 def interrupted(connection, *_):
     writer.import_results = import_results
@@ -135,7 +136,8 @@ def test_a_kill_while_migrating_leaves_one_whole_file(
 ):
     db = released(tmp_path, 1).rename(tmp_path / "r.duckdb")
     before = view(db)
-    process = paused_run((moment, 1, 0))
+    # The first migration is that of the copy that is only read.
+    process = paused_run((moment, 1 + moment.endswith("migrate"), 0))
     process.kill()
     process.wait()
     for expected in (version, FORMAT_VERSION):
