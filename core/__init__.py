@@ -1,3 +1,3 @@
 """The negprobe engine: study -> engine -> scoring -> store -> analysis -> views."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

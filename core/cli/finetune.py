@@ -1,5 +1,6 @@
 """negprobe finetune"""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -44,5 +45,6 @@ def finetune(
     )
     print(
         f"Trained on {recipe['training_sentences']:,} negated sentences. Held-out loss went from "
-        f"{recipe['loss_before']:.3f} to {recipe['loss_after']:.3f}. Next: negprobe run {out}"
+        f"{recipe['loss_before']:.3f} to {recipe['loss_after']:.3f}. "
+        f"Next: negprobe run {shlex.quote(str(out))}"
     )

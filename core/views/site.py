@@ -6,6 +6,7 @@ from types import ModuleType
 
 from ..analysis.results import Results
 from ..errors import NegprobeError
+from ..store.versions import latest
 from ..study.items import BUILT_IN_SETS
 from ..text import listed
 from .controls import Control, Query
@@ -94,8 +95,8 @@ def page_named(name: str) -> str:
 
 
 def own_item_sets(results: Results) -> list[str]:
-    """The user's own. There are none if the file cannot be read, which the page itself says."""
+    """The latest versions of the user's own. A file that cannot be read has none."""
     try:
-        return [name for name in results.contents.item_sets if name not in BUILT_IN_SETS]
+        return [name for name in latest(results.contents.item_sets) if name not in BUILT_IN_SETS]
     except NegprobeError:
         return []

@@ -71,9 +71,7 @@ def test_a_table_declares_any_number_of_twins_even_after_its_run(negprobe, tiny)
     assert "scored 0 new" in run(True).out
     negprobe("merge", "r.duckdb", "--db", "merged.duckdb")
     assert list(twins(negprobe, "merged.duckdb")["pair"]) == [f"no{n}" for n in range(15)]
-    assert (
-        len(visit("merged.duckdb", "minimal-pairs", topic="Kinds of negation").rows) == 15
-    )
+    assert len(visit("merged.duckdb", "minimal-pairs", topic="Kinds of negation").rows) == 15
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from ...analysis import paper, scorecard, wording
 from ...analysis.scorecard import Scorecard, Test
 from ...analysis.series import Series, by_condition, of_items
 from ...errors import NegprobeError
+from ...store.versions import latest
 from ...study.suite import BUILT_IN_SUITES
 from ...text import counted, listed
 from ..controls import Control
@@ -169,8 +170,8 @@ def _comparison(request: Request, card: Scorecard | None, profile: Profile) -> t
 def _other_tests(request: Request) -> dict[str, list[Series]]:
     """Item sets, minimal pairs, and the suites that the first view does not show."""
     results, contents = request.results, request.results.contents
-    groups = {"Item sets": [of_items(name, name) for name in contents.item_sets]}
-    run = dict.fromkeys(row["suite"] for row in results.coverage())
+    groups = {"Item sets": [of_items(name, name) for name in latest(contents.item_sets)]}
+    run = set(latest(row["suite"] for row in results.coverage()))
     if paper.MATCHED in run:
         pairs = results.pairs(paper.MATCHED).items()
         groups["Minimal pairs"] = [
@@ -178,7 +179,7 @@ def _other_tests(request: Request) -> dict[str, list[Series]]:
             for pair, gap in pairs
             for side, label in zip(gap.sides[::-1], (pair.label, pair.twin_label), strict=True)
         ]
-    for suite in run.keys() - {*BUILT_IN_SUITES, request.suite}:
+    for suite in run - {*BUILT_IN_SUITES, request.suite}:
         each = by_condition((suite,), contents.templates)
         named = [replace(one, label=f"{suite}: {one.label}") for one in each]
         groups |= _by_expectation(named, f"Your suite {suite}")
