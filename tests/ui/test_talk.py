@@ -164,7 +164,7 @@ def test_a_talk_is_built_given_interrupted_and_taken_away(page, address, tmp_pat
     page.locator("input[type=file]").set_input_files(wrong)
     expect(page.locator(".np-notice")).to_contain_text("wrong.txt, line 2: name cannot be 'nope'")
     expect(page.locator("h1")).to_have_text("Your talk has 4 slides")
-    page.locator("input[type=file]").set_input_files(listed)
+    after(page, lambda: page.locator("input[type=file]").set_input_files(listed))
     expect(page.get_by_label("Headline of slide 2")).to_have_value(own)
 
 
