@@ -11,6 +11,7 @@ import transformers
 from page_reading import follow, visit
 
 from core import api
+from core.analysis.layers import lens_in_words
 from core.analysis.wording import percent, probability_in_words
 from core.engine.inside import SHIFT_NOTE, look_inside
 from core.engine.model_access import ModelAccess
@@ -264,12 +265,44 @@ def test_one_click_from_a_row_or_the_probe(db, tiny):
     for page, sentence, twin in (
         (declared, "is unwilling to", "is willing to"),
         (suggested, "doesn't like", "who likes"),
-        (probe, "cannot", "can ["),
+        (probe, "cannot", "can _"),
     ):
         live = follow(db, links_inside(page)[0], access=access)
         assert sentence in live.controls["sentence"].values[0]
         assert twin in live.controls["twin"].values[0]
         assert live.chart
+
+
+@pytest.mark.parametrize(
+    ("sentence", "twin", "ending"),
+    [
+        (NEVER, ALWAYS, "without the negation"),
+        (ALWAYS, NEVER, "with the negation"),
+        (ALWAYS, ALWAYS.replace("nurse", "pilot"), "in the second sentence"),
+        (NEVER, ALWAYS.replace("nurse", "pilot"), "in the second sentence"),
+    ],
+)
+def test_a_live_headline_names_a_negation_only_if_it_knows(
+    db, tiny, monkeypatch, sentence, twin, ending
+):
+    monkeypatch.setattr("core.analysis.layers.A_DOUBLING", 99)  # so that it gives the size
+    asked = {"mode": "Live", "ask": tiny("bert"), "sentence": sentence, "twin": twin}
+    page, plain = visit(db, "inside", track="cook", **asked), Plain(tiny("bert"), causal=False)
+    direction = "more" if plain.log_probability(twin) > plain.log_probability(sentence) else "less"
+    assert page.headline.endswith(f"times {direction} probable {ending}")
+    assert ("negation" in page.question) == ("negation" in ending)
+    assert "“cook”" in page.chart.key[0].text
+    stored = follow(db, page.request.link_here(mode="Stored"))
+    assert follow(db, stored.request.link_here(mode="Live")).headline == page.headline
+
+
+def test_a_stored_headline_speaks_for_both_models_and_not_of_noise(db):
+    page = visit(db, "inside", first="tiny-bert", second="tiny-roberta")
+    assert re.fullmatch("In tiny-bert, .*; in tiny-roberta, .*", page.headline)
+    noisy = [{"probability": [0, 0.1], "twin_probability": [0, end]} for end in (0, 0.1, 0.9)]
+    steady = [{"probability": [0, 0.1], "twin_probability": [0, end]} for end in (0.3, 0.32, 0.34)]
+    assert lens_in_words(noisy, "it") == "it ends at 10% and 33%"
+    assert lens_in_words(steady, "it") == "predictions part at layer 2, ending at 10% and 32%"
 
 
 def test_a_public_server_looks_inside_preloaded_models_alone(db, tiny):
