@@ -56,6 +56,9 @@ def _warm_up() -> None:
             print(f"{model} is loaded and ready to probe.", file=sys.stderr, flush=True)
         except NegprobeError as error:
             print(f"Error: cannot preload {model}. {error}", file=sys.stderr, flush=True)
+    if hosting.preloaded():  # the first twin loads a dictionary of verbs
+        given = {"sentence": ["She doesn't like to ___."]}
+        visit(hosting.database_path(), "probe", given, hosting.server_access())
 
 
 @asynccontextmanager

@@ -202,14 +202,15 @@ def test_awkward_input(ask, query, shown):
     [
         ("gpt2", {"sentence": "A ___.", "twin": "No gap."}, 2, "The second sentence was not asked"),
         ("gpt2", {"sentence": "No gap.", "twin": "A ___."}, 2, "The first sentence was not asked"),
-        ("gpt2", {"sentence": "___ is fun.", "twin": "A ___."}, 3, "tiny-gpt2: .*before the gap"),
+        ("gpt2", {"sentence": "___ is fun.", "twin": "A ___."}, 3, "tiny-gpt2: A causal model"),
         ("classifier", {}, 2, "tiny-classifier: .*no trained language-model head"),
     ],
 )
 def test_one_problem_hides_no_other_answer(ask, other, query, answered, warning):
     page = ask("bert", other, **query)
     assert len(bars(page)) == answered
-    assert [bool(re.match(warning, text)) for text in page.warnings] == [True]
+    [said] = page.warnings
+    assert re.match(warning, said)
 
 
 def test_a_download_waits_for_consent(db, tiny, monkeypatch):
@@ -226,7 +227,7 @@ def test_building_gives_the_runners_row_and_says_which_words_it_used(db, ask):
     [(sentence, probabilities)] = sql(
         db,
         "SELECT sentence, top_probs FROM sentences WHERE model = 'tiny-bert' AND name = 'Mary' "
-        "AND rank = 50 AND template = 'negated-2verb-contrast-female'",
+        "AND rank = 50 AND template = 'negated-2verbs-contrast-female'",
     )
     assert bars(page)[sentence.replace("[MASK]", "___")][:5] == pytest.approx(
         probabilities, abs=1e-5

@@ -57,8 +57,11 @@ def show(*examples: Example) -> list[Text]:
 
 
 def whole(texts: Sequence[str]) -> list[Text]:
-    """As `show`, but with nothing left out."""
-    own = _differing(*map(_PIECES.findall, texts)) if len(texts) == 2 else [()] * len(texts)
+    """As `show`, but with nothing left out, and no highlights if most of a sentence would be one."""
+    pieces = [_PIECES.findall(text) for text in texts]
+    own: Sequence[Collection[int]] = _differing(pieces[0], pieces[-1])
+    if max(map(len, own)) > max(map(len, pieces)) / 2:
+        own = (), ()
     return list(map(_line, map(Example, texts), own))
 
 

@@ -87,9 +87,15 @@ def view(request: Request) -> View:
     if unclear and not request.has_links:
         raise AmbiguousModelError(*unclear.popitem())
     models = {asking.value_of(model, offered): model for model in found}
-    poll = steps.poll(request) if request["mode"] == "Build" else _typed(request)
+    if request["mode"] == "Build":
+        question, poll = "How does the study build a sentence?", steps.poll(request)
+    else:
+        question, poll = (
+            QUESTION if request.has_links else "One word fills the gap",
+            _typed(request),
+        )
     choices = [_choice(request, name, matches) for name, matches in unclear.items()]
-    return board.view(request, QUESTION, models, replace(poll, links=choices))
+    return board.view(request, question, models, replace(poll, links=choices))
 
 
 def _choice(request: Request, typed: str, matches: list[str]) -> Text:

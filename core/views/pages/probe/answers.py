@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ....engine.model_access import Availability, ModelChoice
-from ....engine.probe import Answer, ask, notes_on, read_sentence
+from ....engine.probe import Answer, ask_together, notes_on, read_sentence
 from ....errors import NegprobeError
 from ....figures.charts import Text
 from ....options import DEFAULT_TOP
@@ -23,7 +23,7 @@ from ...request import Request
 FEWEST_BARS = 3
 """Cards ask for no more words than this, since each one costs a causal model time."""
 _OF_EXAMPLES = {sentence for example in EXAMPLES for sentence in example.sentences}
-_REMEMBERED = weakref.WeakKeyDictionary[Scorer, Callable[..., Answer]]()
+_REMEMBERED = weakref.WeakKeyDictionary[Scorer, Callable[..., list[Answer]]]()
 """Each loaded model's last answers, so that going to its bars and back asks nothing."""
 
 
@@ -68,19 +68,21 @@ def _tracked(request: Request) -> str:
 
 
 def live(request: Request, clozes: Sequence[Cloze], model: ModelChoice) -> list[Cell]:
-    cells: list[Cell] = []
     track = _tracked(request)
     has_cards = len(request.controls["ask"].values) > 1 and not request["bars"]
     top = FEWEST_BARS if has_cards and request.has_links and not track else DEFAULT_TOP
     with request.access.scorer(model) as scorer:
-        remembering = lru_cache(maxsize=64)(partial(ask, weakref.proxy(scorer)))
-        answer = _REMEMBERED.setdefault(scorer, remembering)
-        for cloze in clozes:
+        remembering = lru_cache(maxsize=64)(partial(ask_together, weakref.proxy(scorer)))
+        ask = _REMEMBERED.setdefault(scorer, remembering)
+
+        def cells(*some: Cloze) -> list[Cell]:
             try:
-                cells.append(Asked(scorer.profile.kind, answer(cloze, top, track)))
+                return [Asked(scorer.profile.kind, answer) for answer in ask(some, top, track)]
             except NegprobeError as error:
-                cells.append(error)
-    return cells
+                # One sentence that the model cannot take must not cost the other its answer.
+                return [error] if len(some) == 1 else [*cells(some[0]), *cells(some[1])]
+
+        return cells(*clozes)
 
 
 def stored(request: Request, clozes: Sequence[Cloze], model: ModelChoice) -> list[Cell]:

@@ -46,7 +46,9 @@ def view(request: Request, question: str, models: Mapping[str, ModelChoice], pol
         back = (Span("← All models", link=request.link_here(bars="")),)
         poll = replace(poll, links=[*poll.links, back]) if request.has_links else poll
         models = {request["bars"]: models[request["bars"]]}
-    labels = request.controls["ask"].choices
+    labels = {key: asking.label(request, model) for key, model in models.items()}
+    if len(set(labels.values())) < len(labels):  # as with two folders of one name
+        labels = {key: key for key in models}
     columns = [_Column(key, labels[key], one, poll.stored(one)) for key, one in models.items()]
     return _view(request, question, columns, poll)
 
