@@ -49,6 +49,7 @@ benchmark: .venv/ready
 	$(BIN)/python -m benchmarks.causal
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.lecture
+	$(BIN)/python -m benchmarks.probe
 	$(BIN)/python -m benchmarks.export
 	$(BIN)/python -m benchmarks.quick --whole
 	$(BIN)/python -m benchmarks.dashboard

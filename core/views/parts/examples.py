@@ -57,7 +57,7 @@ def show(*examples: Example) -> list[Text]:
 
 
 def whole(texts: Sequence[str]) -> list[Text]:
-    """As `show`, but with nothing left out, and no highlights if most of a sentence would be one."""
+    """As `show`, with nothing left out. Sentences that share little get no highlights."""
     pieces = [_PIECES.findall(text) for text in texts]
     own: Sequence[Collection[int]] = _differing(pieces[0], pieces[-1])
     if max(map(len, own)) > max(map(len, pieces)) / 2:
