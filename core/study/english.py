@@ -3,9 +3,11 @@
 The libraries behind it are slow to import, so each is loaded when it is first needed.
 """
 
+import gzip
 import re
 import unicodedata
 from functools import cache, lru_cache
+from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..text import MASK, Cloze
@@ -65,10 +67,17 @@ def _inflect_engine() -> "inflect.engine":
     return engine
 
 
-@lru_cache(maxsize=10_000)
 def is_verb(word: str) -> bool:
     """Whether the word is in lower case, and is some form of an English verb."""
-    return word.islower() and bool(_lemmas(word, "VERB"))
+    return word in _verb_forms()
+
+
+@cache
+def _verb_forms() -> frozenset[str]:
+    """From lemminflect's table. Its own loader would hold the first page up for a second."""
+    table = (files("lemminflect") / "resources" / "lemma_lu.csv.gz").read_bytes()
+    forms = re.findall(r"^([^,\n]+),verb,", gzip.decompress(table).decode(), re.MULTILINE)
+    return frozenset(filter(str.islower, forms))
 
 
 def is_infinitive(word: str) -> bool:
