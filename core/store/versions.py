@@ -55,9 +55,10 @@ def take_latest(
         earlier = _free_name(name, stored)
         _copy_version(connection, kind, before, earlier)
         for table in kind.results:
-            connection.execute(
-                f"DELETE FROM {table} WHERE {kind.id} IN (FROM unnest(?))", [[*gone]]
-            )
+            # A layer view also rests on its template's twin, which may be what changed.
+            stale = kind.ids(before, name) if table == "layer_views" else gone
+            query = f"DELETE FROM {table} WHERE {kind.id} IN (FROM unnest(?))"
+            connection.execute(query, [[*stale]])
         notify(f"{name} has changed. Its earlier version, with its results, is now {earlier}.")
     connection.execute(f"DELETE FROM {kind.table} WHERE {kind.name} = ?", [name])
     insert_rows(connection, kind.table, with_stored_labels(rows, before))

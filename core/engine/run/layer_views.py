@@ -24,6 +24,9 @@ def store_layer_views(context: RunContext, has_scored: bool) -> None:
         for c in cases
     ]
     stored = progress.layer_view_keys(recorder.path, recorder.model["model_id"]) if cases else set()
+    if stored and recorder.changes_a_suite():
+        recorder.finish()  # which drops the views of the suite's earlier version
+        stored = progress.layer_view_keys(recorder.path, recorder.model["model_id"])
     missing = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
     is_due = (has_scored or len(missing) < len(cases)) and inside.is_cheap(
         plan, len(cases), model.layers

@@ -80,6 +80,9 @@ class Recorder:
         setups = [self._setup] if self._setup else []
         self._writer.append({"models": [self.model], "setups": setups, **rows})
 
+    def changes_a_suite(self) -> bool:
+        return any(progress.differs(self.path, SUITES, own) for own in self._suites.values())
+
     def finish(self) -> None:
         """Fold, and store what changed although it gave nothing to score, such as new labels."""
         self._writer.fold()
