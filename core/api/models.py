@@ -145,7 +145,7 @@ def _prompt(file: File | None) -> Prompt | None:
 
 @given.checked
 def probe(
-    sentence: Texts,
+    sentence: str | Texts,
     model: Model,
     top: int = DEFAULT_TOP,
     *,
