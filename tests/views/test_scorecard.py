@@ -47,10 +47,10 @@ def test_the_headline_names_the_best_model_and_where_it_fails_most():
     page, expected = visit(SHIPPED, "overview"), errors()
     best = min(page.models, key=lambda model: sum(test[model] for test in expected.values()))
     worst = max(test[best] for test in expected.values())
-    assert page.headline.startswith(f"{best} errs least, yet is {percent(worst)} wrong")
+    assert f"{best} errs least, yet is {percent(worst)} wrong" in page.headline
     scores = accuracies(SHIPPED, "item_set = 'either-or'")
     winner = max(scores, key=scores.get)
-    assert f"{winner} does best, at {percent(scores[winner])} right" in plain(page.notes[0])
+    assert f"{winner} does best, at {percent(scores[winner])} right" in plain(page.notes[-1])
 
 
 def test_the_scorecard_counts_answers_whatever_measure_was_chosen():
@@ -72,6 +72,18 @@ def test_always_repeating_and_never_repeating_both_score_half_and_tie(rows):
     page = visit(rows, "overview", model=["gpt2", "roberta-base"])
     assert page.plotted == [pytest.approx({"gpt2": 0.5, "roberta-base": 0.5})]
     assert page.headline == "Too close to call: the models are 50% wrong overall"
+
+
+def test_a_sample_that_ties_is_set_aside_in_so_many_words(rows):
+    for model in ("gpt2", "roberta-base"):
+        set_repeated(rows, True, f"model = '{model}' AND expects = 'repeat'")
+        set_repeated(rows, False, f"model = '{model}' AND expects = 'avoid'")
+    set_repeated(rows, True, "model = 'gpt2' AND family = 'unrelated' AND profession = 'a nurse'")
+    assert visit(rows, "overview").headline.startswith("roberta-base and gpt2 tie for best")
+    edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND sector <> 'Health'"))
+    page = visit(rows, "overview")
+    assert page.headline.startswith("Of full runs, roberta-base errs least")
+    assert "1 sampled model may do as well." in page.notes
 
 
 def test_a_model_that_lacks_a_test_has_no_overall_error_and_comes_last(rows):

@@ -79,5 +79,4 @@ def best(leaders: Sequence[str], values: Mapping[str, float], unit: str) -> str:
         return f"{TOO_CLOSE}: the models are {shown}"
     if len(leaders) == 1:
         return f"{leaders[0]} does best, at {shown}"
-    who = listed(leaders) if len(leaders) <= MOST_NAMED else f"{len(leaders)} models"
-    return f"{who} tie for best, at {shown}"
+    return f"{listed(leaders, MOST_NAMED)} tie for best, at {shown}"

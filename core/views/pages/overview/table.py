@@ -14,7 +14,7 @@ from ....errors import NegprobeError
 from ....figures.charts import Axis, Column, Key, Mark, Row, RowChart, Span, Text, Tone
 from ....study.catalogue import KNOWN_MODELS
 from ....study.items import EITHER_OR
-from ....text import listed
+from ....text import counted, listed
 from ...parts import examples, headlines, markup, models, reading
 from ...parts.comparison import Comparison, Side, mark_of
 from ...request import Request
@@ -62,13 +62,14 @@ def view(request: Request, card: Scorecard) -> View:
     )
     explanation = [definition, *([] if request.suite else _ON_THE_STUDY)]
     parts = {test.name: Part(f"“{test.name}”", [test.series]) for test in card.tests}
+    headline, aside = _answer(request, card, [model for model in shown if model in card.overall])
     return View(
         "overview",
         QUESTION,
-        _headline(request, card, [model for model in shown if model in card.overall]),
-        _example(request, card, shown),
+        headline,
+        [] if request.is_slide else _example(request, card, shown),
         chart,
-        notes=[*_either_or(request), *models.notes(request, shown, every)],
+        notes=[*models.notes(request, shown, every), *aside, *_either_or(request)],
         reading=reading.paragraphs(request, series, drawn, explanation, defines=False),
         folds={"The numbers": _numbers(request, card, shown)},
         numbers=pd.DataFrame(every).assign(measure="wrong"),
@@ -82,19 +83,26 @@ def _rows_of(card: Scorecard, model: str) -> list[EstimateRow]:
     return [row for row in rows if row]
 
 
-def _headline(request: Request, card: Scorecard, ranked: Sequence[str]) -> str:
+def _answer(request: Request, card: Scorecard, ranked: Sequence[str]) -> tuple[str, list[str]]:
+    """The headline, and a note on any sampled models that it leaves aside."""
     if not ranked:
-        return "No model has taken every test yet"
-    best = card.best(ranked)
+        return "No model has taken every test yet", []
+    best, opening, notes = card.best(ranked), "", []
+    # A sample's interval is so wide that it ties with much, which would hide a clear lead.
+    whole = [model for model in ranked if not card.overall[model]["is_sample"]]
+    if len(best) > 1 and len(whole) > 1 and card.best(whole) == best[:1]:
+        notes = [f"{counted(len(set(best) - set(whole)), 'sampled model')} may do as well."]
+        best, opening = best[:1], "Of full runs, "
     values = {request.label(model): card.overall[model]["value"] for model in ranked}
+    overall = opening + headlines.best(list(map(request.label, best)), values, "wrong overall")
     if len(best) > 1 or len(card.tests) == 1:
-        return headlines.best(list(map(request.label, best)), values, "wrong overall")
+        return overall, notes
     [model] = best
     worst = max(card.tests, key=lambda test: card.cells[model, test]["value"])
     failing = f"{wording.percent(card.cells[model, worst]['value'])} wrong {worst.where}"
     if len(ranked) == 1:
-        return f"{headlines.best(list(values), values, 'wrong overall')}, and {failing}"
-    return f"{request.label(model)} errs least, yet is {failing}"
+        return f"{overall}, and {failing}", notes
+    return f"{opening}{request.label(model)} errs least, yet is {failing}", notes
 
 
 def _example(request: Request, card: Scorecard, shown: Sequence[str]) -> list[Text]:
@@ -102,8 +110,7 @@ def _example(request: Request, card: Scorecard, shown: Sequence[str]) -> list[Te
     if not ranked:
         return []
     rows = the_test.answers(request, card, [ranked[-1], ranked[0]])
-    sentence = examples.show(examples.from_row(rows[0]))
-    return sentence if request.is_slide else [*sentence, the_test.in_a_line(request, rows)]
+    return [*examples.show(examples.from_row(rows[0])), the_test.in_a_line(request, rows)]
 
 
 def _row(request: Request, card: Scorecard, model: str) -> Row:
@@ -142,6 +149,6 @@ def _numbers(request: Request, card: Scorecard, shown: Sequence[str]) -> Markup:
         ]
 
     header = ["Model", "Parameters", "Overall", *(test.name for test in card.tests)]
-    counted = listed([f"“{test.name}”" for test in card.tests])
-    legend = f"Percent wrong on {counted}, with 95% intervals."
+    names = listed([f"“{test.name}”" for test in card.tests])
+    legend = f"Percent wrong on {names}, with 95% intervals."
     return markup.join(markup.block("paragraph", legend), markup.table(header, map(cells, shown)))
