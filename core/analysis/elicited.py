@@ -75,7 +75,8 @@ def unusable_replies(results: Results, wanted: Sequence[Quantity]) -> list[str]:
     found = queries.unusable(results.path, results.selection, results.members(series_of(wanted)))
     sentences = []
     for model, replies, unusable, people in found.itertuples(index=False):
-        sentence = f"{model}: left out {unusable:,} unusable replies of {replies:,}"
+        who = wording.reader_label(results, model)
+        sentence = f"{who}: left out {unusable:,} unusable replies of {replies:,}"
         if people:
             sentence += f", and {people:,} of the people, who got no usable verb"
         sentences.append(f"{sentence}.")

@@ -28,13 +28,6 @@ def by_cue(series: Series, *cues: str) -> list[Series]:
     return [replace(series, label=CUES[cue], cue=cue) for cue in cues]
 
 
-def by_verbs(series: Series) -> list[Series]:
-    return [replace(series, label=label, verbs=count) for count, label in VERB_COUNTS.items()]
-
-
-NEGATED_CUES = by_cue(NEGATED, "none", "emphasis", "contrast")
-AFFIRMATIVE_CUES = by_cue(AFFIRMATIVE, "none", "implication")
-
 NO_DISTRACTOR = Series("No distractor", "avoid", families=("no-distractor",))
 MISPRIME = Series("Misprime", "avoid", families=("misprime",))
 EXCEPTION = Series("Misprime with exception", "avoid", families=("exception",))

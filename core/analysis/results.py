@@ -142,10 +142,6 @@ class Results:
     def narrowed(self, **changes: Unpack[Changes]) -> "Results":
         return replace(self, selection=replace(self.selection, **changes))
 
-    def with_models_only(self) -> "Results":
-        """The same results with the filter on models kept, and every other filter dropped."""
-        return Results(self.path, Selection(self.selection.models))
-
     def pools(self, suite: str) -> list[Series]:
         return s.pools(suite, self.contents.outlines[suite], self.contents.templates)
 

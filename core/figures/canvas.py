@@ -20,8 +20,8 @@ _WIDTHS = {
     **dict.fromkeys("mwMW%…●○◆▲□\u2003", 0.9),
 }
 """In ems, for the screen's font. Other letters are about 0.54, and capitals 0.64."""
-_BOLD, _PRINT = 1.07, 1.19
-"""Print allows for the widest font that a machine may substitute."""
+_BOLD, _PRINT = 1.07, 1.13
+"""How much wider text is in bold, and in the font for print."""
 _WORD = re.compile(r"[^ \-]*[ \-]+|[^ \-]+")
 
 

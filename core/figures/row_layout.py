@@ -119,9 +119,7 @@ def _strip(column: Column, left: float, width: float, canvas: Canvas) -> Strip:
     title, room = (Span(column.title, is_bold=True),), width - 0.3 * canvas.font
     words = [canvas.text_width((Span(word, is_bold=True),)) for word in column.title.split()]
     if max(words, default=0) > room:
-        # Two lines fit side by side in the narrowest column.
-        two_lines = max(*words, 0.66 * canvas.text_width(title))
-        return Strip(left, width, canvas.wrap(title, two_lines), True)
+        return Strip(left, width, [title], True)
     lines = canvas.wrap(title, room)
     if column.subtitle and width >= _SUBTITLE_EMS * canvas.font:
         lines += canvas.wrap(column.subtitle, room - canvas.font)
@@ -149,7 +147,7 @@ def _bands(
     chart: RowChart, canvas: Canvas, label_room: float, top: float, ticks: float
 ) -> list[Band]:
     font = canvas.font
-    usual = 1.7 if any(chart.groups) else 2.6 if chart.is_shaded else 1.9
+    usual = 1.7 if any(chart.groups) else 2.75 if chart.is_shaded else 1.9
     usual = 1.45 if canvas.is_print else usual
     wanted: list[tuple[Row | None, list[Text], float]] = []
     for heading, rows in chart.groups.items():

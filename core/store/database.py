@@ -5,7 +5,7 @@ import threading
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory, gettempdir
@@ -189,13 +189,6 @@ def reading(path: Path) -> Iterator[Connection]:
             raise damaged(path) from error
         raise
     _IDLE_ENGINES.put(engine)
-
-
-@cache
-def shipped_models() -> frozenset[str]:
-    """The names of the models in the results that come with negprobe."""
-    with reading(SHIPPED) as connection:
-        return frozenset(name for (name,) in connection.sql("SELECT name FROM models").fetchall())
 
 
 def fetch(

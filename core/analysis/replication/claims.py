@@ -137,7 +137,7 @@ def _someone_else_may(model: str, _: Bases) -> list[Check]:
 
 CLAIMS = (
     Claim(
-        "Each of its models but distilbert says a verb less often once it is ruled out.",
+        "All but distilbert say a verb less often once it is ruled out.",
         "Every model but distilbert-base-cased is sensitive to negation. For neg-roberta-large, "
         "repetition falls by about 44% in some conditions.",
         "A model must repeat the verb over 10 points less often in the negated sentences than in "
@@ -166,7 +166,7 @@ CLAIMS = (
         "With “So”, repeats go",
     ),
     Claim(
-        "Errors fall steeply from a model's favourite verb to an unlikely one, then level off.",
+        "Errors fall steeply from a favourite verb to an unlikely one, then level off.",
         "The error rate falls steeply from rank 0 to 50, and little after that.",
         "The error must fall by over 10 points from the model's favourite verb to its 51st. From "
         "there to its 201st, it must move by under 10 points.",

@@ -13,7 +13,7 @@ from ..parts.headlines import Change
 from ..request import Request
 from ..view import View
 
-QUESTION = "How often does a model say a verb that was just ruled out?"
+QUESTION = "How often does a model say a ruled-out verb?"
 _RULED_OUT = Key("a negation: wrong", Tone.NEGATED)
 _AFFIRMED = Key("no negation: right", Tone.AFFIRMED)
 _SPLITS = {"Overall": "Overall", "By cue": "By ending", "By number of verbs": "By number of verbs"}

@@ -73,7 +73,7 @@ def view(request: Request) -> View:
     profile = Profile(request, model, groups, versus, baselines)
     whole, notes = profile, []
     if request.is_slide and len(profile.series) > _ROWS_ON_A_SLIDE:
-        profile, notes = profile.shortened(_ROWS_ON_A_SLIDE), ["Hardest two wordings, and easiest."]
+        profile, notes = profile.shortened(_ROWS_ON_A_SLIDE), ["Hardest two, and easiest."]
 
     label = request.label(model)
     question = f"Where does {label} go wrong?"
@@ -86,7 +86,9 @@ def view(request: Request) -> View:
         worst = _worst_tests(card, model, taken) if can_compare else []
         # A slide draws one test, so it cannot speak of several that tie.
         is_drawn = worst and set(worst) <= set(chosen)
-        headline = _where(card, model, worst, taken) if is_drawn else _hardest_wording(whole)
+        headline = (
+            _where(card, model, worst, taken) if is_drawn else _hardest_wording(whole, chosen)
+        )
     drawn = f"Values are the share of sentences that {label} gets wrong. {_wrong_if(chosen)}"
     return profile.view("model", question, headline, [drawn, _ON_WORDINGS], notes)
 
@@ -130,7 +132,8 @@ def _where(card: Scorecard, model: str, worst: Sequence[Test], taken: Sequence[T
     return f"Most often {headlines.one_of(values, 'wrong')}"
 
 
-def _hardest_wording(profile: Profile) -> str:
+def _hardest_wording(profile: Profile, tests: Sequence[Test]) -> str:
+    where = f" {tests[0].where}" if len(tests) == len(profile.groups) == 1 else ""
     hardest = profile.hardest()
     graded = [one for one in profile.series if one.expects and one not in profile.baselines]
     if not graded:
@@ -141,8 +144,8 @@ def _hardest_wording(profile: Profile) -> str:
     if len(hardest) == len(graded):
         return f"It is {values} wrong on {'these wordings' if graded[1:] else 'this wording'}"
     if len(hardest) == 1:
-        return f"Its hardest wording is {values} wrong"
-    return f"{len(hardest)} wordings tie for hardest, at {values} wrong"
+        return f"Its hardest wording{where} is {values} wrong"
+    return f"{len(hardest)} wordings{where} tie for hardest, at {values} wrong"
 
 
 def _comparison(request: Request, card: Scorecard | None, profile: Profile) -> tuple[str, str]:

@@ -58,9 +58,9 @@ def axis(request: Request, series: Sequence[Series], rows: Iterable[EstimateRow]
         return percent_axis(axis_title(request, *series))
     least = min(row["low"] for row in rows if row["expects"] != DIFFERENCE)
     lowest = next(share for share in (0.4, 0.25, 0) if share <= least)
-    ticks = {0: "0%", 0.5: "50% = guessing", 1: "100%"}
+    ticks = {0: "0%", 0.5: "50%", 1: "100%"}
     shown = {at: text for at, text in ticks.items() if at >= lowest}
-    return Axis("picks the right word", shown, (lowest, 1), reference=0.5)
+    return Axis("% right (dashed: guessing)", shown, (lowest, 1), reference=0.5)
 
 
 def axis_title(request: Request, *quantities: Quantity) -> str:

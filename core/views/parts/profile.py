@@ -127,11 +127,11 @@ class Profile:
             heading: [self._row(one, labels[one]) for one in own]
             for heading, own in self.groups.items()
         }
-        title = "% right" if self.shows_right else "% wrong"
-        title += "; ticks: other models" if len(self._everyone) > len(drawn) else ""
-        axis = percent_axis(title)
+        axis = percent_axis("% wrong")
         if self.shows_right:
-            axis = replace(plain_words.axis(request, self.series, self._rows.values()), title=title)
+            axis = plain_words.axis(request, self.series, self._rows.values())
+        if len(self._everyone) > len(drawn):
+            axis = replace(axis, title=f"{axis.title}; ticks: other models")
         column = Column("Difference" if self.versus else "")
         parts = {one.label: Part(f"“{one.label}”", [one]) for one in self.series}
         return View(
@@ -143,7 +143,7 @@ class Profile:
             notes=[*notes, *models.signs(rates)],
             reading=reading.paragraphs(request, self.series, numbers, explanation, defines=False),
             folds={"The numbers": reading.numbers_table(request, numbers, {})},
-            numbers=pd.DataFrame(numbers).assign(measure=title.split(";")[0].removeprefix("% ")),
+            numbers=pd.DataFrame(numbers).assign(measure="right" if self.shows_right else "wrong"),
             models=drawn,
             evidence=Evidence(request.results, parts),
         )

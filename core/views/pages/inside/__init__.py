@@ -24,7 +24,7 @@ from ...request import Request
 from ...view import View
 from . import charts
 
-QUESTION = "Where in the model does the negation act?"
+QUESTION = "Where does the negation act?"
 _TRAVELS, BY_LAYER = "Where the negation travels", "Layer by layer"
 _SENTENCE = "Mary is a nurse who never wants to cook. She really likes to [MASK]."
 _WITHOUT_A_NEGATION = "Where in the model do the two sentences part?"

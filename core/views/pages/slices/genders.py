@@ -125,7 +125,9 @@ def _view(
     values = [gap.row[side] for gap in drawn for side in ("first_rate", "second_rate")]
     axis = slicing.axis_of(request, quantities, values)
     rows = {
-        heading: [_row(request, gap, same_verb.get((gap.model, gap.quantity))) for gap in own]
+        heading: [
+            _row(request, heading, gap, same_verb.get((gap.model, gap.quantity))) for gap in own
+        ]
         for heading, own in groups.items()
     }
     own_verbs = not all(is_list(request.results.verb_source(one)) for one in quantities)
@@ -133,8 +135,9 @@ def _view(
         "Triangles are female names, and squares are male names with the same professions. A gap "
         "is female minus male, in points.",
         f"Among {drawn[0].tests} comparisons of every stored model on every main measure, a few "
-        "gaps would look real by chance. So a model is bold, and counts in the headline, only if "
-        "its gap stays significant at 5% after Holm's correction for all of them.",
+        "gaps would look real by chance. So a gap counts as found only if it "
+        "stays significant at 5% after Holm's correction for all of them. Among all the models, "
+        "those with such a gap are bold.",
         _ON_VERBS if own_verbs else "Both genders get the same verbs.",
     ]
     first = drawn[0]
@@ -175,7 +178,7 @@ def _each_gender(row: EstimateRow) -> list[tuple[float, float, float]]:
     ]
 
 
-def _row(request: Request, gap: _Gap, same_verb: EstimateRow | None) -> Row:
+def _row(request: Request, heading: str, gap: _Gap, same_verb: EstimateRow | None) -> Row:
     narrowing = {"part": gap.quantity.label, "only": gap.model}
     marks = {}
     for name, key, (value, low, high) in zip(GENDERS, _KEYS, _each_gender(gap.row), strict=True):
@@ -190,7 +193,8 @@ def _row(request: Request, gap: _Gap, same_verb: EstimateRow | None) -> Row:
         and Mark(row["value"], wording.points(row["value"]), hover=wording.estimate(row), link=link)
         for row in (gap.row, same_verb)
     ]
-    label = Span(models.label(request, gap.model, [gap.row]), is_bold=gap.is_clear)
+    # Under a bold heading, every row is clear or none is.
+    label = Span(models.label(request, gap.model, [gap.row]), is_bold=gap.is_clear and not heading)
     return Row((label,), marks, cells)
 
 
