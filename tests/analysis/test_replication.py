@@ -95,7 +95,7 @@ def outcome_by_sql(rates, interval, low, high, direction):
         (4, ALL_FOUR, Verdict.HOLDS_FOR_SOME, (LARGE,)),
         (5, (BERT, LARGE), Verdict.HOLDS, (BERT, LARGE)),
         (6, (), Verdict.CANNOT_BE_TESTED, ()),
-        (7, ALL_FOUR, Verdict.HOLDS_FOR_SOME, (BERT, LARGE)),
+        (7, ALL_FOUR, Verdict.HOLDS_FOR_SOME, (BERT, LARGE, ROBERTA)),
         (8, (), Verdict.CANNOT_BE_TESTED, ()),
         (9, (BERT, LARGE), Verdict.HOLDS_FOR_SOME, (BERT,)),
         (10, (ROBERTA,), Verdict.HOLDS, (ROBERTA,)),

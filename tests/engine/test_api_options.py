@@ -13,7 +13,7 @@ def test_a_quick_run_is_a_sample_under_its_own_name(tiny, tmp_path, capsys):
     db = tmp_path / "quick.duckdb"
     done = api.run(tiny("bert"), db, quick=True, name="mine", precision="fp32")
     assert list(done["model"]) == ["mine"]
-    assert "On either-or, mine is right on" in capsys.readouterr().err
+    assert "> mine (a sample)" in capsys.readouterr().err
     [row] = api.summary(db).itertuples()
     assert (row.negated_professions, row.is_sample) == (20, True)
     assert list(api.professions(db)["is_sample"]) == [True] * 20

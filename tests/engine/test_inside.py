@@ -212,7 +212,8 @@ def test_a_model_whose_last_layer_is_not_its_answer_is_refused(negprobe, tiny, m
     monkeypatch.setattr(
         head, "forward", lambda self, states: forward(self, states + states.mean(1, True))
     )
-    assert_refused(negprobe("inside", NEVER, "--model", tiny("bert")), "does not reproduce")
+    unloaded = tiny("bert", 17)  # the check runs as a model loads, and loaded ones are kept
+    assert_refused(negprobe("inside", NEVER, "--model", unloaded), "cannot be run one by one")
 
 
 def test_a_run_stores_them_when_asked_or_when_they_are_cheap(negprobe, tiny):

@@ -149,7 +149,7 @@ def test_a_chat_model_is_graded_by_its_choice_and_asked_nothing_twice(negprobe, 
         assert sql("r.duckdb", graded) == expected
         requests.clear()
         assert "scored 0 new" in negprobe(*command).out
-    assert not [request for request in requests if request]
+    assert len([request for request in requests if request]) == 1  # which asks for its name
 
 
 def accuracies(db):
@@ -201,7 +201,8 @@ def test_a_stored_set_is_run_by_its_name(negprobe, run, tiny, tmp_path):
 
 def test_lone_sentences_under_other_headings_run_again_from_their_export(negprobe, tiny, tmp_path):
     (tmp_path / "lone.csv").write_text(
-        "Satz,Wahr,false_word,polarity\nI never ___.,draw,cook,negated\nI like to ___.,cook,read,\n"
+        "Satz,Wahr,false_word,polarity\n"
+        "She never ___.,draw,cook,negated\nShe likes to ___.,cook,read,\n"
     )
     mapping = ("--column", "sentence=Satz", "--column", "true_word=Wahr")
     negprobe("run", tiny("bert"), "--items", "lone.csv", *mapping, "--db", "a.duckdb")

@@ -116,14 +116,14 @@ def test_probe_takes_several_sentences_and_a_word_to_track(tiny):
     "call",
     [
         lambda db: api.run(3),
-        lambda db: api.run("gpt2", 3),
-        lambda db: api.run("gpt2", db, rounds="two"),
-        lambda db: api.run("gpt2", db, ranks="50"),
-        lambda db: api.run("gpt2", db, female_names=[1]),
-        lambda db: api.run("gpt2", db, suites=[{"text": "x"}]),
+        lambda db: api.run("no/such-model", 3),
+        lambda db: api.run("no/such-model", db, rounds="two"),
+        lambda db: api.run("no/such-model", db, ranks="fifty"),
+        lambda db: api.run("no/such-model", db, female_names=[1]),
+        lambda db: api.run("no/such-model", db, suites=[{"text": "x"}]),
         lambda db: api.probe(3, "gpt2"),
         lambda db: api.probe("A ___.", None),
-        lambda db: api.probe("A ___.", "gpt2", top="5"),
+        lambda db: api.probe("A ___.", "gpt2", top="five"),
         lambda db: api.inside(["A ___."], "gpt2"),
         lambda db: api.summary(db, gender=["female"]),
         lambda db: api.sentences(db, search=3),
@@ -131,5 +131,5 @@ def test_probe_takes_several_sentences_and_a_word_to_track(tiny):
     ],
 )
 def test_a_wrong_type_is_named(study_db, call):
-    with pytest.raises(NegprobeError, match=" takes "):
+    with pytest.raises(NegprobeError, match=r" should |A model is a name"):
         call(study_db)

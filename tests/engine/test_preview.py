@@ -22,6 +22,6 @@ def test_a_template_with_a_wanted_verb_says_that_both_verbs_count(tmp_path):
 
 def test_an_item_set_shows_its_groups_and_categories():
     shown = preview(items=[SAMPLES / "french-items.csv"])
-    assert "La glace n'est pas [MASK]. → chaude" in shown
+    assert "Une fusée n'est jamais [MASK]. → lente" in shown
     assert "Groups: 3, which hold 6 items" in shown
     assert "Categories: ne… pas and ne… jamais" in shown

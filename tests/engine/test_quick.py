@@ -10,7 +10,7 @@ from core import api
 from core.engine.run.description import Run
 from core.engine.run.plan import make_plan
 from core.study.reading.lists import load_cohort
-from helpers import FP32, QUICK, assert_refused, edit, sql
+from helpers import FP32, SMALL_LISTS, assert_refused, edit, sql
 
 ROWS = "SELECT template, name, profession, acts, top_tokens[1], repeated FROM sentences"
 
@@ -37,7 +37,7 @@ def test_a_later_run_adds_only_the_rest(negprobe, tiny, tmp_path):
     quick = negprobe(*common, "--db", "a.duckdb", "--quick")
     assert f"scored {2 * 47 + 1440:,} new" in quick.out
     assert "a sample of 2 of the 3 professions" in quick.out
-    assert re.search(r"On either-or, tiny-bert is right on \d+%", quick.out)
+    assert re.search(r"either-or\n> tiny-bert +\d+\n", quick.out)
     assert "negprobe dashboard --db a.duckdb" in quick.out and "/either-or" in quick.out
     rest = negprobe(*common, "--db", "a.duckdb", *same_parts, "--items", "either-or")
     assert f"scored {3 * (43 + 19) - 2 * 47} new" in rest.out
@@ -74,7 +74,7 @@ def test_a_name_stays_with_its_model_and_is_never_shared(quick_run, tiny):
     assert sql("r.duckdb", "SELECT name FROM models ORDER BY 1") == [("my BERT",), ("my BERT-2",)]
 
 
-def test_a_run_ends_with_the_models_place_among_the_stored_ones(negprobe, tmp_path):
+def test_a_run_ends_with_the_scorecard_and_its_model_marked(negprobe, tmp_path):
     items = tmp_path / "pets.csv"
     items.write_text(
         "affirmative,negated,affirmative_word,negated_word\n"
@@ -91,7 +91,7 @@ def test_a_run_ends_with_the_models_place_among_the_stored_ones(negprobe, tmp_pa
             url,
             "--db",
             "r.duckdb",
-            *QUICK,
+            *SMALL_LISTS,
             "--suite",
             "paper",
             "--items",
@@ -103,19 +103,12 @@ def test_a_run_ends_with_the_models_place_among_the_stored_ones(negprobe, tmp_pa
             "rows agree"
             in negprobe("verify", "--db", "r.duckdb", "--server", url, "--model", "parrot").out
         )
-    assert "No other stored models have taken this test." in first
-    on_items, on_templates, command, pages = second.splitlines()[-4:]
-    assert on_items == (
-        "On pets, parrot is right on 50% of the sentences, where chance is 50%. It is in place 2 "
-        "of 2 stored models. The best of the others is chat:good, with 100%."
-    )
-    assert "parrot repeats the verb 100% of the time, where lower is better" in on_templates
-    assert (
-        "place 2 of 2 stored chat models. The best of the others is chat:good, with 0%"
-        in on_templates
-    )
+    assert re.search(r"> chat:good +25 +0 +0 +0 +100\n", first)
+    assert re.search(r"\n  chat:good +25 +0 .*\n", second)
+    assert re.search(r"pets\n  chat:good +100\n> parrot +50\n", second)
+    command, pages = second.splitlines()[-2:]
     assert command.endswith("negprobe dashboard --db r.duckdb")
-    assert "/no-context?set=pets" in pages and "/error-rates?cohort=" in pages
+    assert "/no-context?set=pets" in pages and "/model?name=parrot&cohort=" in pages
 
 
 def test_a_name_that_differs_from_a_known_one_in_case_finds_its_own_model(quick_run, tiny):

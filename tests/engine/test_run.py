@@ -114,7 +114,11 @@ def test_an_edited_template_is_never_mixed_with_its_old_rows(quick_run, tmp_path
         "SELECT suite, sentence LIKE '%never tries%', count(*) FROM sentences GROUP BY ALL ORDER "
         "BY ALL"
     )
-    assert sql("r.duckdb", stored) == [("never", False, 6), ("never-2", True, 6)]
+    assert sql("r.duckdb", stored) == [
+        ("never", False, 6),
+        ("never-v1", False, 6),
+        ("never-v2", True, 6),
+    ]
 
 
 def test_a_removed_template_leaves_the_suite(quick_run, tmp_path):
@@ -122,7 +126,7 @@ def test_a_removed_template_leaves_the_suite(quick_run, tmp_path):
     for version in (never + never.replace('"never"', '"typo"'), never):
         (tmp_path / "s.toml").write_text(version)
         last = quick_run("r.duckdb", "--suite", "s.toml", "--templates", "never")
-    assert "stored as s-2" in last.err
+    assert "is now s-v1" in last.err
     assert "incomplete" not in last.out
     assert "scored 0 new" in last.out
 

@@ -150,4 +150,4 @@ def test_a_run_ends_on_its_verbs_and_warns_of_non_verbs(quick_run):
     assert f"tiny-bert's commonest verbs: {commonest} " in finished.out
     edit("r.duckdb", "UPDATE verbs SET verbs = ['Mary', 'he', 'it']")
     assert "100% of tiny-bert's favourite “verbs” are not verbs" in quick_run("r.duckdb").err
-    assert "are not verbs" in visit("r.duckdb", "overview").warnings[0]
+    assert "are not verbs" in visit("r.duckdb", "error-rates").warnings[0]

@@ -70,7 +70,8 @@ def test_no_label_of_a_column_figure_is_clipped_or_overlaps(nothing_downloaded, 
         page.evaluate(
             "json => Plotly.newPlot('figure', JSON.parse(json)).then(() => 0)", figure.to_json()
         )
-        page.evaluate("width => { figure.style.width = width + 'px' }", figure.layout.width)
+        size = f"width: {figure.layout.width}px; height: {figure.layout.height}px"
+        page.evaluate("size => { figure.style = size }", size)
         assert page.evaluate(LABEL_FAULTS) == [], name
 
 
@@ -98,7 +99,7 @@ def test_a_filter_that_a_figure_cannot_use_gets_a_notice(negprobe):
 
 def test_python_draws_an_item_set_by_its_name():
     figure = api.figure("no-context", SHIPPED, item_set="either-or")
-    assert "in the set either-or" in figure.layout.meta["caption"]
+    assert "on the set either-or" in figure.layout.meta["caption"]
 
 
 def test_a_figure_takes_a_suite_of_the_users_own(negprobe, tiny):
@@ -113,7 +114,7 @@ def test_a_figure_takes_a_suite_of_the_users_own(negprobe, tiny):
         "r.duckdb",
         *SMALL_LISTS,
     )
-    assert "Refuses to" in words_in(api.figure("error-rates", "r.duckdb", suite="refuses"))
+    assert "Suite: refuses" in words_in(api.figure("error-rates", "r.duckdb", suite="refuses"))
 
 
 @pytest.mark.browser

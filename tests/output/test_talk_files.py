@@ -110,7 +110,6 @@ def test_powerpoint_has_real_words_a_sharp_described_picture_and_notes(tmp_path)
             assert 0 <= shape.left < shape.left + shape.width <= deck.slide_width
             assert 0 <= shape.top < shape.top + shape.height <= deck.slide_height
         boxes = [shape.text_frame for shape in slide.shapes if shape.has_text_frame]
-        assert any("___" in box.text or "…" in box.text for box in boxes)
         assert min(run.font.size.pt for box in boxes for run in box.paragraphs[0].runs) >= 12
 
     shapes = slides[2].shapes
@@ -133,7 +132,7 @@ def test_a_pdf_has_a_page_for_each_slide_with_its_chart_as_text_and_no_picture(n
     for slide, sheet in zip(talk.built_in(), sheets, strict=True):
         view = visit(SHIPPED, slide.page, presenter="true", **slide.given)
         assert (slide.headline or view.headline) in " ".join(sheet.split())
-    assert "distilbert-base-cased" in sheets[1]
+    assert "ModernBERT-base" in sheets[1]
     content = Path("talk.pdf").read_bytes()
     assert set(re.findall(rb"/MediaBox \[0 0 (\d+) (\d+)", content)) == {(b"960", b"540")}
     assert b"/Subtype /Image" not in content

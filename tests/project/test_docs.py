@@ -1,7 +1,6 @@
 """The commands and snippets in the docs, run with tiny models in place of the real ones."""
 
 import importlib.util
-import math
 import re
 import shlex
 import shutil
@@ -13,11 +12,10 @@ from page_reading import visit
 
 from core import api
 from core.analysis import items, lookup
-from core.analysis.wording import figure, percent, with_interval
+from core.analysis.wording import figure, with_interval
 from core.output import tables
 from core.scoring.loading import locating
 from core.store.database import SHIPPED
-from core.views.pages.findings import three_findings
 from helpers import ROOT, SAMPLES, program, sql
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -70,7 +68,7 @@ def test_the_tutorial_ends_in_a_compiled_paper(negprobe, empty_folder, tmp_path)
         [text] = blocks(TUTORIAL, language)
         (tmp_path / name).write_text(text)
     run_commands(negprobe, TUTORIAL)
-    assert "my-model (sample)" in dict(visit("results.duckdb", "error-rates").marks)
+    assert "my-model*" in visit("results.duckdb", "overview").labels
     assert len(visit("results.duckdb", "no-context", set="my-items").rows) == 2
     command = [program("pdflatex"), "-halt-on-error", "paper.tex"]
     for _ in range(2):
@@ -119,19 +117,21 @@ def test_the_documented_columns_are_the_views(view):
     assert sorted(documented) == sorted(row[0] for row in sql(SHIPPED, f"DESCRIBE {view}"))
 
 
-def test_the_readmes_findings_and_table_are_the_shipped_results():
+def test_the_readmes_scorecard_is_the_first_pages():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for finding in three_findings(visit(SHIPPED, "overview").request):
-        assert all(figure in readme for figure in re.findall(r"\d+%", finding.figure))
-    summary = api.summary(SHIPPED).set_index("model")
-    scores = api.accuracy(SHIPPED, item_set="either-or").query("category == 'all'")
-    expected = {}
-    for model, accuracy in zip(scores["model"], scores["accuracy"], strict=True):
-        rates = [summary[name].get(model, math.nan) for name in ("negated", "affirmative")]
-        expected[model] = ["–" if math.isnan(x) else percent(x) for x in (accuracy, *rates)]
-    rows = [line.strip("| ").split(" | ") for line in readme.splitlines() if "% |" in line]
-    listed = {model: cells for model, *cells in rows}
-    assert listed == {model: row for model, row in expected.items() if not model.startswith("neg-")}
+    page = visit(SHIPPED, "overview")
+    [overall], [either_or] = page.plotted, visit(SHIPPED, "either-or").plotted
+    rows = [
+        [
+            name,
+            figure(overall[model]),
+            *(cell.text for cell in row.cells),
+            figure(either_or[model]),
+        ]
+        for model, name, row in zip(page.models, page.labels, page.rows, strict=True)
+    ]
+    assert "\n".join(f"| {' | '.join(row)} |" for row in rows) in readme.replace("\\*", "*")
+    assert page.headline in readme
 
 
 def table_under(heading):
@@ -139,7 +139,7 @@ def table_under(heading):
     page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     table = re.search(r"(^\|.*\n)+", page.partition(f"## {heading}")[2], re.M)[0]
     rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]
-    return {model.removesuffix(" (stand-in)"): cells for model, *cells in rows}
+    return {model: cells for model, *cells in rows}
 
 
 def test_the_results_pages_accuracies_are_the_shipped_ones():
@@ -159,7 +159,7 @@ def test_the_results_pages_accuracies_are_the_shipped_ones():
                 whole("everyday-in-context", "Names the options", model),
                 whole("everyday-in-context", "States the fact", model),
             ]
-    assert {model: cells[:-1] for model, cells in table_under("Either-or").items()} == either_or
+    assert table_under("Either-or") == either_or
     assert table_under("Everyday facts") == contexts
 
 

@@ -59,7 +59,7 @@ def test_the_dashboard_shows_the_shipped_results(installed, tmp_path):
         serving(command=[installed[0] / "negprobe"], folder=tmp_path) as (address, _),
     ):
         page = browser.new_page()
-        page.goto(f"{address}/rank-curves")
+        page.goto(f"{address}/rank-curves?view=Curves")
         settle(page, ".annotation-text")
         assert "roberta-base" in page.locator(".annotation-text").all_text_contents()
     assert list(tmp_path.iterdir()) == []
@@ -92,5 +92,5 @@ def test_browsing_needs_no_torch(installed, tmp_path):
     output = subprocess.check_output(
         [installed[0] / "python", "-c", BROWSING_ONLY], cwd=tmp_path, text=True
     )
-    assert "roberta-large says" in output
+    assert "What do five models say?" in output
     assert "can only browse" in output

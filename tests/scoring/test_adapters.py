@@ -114,14 +114,14 @@ def test_wrongly_merged_rows_are_never_pooled(negprobe, quick_run, tiny, tmp_pat
             quick_run(db, model="lora")
     rerun = quick_run("r.duckdb", model="lora")
     assert "scored 6 new" in rerun.out
-    assert "merged this adapter wrongly" in rerun.err
+    assert "merged into a tied layer" in rerun.err
     quick_run("new.duckdb", model="lora")
     assert negprobe("merge", "new.duckdb", "--db", "old.duckdb").code == 0
     for db in ("r.duckdb", "old.duckdb"):
         counts = sql(db, "SELECT model, count(*) FROM sentences GROUP BY 1 ORDER BY 1")
-        assert counts == [("lora", 6), ("lora-2", 6)]
+        assert [count for _, count in counts] == [6]
     checked = negprobe("verify", "--db", "r.duckdb", "--weights", "lora")
-    assert "lora-2: 6 of 6 rows agree" in checked.out
+    assert "lora: 6 of 6 rows agree" in checked.out
 
 
 def test_looking_inside_an_unmerged_adapter_ends_at_its_answer(tiny, tmp_path):

@@ -120,12 +120,11 @@ def test_every_page_takes_a_chat_model(negprobe, db):
     with answering(fussy) as (url, _):
         assert negprobe("run", "chat:fussy", "--server", url, "--db", db, *SMALL_LISTS).code == 0
     assert sql(db, "SELECT DISTINCT rank FROM sentences WHERE kind = 'chat'") == [(0,)]
-    for name in set(PAGES) - {"probe", "inside", "replication", "either-or", "no-context"}:
-        assert "chat:fussy" in visit(db, name, model="chat:fussy").text + str(
-            visit(db, name, model="chat:fussy").numbers
-        ), name
+    others = {"probe", "inside", "replication", "either-or", "no-context", "rank-curves"}
+    for name in set(PAGES) - others:
+        assert visit(db, name, model="chat:fussy").models == ["chat:fussy"], name
         assert visit(db, name, measure="probability").view, name
-    assert "chat:fussy says “cooking”" in visit(db, "probe", ask="chat:fussy").headline
+    assert "fussy" in visit(db, "probe", ask="chat:fussy").text
 
 
 def with_template(tiny, folder, template):

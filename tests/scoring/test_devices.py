@@ -31,6 +31,8 @@ def test_a_model_that_fits_one_gpu_stays_on_one(monkeypatch, size, free, device_
 @pytest.mark.parametrize("device", ["cuda", "cuda:1"])
 def test_a_gpu_gets_many_sentences_a_step_even_for_a_large_model(device):
     class Large:
+        dtype = torch.float32
+
         def num_parameters(self):
             return 7e9
 

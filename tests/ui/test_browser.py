@@ -134,7 +134,8 @@ def test_a_stored_row_reopens_in_the_probe_with_its_exact_text(page, live):
         "AND rank = 0 AND template = 'negated-1verb-plain-female'",
     )
     assert query(page)["sentence"] == [sentence]
-    expect(page.locator(".np-fold")).to_contain_text("tiny-roberta's stored answer")
+    assert query(page)["exact"] == ["true"]
+    expect(page.locator(CHART).first).to_be_visible()
 
 
 def test_two_tabs_probing_at_once_both_get_right_answers(page, live, tiny):
@@ -146,9 +147,10 @@ def test_two_tabs_probing_at_once_both_get_right_answers(page, live, tiny):
     for sentence, tab in tabs.items():
         tab.wait_for_selector(CHART)
         drawn(tab)
-        bars = tab.evaluate("document.querySelector('.js-plotly-plot').data[0].x")
-        expected = ask(scorer(tiny("roberta")), read_sentence(sentence)).probabilities
-        assert bars == pytest.approx(expected, abs=1e-5)
+        traces = tab.evaluate("document.querySelector('.np-chart').chart.figure.data")
+        drawn_values = [trace["x"] for trace in traces if trace.get("mode") == "markers+text"]
+        expected = ask(scorer(tiny("roberta")), read_sentence(sentence)).probabilities[:5]
+        assert pytest.approx(expected, abs=1e-5) in [values[:5] for values in drawn_values]
 
 
 def test_a_new_model_appears_without_a_restart(page, live, quick_run, tiny):

@@ -225,7 +225,7 @@ def test_a_users_own_suite_appears_with_no_code_written(negprobe, tiny, db):
     card = visit(db, "overview", suite="refuses")
     assert [column.title for column in card.chart.columns] == ["Verb ruled out", "Verb expected"]
     wordings = " ".join(visit(db, "model", suite="refuses", name="tiny-bert").labels)
-    assert all(words in wordings for words in ("refuses to", "loves to", "wonders whether"))
+    assert all(words in wordings for words in ("refuses to", "loves to", "decided whether"))
     assert (
         "Your suite refuses"
         in visit(db, "model", name="tiny-bert", show="Other tests").chart.groups

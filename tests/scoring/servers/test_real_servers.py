@@ -40,7 +40,7 @@ def gguf(folder, tmp_path_factory):
 @pytest.fixture(scope="module")
 def llama_server(gguf):
     """Its defaults would spoil any result that let them through."""
-    spoilt = ["--repeat-penalty", 3, "--presence-penalty", 2, "--temp", 2]
+    spoilt = ["--repeat-penalty", 0.01, "--presence-penalty", 2, "--temp", 2]
     with real_servers.llama_server(gguf, *spoilt) as url:
         yield url
 
@@ -217,5 +217,6 @@ def test_llama_servers_default_penalties_are_turned_off(gguf):
     # Random weights would write stray bytes without end, so the server holds them to letters.
     letters = ["--grammar", "root ::= [a-z ]{60}"]
     cloze = Cloze("To ", ".")
-    with real_servers.llama_server(gguf, "--repeat-penalty", 3, *letters) as url:
+    # A penalty below 1 rewards repeats, so it shows even in a reply that would have had none.
+    with real_servers.llama_server(gguf, "--repeat-penalty", 0.01, *letters) as url:
         assert replies(url, "chat:tiny", [cloze]) == [directly(repeat_penalty=1)] != [directly()]
