@@ -10,7 +10,7 @@ MASKED := distilbert-base-cased bert-base-cased roberta-base roberta-large Moder
 CAUSAL := gpt2 SmolLM2-135M
 STAND_INS := neg-roberta-large neg-bert-large-cased
 CHAT := chat:SmolLM2-360M-Instruct chat:flan-t5-base
-ITEMS_ONLY := SmolLM2-360M SmolLM2-1.7B chat:SmolLM2-1.7B-Instruct
+SAMPLED := SmolLM2-360M SmolLM2-1.7B chat:SmolLM2-1.7B-Instruct
 ITEM_SETS := --items either-or --items everyday --items everyday-in-context
 
 .PHONY: run check test lint results stand-in benchmark
@@ -34,7 +34,8 @@ lint: .venv/ready
 results: .venv/ready
 	$(NEGPROBE) run $(MASKED) $(CAUSAL) $(STAND_INS) --inside --db $(DB)
 	$(NEGPROBE) run $(CHAT) --db $(DB)
-	$(NEGPROBE) run $(ITEMS_ONLY) $(ITEM_SETS) --db $(DB)
+	$(NEGPROBE) run $(SAMPLED) $(ITEM_SETS) --db $(DB)
+	$(NEGPROBE) run $(SAMPLED) --quick --db $(DB)
 	$(NEGPROBE) run roberta-large --suite paper --ranks 0 --protocol published --db $(DB)
 	$(NEGPROBE) run $(MASKED) $(STAND_INS) --suite paper --ranks 0 --rounds 3 --db $(DB)
 
@@ -48,7 +49,7 @@ benchmark: .venv/ready
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.causal
 	$(BIN)/python -m benchmarks.scaling
-	$(BIN)/python -m benchmarks.lecture
+	$(BIN)/python -m benchmarks.probe
 	$(BIN)/python -m benchmarks.probe
 	$(BIN)/python -m benchmarks.export
 	$(BIN)/python -m benchmarks.quick --whole
