@@ -108,15 +108,15 @@ def test_nor_with_one_model_or_forty(page, nine_models, tmp_path):
         """,
     )
     views = [
-        f"{name}?{models}"
-        for name in ("./", "error-rates", "model")
+        f"{name}{models}"
+        for name in ("./?slide=2&", "error-rates?", "model?")
         for models in ("all=true", "model=gpt2")
     ]
     with serving("--db", db) as (server, _):
         for screen in ((1366, 768, False), (1920, 1080, True)):
             for view in each_view(page, server, views, *screen):
                 assert faults(page) == [], (view, screen)
-                if view == "./?all=true":
+                if view == "./?slide=2&all=true":
                     bars = page.evaluate("document.querySelector('.np-chart').chart.figure.data")
                     [marks] = [trace for trace in bars if trace.get("mode") == "markers+text"]
                     assert len(marks["x"]) == (9 if screen[2] else 40)
