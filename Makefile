@@ -36,6 +36,8 @@ results: .venv/ready
 	$(NEGPROBE) run $(CHAT) --db $(DB)
 	$(NEGPROBE) run $(SAMPLED) $(ITEM_SETS) --db $(DB)
 	$(NEGPROBE) run $(SAMPLED) --quick --db $(DB)
+	$(NEGPROBE) run SmolLM2-360M --suite paper --ranks 0 --db $(DB)
+	$(NEGPROBE) run SmolLM2-360M --suite controls --templates no-distractor --ranks 0 --db $(DB)
 	$(NEGPROBE) run roberta-large --suite paper --ranks 0 --protocol published --db $(DB)
 	$(NEGPROBE) run $(MASKED) $(STAND_INS) --suite paper --ranks 0 --rounds 3 --db $(DB)
 
