@@ -19,7 +19,7 @@ from . import examples, models, plain_words, reading
 from .comparison import gap_of, mark_of
 from .examples import Example
 
-_BASELINE = Key("a baseline", Tone.BASELINE)
+_BASELINE = Key("with no distractor", Tone.BASELINE)
 _SHORTEST_OPENING = 3
 """Rows that share fewer opening words than this are given whole."""
 
