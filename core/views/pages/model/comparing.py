@@ -1,0 +1,46 @@
+"""What the views of one model share: how rows are grouped, and how two models compare."""
+
+from collections.abc import Sequence
+
+from ....analysis import wording
+from ....analysis.scorecard import Scorecard
+from ....analysis.series import Series
+from ....errors import NegprobeError
+from ....text import counted
+from ...parts.headlines import TOO_CLOSE
+from ...parts.profile import Profile
+from ...request import Request
+
+EVERY_TEST = "all"
+ROWS_ON_A_SLIDE = 3
+
+
+def by_expectation(series: Sequence[Series], heading: str) -> dict[str, list[Series]]:
+    return {
+        heading: [one for one in series if one.expects],
+        f"{heading}, with no right answer: % that repeat": [s for s in series if not s.expects],
+    }
+
+
+def question_and_headline(
+    request: Request, card: Scorecard | None, profile: Profile
+) -> tuple[str, str]:
+    """The question and the headline: on the whole scorecard if both models have it."""
+    pair = profile.model, profile.versus
+    model, versus = map(request.label, pair)
+    question = f"Does {model} err less than {versus}?"
+    is_whole = request["test"] == EVERY_TEST and not request.is_slide
+    if card and is_whole and (gap := card.between(*pair)):
+        first, second = (wording.percent(card.overall[m]["value"]) for m in pair)
+        verdict = "Yes" if gap.high < 0 else "No, it errs more" if gap.low > 0 else TOO_CLOSE
+        return question, f"{verdict}: {first} wrong overall, against {second}"
+    if not profile.gaps:
+        raise NegprobeError(f"{model} and {versus} have none of these sentences in common.")
+    clear = profile.clear_gaps().values()
+    less, more = sum(gap.value < 0 for gap in clear), sum(gap.value > 0 for gap in clear)
+    rows = counted(len(profile.gaps), "row")
+    if not clear:
+        return question, f"{TOO_CLOSE} on {'all ' if len(profile.gaps) > 1 else ''}{rows}"
+    if less and more:
+        return question, f"It errs less on {less} of {rows}, and more on {more}"
+    return question, f"It errs {'less' if less else 'more'} on {less or more} of {rows}"
