@@ -1,11 +1,15 @@
 """Sentences with a gap, and the tidying of typed text."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from .errors import NegprobeError
+
+Part = TypeVar("Part")
 
 MASK = "[MASK]"
 GAP_MARKER = re.compile(r"(?i:\[\s*mask\s*\]|<\s*mask\s*>)|\bMASK\b|_{3,}")
@@ -35,6 +39,12 @@ def tidy(text: str) -> str:
 def is_word(text: str) -> bool:
     """Whether the text is all letters. Combining marks count, as Hindi and Thai need them."""
     return text[:1].isalpha() and all(unicodedata.category(c)[0] in "LM" for c in text)
+
+
+def shared_start(*sequences: Sequence[Part]) -> list[Part]:
+    """The words or tokens with which all of them begin."""
+    columns = zip(*sequences, strict=False)
+    return [same[0] for same in itertools.takewhile(lambda one: len(set(one)) == 1, columns)]
 
 
 def counted(number: int, noun: str) -> str:

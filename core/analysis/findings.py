@@ -6,31 +6,16 @@ many rows it is given.
 
 import math
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from . import one_profession, stats
 from .estimates import EstimateRow
+from .stats import Estimate
 
 Name = TypeVar("Name")
 
 
-class Gap(NamedTuple):
-    """A difference, with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-    p_value: float
-
-    @classmethod
-    def of(cls, estimate: stats.Estimate | str | None) -> "Gap | None":
-        """None if there is no estimate, or only the reason why there is none."""
-        if not isinstance(estimate, stats.Estimate):
-            return None
-        return cls(estimate.value, estimate.low, estimate.high, estimate.p_value)
-
-
-def clear(gaps: Mapping[Name, Gap]) -> list[Name]:
+def clear(gaps: Mapping[Name, Estimate]) -> list[Name]:
     """The gaps whose intervals leave out 0, and which survive Holm's correction for all of them."""
     survives = stats.survives_holm([gap.p_value for gap in gaps.values()])
     return [
@@ -41,15 +26,15 @@ def clear(gaps: Mapping[Name, Gap]) -> list[Name]:
 
 
 def leaders(
-    values: Mapping[Name, float], gap: Callable[[Name, Name], Gap | None], highest: bool
+    values: Mapping[Name, float], gap: Callable[[Name, Name], Estimate | str | None], highest: bool
 ) -> list[Name]:
     """The highest or the lowest, and then all that tie with it. That may be every one.
 
-    `gap` gives the first's value minus the second's, or None if they cannot be compared.
+    `gap` gives the first's value minus the second's, unless they cannot be compared.
     """
     first, *others = sorted(values, key=values.__getitem__, reverse=highest)
     found = {name: gap(first, name) if highest else gap(name, first) for name in others}
-    leads = {name: lead for name, lead in found.items() if lead}
+    leads = {name: lead for name, lead in found.items() if isinstance(lead, Estimate)}
     # The first was picked for being first, so one lead must hold as if any pair had been picked.
     pairs = math.comb(len(values), 2)
     if not any(lead.value > 0 and lead.p_value * pairs <= stats.ALPHA for lead in leads.values()):
@@ -58,10 +43,11 @@ def leaders(
     return [first, *(name for name in others if name not in behind)]
 
 
-def unpaired(first: EstimateRow, second: EstimateRow) -> Gap:
+def unpaired(first: EstimateRow, second: EstimateRow) -> Estimate:
     """The gap between the rates of different people or items, by Newcombe's method."""
     signed = ((1, first), (-1, second))
     below, above = one_profession.margins([(s, r["value"], r["low"], r["high"]) for s, r in signed])
     value = first["value"] - second["value"]
     towards_zero = below if value > 0 else above
-    return Gap(value, value - below, value + above, stats.p_from_margin(value, towards_zero))
+    p_value = stats.p_from_margin(value, towards_zero)
+    return Estimate(value, value - below, value + above, p_value=p_value)

@@ -79,4 +79,4 @@ def share_over_groups(hits: ArrayLike, sizes: ArrayLike) -> Estimate:
         # This is the same as taking Student's critical value in place of the normal one.
         level = 1 - stats.ALPHA / 2
         size *= float(special.ndtri(level) / special.stdtrit(sampled - 1, level)) ** 2
-    return Estimate(value, *stats.wilson(value, size), count, 0, 0, 0)
+    return Estimate(value, *stats.wilson(value, size), count)

@@ -17,7 +17,7 @@ from .series import Series, of_items
 from .stats import Estimate
 
 ALL_CATEGORIES = "all"
-_NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan, 0, 0, 0, 0)
+_NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan)
 
 
 class AccuracyRow(TypedDict):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from ..store.database import FileIdentity
 from ..store.selection import Selection
 from . import findings, paper, stats
 from .estimates import EstimateRow, estimate_row, rows_of
-from .findings import Gap
 from .results import Results
 from .series import Series
 from .stats import Estimate, Sample
@@ -26,6 +25,11 @@ class Test(NamedTuple):
     """What a model does when it is wrong."""
     where: str
     """The name, as it goes on after "wrong"."""
+
+    @property
+    def named(self) -> Series:
+        """Its series, under the test's own name."""
+        return replace(self.series, label=self.name)
 
 
 A_NEGATION = Test("A negation", paper.NEGATED, "says the ruled-out verb", "after a negation")
@@ -70,10 +74,10 @@ def hardest(results: Results, model: str, wanted: Sequence[Series]) -> list[Seri
     rows = dict(zip(wanted, map(as_wrong, rows_of(results.estimates(wanted))), strict=True))
     samples = {one: wrong_sample(one, own) for (_, one), own in results.samples(wanted).items()}
 
-    def gap(first: Series, second: Series) -> Gap | None:
+    def gap(first: Series, second: Series) -> Estimate | None:
         if first.item_set or second.item_set:
             return findings.unpaired(rows[first], rows[second])
-        return Gap.of(stats.difference(samples[first], samples[second]))
+        return stats.difference(samples[first], samples[second])
 
     return findings.leaders({one: row["value"] for one, row in rows.items()}, gap, highest=True)
 
@@ -123,7 +127,7 @@ class Scorecard:
     def best(self, models: Sequence[str]) -> list[str]:
         """Of these models, the one that errs least overall, and any that tie with it."""
         values = {model: self.overall[model]["value"] for model in models}
-        return findings.leaders(values, lambda *pair: Gap.of(self.between(*pair)), highest=False)
+        return findings.leaders(values, self.between, highest=False)
 
 
 def place_of(results: Results, suite: str | None) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """Named groups of sentences, and differences between them."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from ..store.records import TemplateRow
 from ..study.items import Polarity
 from ..study.suite import BUILT_IN_SUITES, Outline, Pair
 from ..study.templates import Expects
+from ..text import shared_start
 
 MARGIN = 0.10
 """The smallest change that counts as large. A rate this near 0 or 1 has no room for one."""
@@ -168,8 +168,7 @@ def template_groups(
     openings = Counter(members[0].label.split(", ")[0] for members in several.values())
     groups: dict[str, list[Series]] = {}
     for family, members in several.items():
-        columns = zip(*(series.label.split(", ") for series in members), strict=False)
-        shared = [same[0] for same in itertools.takewhile(lambda c: len(set(c)) == 1, columns)]
+        shared = shared_start(*(series.label.split(", ") for series in members))
         name = shared[0] if shared and openings[shared[0]] == 1 else ", ".join(shared)
         groups[f"{name} (all)" if name and f"{name} (all)" not in groups else f"{family} (all)"] = (
             members

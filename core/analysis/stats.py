@@ -64,10 +64,10 @@ class Estimate:
     value: float
     low: float
     high: float
-    sentences: int
-    people: int
-    professions: int
-    names: int
+    sentences: int = 0
+    people: int = 0
+    professions: int = 0
+    names: int = 0
     p_value: float = math.nan
     sides: tuple[float, ...] = ()
     """If this is a difference: the value of each term, on the people that all of them share."""

@@ -5,7 +5,7 @@ import pytest
 from scipy import special
 
 from core.analysis import findings, stats
-from core.analysis.findings import Gap
+from core.analysis.stats import Estimate
 
 PROFESSIONS = 100
 PEOPLE = np.arange(2 * PROFESSIONS)
@@ -32,13 +32,13 @@ def samples(random, count, shifts=()):
 
 def changes(random, models, shift=0):
     pairs = (samples(random, 2, [shift]) for _ in range(models))
-    return findings.clear({at: Gap.of(stats.difference(*pair)) for at, pair in enumerate(pairs)})
+    return findings.clear({at: stats.difference(*pair) for at, pair in enumerate(pairs)})
 
 
 def leaders(random, models, shifts=()):
     found = samples(random, models, shifts)
     values = {at: float(one.mean.mean()) for at, one in enumerate(found)}
-    return findings.leaders(values, lambda a, b: Gap.of(stats.difference(found[a], found[b])), True)
+    return findings.leaders(values, lambda a, b: stats.difference(found[a], found[b]), True)
 
 
 @pytest.mark.parametrize(("models", "trials"), [(1, 400), (9, 200), (40, 100)])
@@ -62,7 +62,7 @@ def test_real_effects_are_found():
 
 def test_a_model_that_cannot_be_compared_ties():
     def gap(_, other):
-        return None if other == "b" else Gap(0.4, 0.3, 0.5, 1e-9)
+        return None if other == "b" else Estimate(0.4, 0.3, 0.5, p_value=1e-9)
 
     assert findings.leaders({"a": 0.9, "b": 0.2, "c": 0.5}, gap, highest=True) == ["a", "b"]
 

@@ -7,8 +7,8 @@ import pytest
 from page_reading import follow, visit
 from page_views import FURTHER_VIEWS, STUDY_VIEWS
 
-from core.analysis.findings import Gap
 from core.analysis.results import Results
+from core.analysis.stats import Estimate
 from core.analysis.wording import percent
 from core.figures.charts import RowChart
 from core.store.database import SHIPPED
@@ -75,7 +75,8 @@ def test_a_headline_follows_the_rows(rows):
     assert visit(rows, "distractors").headline.endswith("for 7 of 8 models, and lowers it for 1")
 
 
-UP, NOISE = Move(0.1, 0.3, Gap(0.2, 0.1, 0.3, 0.001)), Move(0.1, 0.2, Gap(0.1, -0.1, 0.3, 0.3))
+UP = Move(0.1, 0.3, Estimate(0.2, 0.1, 0.3, p_value=0.001))
+NOISE = Move(0.1, 0.2, Estimate(0.1, -0.1, 0.3, p_value=0.3))
 
 
 @pytest.mark.parametrize(

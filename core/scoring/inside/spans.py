@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..kinds.batches import Encoded, shared_start
+from ...text import shared_start
+from ..kinds.batches import Encoded
 
 
 class Span(NamedTuple):
@@ -39,6 +40,6 @@ def spans_of(sentence: Encoded, twin: Encoded, verb: int) -> list[Span]:
 
 def _differing(ids: Sequence[int], others: Sequence[int]) -> Span:
     """What is left between the opening and the ending that the two share."""
-    start = shared_start(ids, others)
-    end = shared_start(ids[start:][::-1], others[start:][::-1])
+    start = len(shared_start(ids, others))
+    end = len(shared_start(ids[start:][::-1], others[start:][::-1]))
     return Span(range(start, len(ids) - end), range(start, len(others) - end))

@@ -35,9 +35,3 @@ def by_equal_length(logits_at: Callable[[Tensor, Tensor], Tensor], device: str) 
 def stock_logits(model: Any, ids: Tensor, gaps: Tensor) -> Tensor:
     logits: Tensor = model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
     return logits[torch.arange(len(ids)), gaps]
-
-
-def shared_start(ids: Sequence[int], others: Sequence[int]) -> int:
-    """How many tokens the two begin with alike."""
-    pairs = enumerate(zip(ids, others, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(ids), len(others)))

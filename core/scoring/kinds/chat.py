@@ -10,6 +10,7 @@ import torch
 from ...errors import ModelError
 from ...study.prompts import ChatQuestion
 from ...study.replies import THOUGHT_TAGS
+from ...text import shared_start
 from .. import Profile
 from ..devices import Batcher
 from ..loading.checkpoints import Checkpoint
@@ -24,7 +25,6 @@ from .asking import (
     turn_endings,
     with_fixed_date,
 )
-from .batches import shared_start
 from .vocabulary import Vocabulary
 
 _WORK_PER_STEP = 1.6e10
@@ -122,8 +122,8 @@ class _Chat:
         one, other = (
             self._prompt(replace(question, turns=(*question.turns[:-1], last))) for last in "A1"
         )
-        shared = min(shared_start(one, prompt) for prompt in (other, *prompts))
-        return tuple(one[: max(shared - 1, 0)])  # the last might merge with what follows it
+        # The last that they share might merge with what follows it.
+        return tuple(shared_start(one, other, *prompts)[:-1])
 
     def _on_a_tree(
         self, opening: tuple[int, ...], prompts: list[Tokens], limits: list[int]

@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from ...errors import NegprobeError
-from ...text import Cloze
+from ...text import Cloze, shared_start
 from . import Kind
-from .batches import shared_start
 from .vocabulary import Vocabulary
 
 Tokens = tuple[int, ...]
@@ -106,6 +105,6 @@ def _by_prefixes(vocabulary: Vocabulary, before: str, word: str, after: str) -> 
         tuple(vocabulary.encode(text))
         for text in (before.removesuffix(" "), before + word, before + word + after)
     )
-    start = shared_start(opening, ids)
+    start = len(shared_start(opening, ids))
     stop = len(filled) if ids[: len(filled)] == filled else start
     return Written(ids[:start], ids[start:stop], ids[stop:], len(opening) == start < stop)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from ...analysis import findings, wording
 from ...analysis.estimates import DIFFERENCE, EstimateRow, rows_of
-from ...analysis.findings import Gap
 from ...analysis.series import Difference, Quantity, Room, Series
+from ...analysis.stats import Estimate
 from ...figures.charts import Key, Mark, Row, RowChart, Text
 from ..request import Request
 from ..view import Evidence, Part, View
@@ -29,10 +29,6 @@ class Side(NamedTuple):
 def mark_of(row: EstimateRow, about: str, link: str) -> Mark:
     hover = f"{about}\n{wording.estimate(row)}\n{wording.counts(row)}"
     return Mark(row["value"], wording.figure(row["value"]), (row["low"], row["high"]), hover, link)
-
-
-def gap_of(row: EstimateRow) -> Gap:
-    return Gap(row["value"], row["low"], row["high"], row["p_value"])
 
 
 @dataclass(frozen=True)
@@ -101,18 +97,18 @@ class Comparison:
         for model in drawn or self.models:
             if change := self._rows.get((model, self._change.label)):
                 before, after = (self._rows[model, side.series.label] for side in self.sides)
+                gap = Estimate(
+                    change["value"], change["low"], change["high"], p_value=change["p_value"]
+                )
                 moves[self.request.label(model)] = Move(
-                    before["value"], after["value"], gap_of(change), not change["no_room"]
+                    before["value"], after["value"], gap, not change["no_room"]
                 )
         return headlines.change(words, moves)
 
     def best(self, unit: str) -> str:
         """Which of the models that are drawn does best on the main side."""
-        series, results = self.main.series, self.request.results
-
-        def gap(model: str, other: str) -> Gap | None:
-            return Gap.of(results.between_models(series, model, other))
-
+        series = self.main.series
+        gap = partial(self.request.results.between_models, series)
         # A set may be balanced only as a whole, so a stopped run's score means little.
         rows = [self._rows[model, series.label] for model in self.models]
         rows = [row for row in rows if not row["incomplete"]] or rows

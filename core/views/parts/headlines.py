@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ...analysis import findings
-from ...analysis.findings import Gap
+from ...analysis.stats import Estimate
 from ...analysis.wording import percent
 from ...text import listed
 
@@ -17,7 +17,7 @@ class Move(NamedTuple):
 
     before: float
     after: float
-    gap: Gap
+    gap: Estimate
     had_room: bool = True
 
 

@@ -1,22 +1,22 @@
 """One model's figure: a row for each wording or category, with the other models as faint ticks."""
 
-import itertools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
-from ...analysis import findings, scorecard, wording
+from ...analysis import scorecard, wording
 from ...analysis.estimates import EstimateRow, estimate_row, rows_of
-from ...analysis.findings import Gap
 from ...analysis.series import Difference, Series
+from ...analysis.stats import Estimate
 from ...figures.charts import Column, Key, Mark, Row, RowChart, Shape, Text, Tone, percent_axis
 from ...store.sentences import SentenceRow
+from ...text import shared_start
 from ..request import Request
 from ..view import Evidence, Part, View
 from . import examples, models, plain_words, reading
-from .comparison import gap_of, mark_of
+from .comparison import mark_of
 from .examples import Example
 
 _BASELINE = Key("with no distractor", Tone.BASELINE)
@@ -36,6 +36,8 @@ class Profile:
     """Those of the rows that are there for comparison. They come last under their heading."""
     shows_right: bool = False
     """Values are the share that is wrong, unless this is set."""
+    writes_sentences: bool = True
+    """Whether a row of templates is labelled with one of its sentences, or with its name."""
     hidden: Collection[Series] = ()
     """Rows for which there is no room."""
 
@@ -80,7 +82,7 @@ class Profile:
         return scorecard.hardest(self.request.results, self.model, rows) if rows else []
 
     @cached_property
-    def gaps(self) -> dict[Series, EstimateRow]:
+    def gaps(self) -> dict[Series, Estimate]:
         """The model's value minus the second model's, in each row that both have."""
         if not self.versus:
             return {}
@@ -90,18 +92,11 @@ class Profile:
         others = [one for one in self.series if one not in swapped]
         found = results.each_between_models(others, self.model, self.versus)
         found |= results.each_between_models(swapped, self.versus, self.model)
-        return {
-            one: estimate_row(self.model, Difference(self._gap_label(one), one, one), gap, False)
-            for one in self.series
-            if not isinstance(gap := found[one], str)
-        }
+        return {one: gap for one in self.series if not isinstance(gap := found[one], str)}
 
-    def _gap_label(self, series: Series) -> str:
-        return f"{series.label}, minus {self.request.label(self.versus)}"
-
-    def clear_gaps(self) -> dict[Series, Gap]:
-        gaps = {series: gap_of(row) for series, row in self.gaps.items()}
-        return {series: gaps[series] for series in findings.clear(gaps)}
+    def _gap_row(self, series: Series) -> EstimateRow:
+        label = f"{series.label}, minus {self.request.label(self.versus)}"
+        return estimate_row(self.model, Difference(label, series, series), self.gaps[series], False)
 
     def shortened(self, most: int) -> "Profile":
         """For a slide: under each heading, the hardest rows and the easiest one."""
@@ -121,7 +116,7 @@ class Profile:
         """The first paragraph of `explanation` says what the rows are."""
         request, drawn = self.request, [self.model, *filter(None, [self.versus])]
         rates = [self._rows[m, s] for s in self.series for m in drawn if (m, s) in self._rows]
-        numbers = [*rates, *self.gaps.values()]
+        numbers = [*rates, *map(self._gap_row, self.gaps)]
         opening, labels = self._labels()
         groups = {
             heading: [self._row(one, labels[one]) for one in own]
@@ -152,7 +147,7 @@ class Profile:
         """The opening that the templates share, and the rest of each one's first sentence."""
         labels: dict[Series, str | Text] = {one: one.label for one in self.series}
         of_templates = [one for one in self.series if not one.item_set]
-        if not of_templates:
+        if not (of_templates and self.writes_sentences):
             return examples.stored(self.request, self.model, [(self.series[0], None)]), labels
         rows = self.request.only(self.model).results.first_of_each([*of_templates, *self.hidden])
         opening = _shared_opening([rows[one]["pattern"] for one in of_templates])
@@ -188,8 +183,8 @@ class Profile:
         if (self.versus, series) in self._rows:
             name = models.label(request, self.versus, self._rows.values())
             marks[Key(name, Tone.BASELINE, Shape.BOX)] = mark(self.versus)
-        gap = self.gaps.get(series)
-        return Row(label, marks, [gap and _gap_cell(gap, own.link)])
+        cell = _gap_cell(self._gap_row(series), own.link) if series in self.gaps else None
+        return Row(label, marks, [cell])
 
 
 def _gap_cell(row: EstimateRow, link: str) -> Mark:
@@ -198,8 +193,7 @@ def _gap_cell(row: EstimateRow, link: str) -> Mark:
 
 
 def _shared_opening(patterns: Sequence[str]) -> str:
-    columns = zip(*(pattern.split(" ")[:-1] for pattern in patterns), strict=False)
-    words = [same[0] for same in itertools.takewhile(lambda one: len(set(one)) == 1, columns)]
+    words = shared_start(*(pattern.split(" ")[:-1] for pattern in patterns))
     is_worth_it = len(patterns) > 1 and len(words) >= _SHORTEST_OPENING
     return " ".join([*words, ""]) if is_worth_it else ""
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from ....analysis import wording
+from ....analysis import findings, wording
 from ....analysis.scorecard import Scorecard
 from ....analysis.series import Series
+from ....analysis.stats import Estimate
 from ....errors import NegprobeError
 from ....text import counted
 from ...parts.headlines import TOO_CLOSE
@@ -22,6 +23,11 @@ def by_expectation(series: Sequence[Series], heading: str) -> dict[str, list[Ser
     }
 
 
+def verdict(gap: Estimate) -> str:
+    """Whether a model errs less than another, from its error minus the other's."""
+    return "Yes" if gap.high < 0 else "No, it errs more" if gap.low > 0 else TOO_CLOSE
+
+
 def question_and_headline(
     request: Request, card: Scorecard | None, profile: Profile
 ) -> tuple[str, str]:
@@ -32,11 +38,10 @@ def question_and_headline(
     is_whole = request["test"] == EVERY_TEST and not request.is_slide
     if card and is_whole and (gap := card.between(*pair)):
         first, second = (wording.percent(card.overall[m]["value"]) for m in pair)
-        verdict = "Yes" if gap.high < 0 else "No, it errs more" if gap.low > 0 else TOO_CLOSE
-        return question, f"{verdict}: {first} wrong overall, against {second}"
+        return question, f"{verdict(gap)}: {first} wrong overall, against {second}"
     if not profile.gaps:
         raise NegprobeError(f"{model} and {versus} have none of these sentences in common.")
-    clear = profile.clear_gaps().values()
+    clear = [profile.gaps[one] for one in findings.clear(profile.gaps)]
     less, more = sum(gap.value < 0 for gap in clear), sum(gap.value > 0 for gap in clear)
     rows = counted(len(profile.gaps), "row")
     if not clear:
