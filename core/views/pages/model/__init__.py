@@ -1,4 +1,4 @@
-"""All that is known of one model, or of one beside another: every wording, and the other tests."""
+"""All that is known of one model, or of one beside another."""
 
 from dataclasses import replace
 
@@ -7,17 +7,21 @@ from ...controls import Control
 from ...parts import models
 from ...request import Request
 from ...view import View
-from . import other_tests, wordings
+from . import other_tests, summary, wordings
 from .comparing import EVERY_TEST
 
 QUESTION = "Where does a model go wrong?"
-_WORDINGS, _OTHER_TESTS = "Wordings", "Other tests"
+_SUMMARY, _WORDINGS, _OTHER_TESTS = "Summary", "Wordings", "Other tests"
+_VIEWS = {_WORDINGS: wordings.view, _OTHER_TESTS: other_tests.view, _SUMMARY: summary.view}
 _NOBODY = "none"
 
 
 def controls(request: Request) -> list[Control]:
     query, results = request.query, request.results
-    name = request.model_menu("name", "Model", results.models, models.best(request, results.models))
+    # A summary is mostly for what training changed, so it opens on a model that was trained.
+    trained = list(filter(results.base_of, results.models)) if query.says("show", _SUMMARY) else []
+    first = models.best(request, trained or results.models)
+    name = request.model_menu("name", "Model", results.models, first)
     everyone = results.narrowed(models=()).models
     others = {model: request.label(model) for model in everyone if model != name.value}
     base = results.base_of(name.value)
@@ -27,17 +31,19 @@ def controls(request: Request) -> list[Control]:
     has_wordings = any(
         row["model"] == name.value and row["suite"] in request.suites for row in results.coverage()
     )
-    show = query.one("show", "Show", [_WORDINGS, _OTHER_TESTS] if has_wordings else [_OTHER_TESTS])
+    views = list(_VIEWS) if has_wordings else [_OTHER_TESTS]
+    show = query.one("show", "Show", views, default=_SUMMARY if base and has_wordings else None)
+    found = [name, replace(versus, reset_by=("name",)), show]
+    if show.value == _SUMMARY:
+        return found
     if show.value == _WORDINGS:
         tests = [test.name for test in scorecard.tests_of(results, request.suite)]
     else:
         tests = list(other_tests.groups(request))
     choices = {EVERY_TEST: "Every test"} | {test: test for test in tests}
-    found = [name, replace(versus, reset_by=("name",)), show]
     return [*found, query.one("test", "Test", choices, "menu")]
 
 
 def view(request: Request) -> View:
     model, versus = request["name"], "" if request["versus"] == _NOBODY else request["versus"]
-    shown = other_tests.view if request["show"] == _OTHER_TESTS else wordings.view
-    return shown(request, model, versus)
+    return _VIEWS[request["show"]](request, model, versus)
