@@ -5,6 +5,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 
+from ..options import Recipe
 from ..scoring import Standing
 from ..scoring.backend import SERVER
 from ..scoring.kinds import ASKED_PREFIX, kind_named
@@ -14,7 +15,8 @@ from ..text import counted
 from .estimates import DIFFERENCE, EstimateRow
 from .results import Results
 
-_OURS = "(trained on negation by us)"
+_ON_NEGATION = "was trained further by negprobe finetune"
+_ON_PAIRS = "was trained on pairs that resemble the paper's test, so a gain there proves little"
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -68,36 +70,36 @@ def counts(row: EstimateRow) -> str:
     return ", ".join(counted(number, noun) for noun, number in nouns.items())
 
 
-def base_name(model: ModelRow) -> str:
-    """Of the model that `finetune` made it from, if it did."""
-    return str(json.loads(model["recipe"] or "{}").get("base_model", ""))
-
-
-def model_marks(model: ModelRow, incomplete: bool = False) -> dict[str, str]:
+def model_marks(
+    model: ModelRow, incomplete: bool = False, is_sample: bool = False
+) -> dict[str, str]:
     """The ways in which a model is not measured like the paper's, each with what it means."""
-    kind = kind_named(model["kind"])
+    kind, recipe = kind_named(model["kind"]), json.loads(model["recipe"] or "{}")
     marks = {kind.badge: kind.caveat} if kind.badge else {}
-    if is_ours(model):
+    if is_ours(model) and KNOWN_MODELS[model["source"]].in_paper:
         marks["stand-in"] = "is our own model, trained on far less than the paper's"
-    elif base := base_name(model):
-        marks[f"tuned from {base}"] = "was trained further by negprobe finetune"
+    elif base := recipe.get("base_model"):
+        on_pairs = recipe.get("recipe") == Recipe.PAIRS
+        marks[f"tuned from {base}"] = _ON_PAIRS if on_pairs else _ON_NEGATION
     if model["source"] == SERVER:
         marks["served"] = "was asked through a server, so its weights are unknown"
-    if incomplete:
+    if is_sample:
+        marks["sample"] = "was run on only some of the professions"
+    elif incomplete:
         marks["incomplete"] = "lacks some templates, ranks or people"
     return marks
 
 
-def model_label(model: ModelRow, incomplete: bool = False) -> str:
+def model_label(model: ModelRow, incomplete: bool = False, is_sample: bool = False) -> str:
     """A model's name with all of its marks, for tables that mix the kinds of model."""
-    return _with_marks(model["name"], list(model_marks(model, incomplete)))
+    return _with_marks(model["name"], list(model_marks(model, incomplete, is_sample)))
 
 
 def reader_label(results: Results, name: str) -> str:
     """A model's name for a page, which leaves its kind to "How to read this"."""
     model = results.stored_models[name]
-    if is_ours(model):
-        return f"{base_name(model)} {_OURS}"
+    if is_ours(model) and name == model["source"]:
+        return plain_name(name)
     kind, bare = kind_named(model["kind"]).badge, name.removeprefix(ASKED_PREFIX)
     is_ambiguous = bare != name and bare in results.stored_models
     return _with_marks(bare, [m for m in model_marks(model) if m != kind or is_ambiguous])
@@ -106,9 +108,7 @@ def reader_label(results: Results, name: str) -> str:
 def plain_name(name: str) -> str:
     """As `reader_label`, for a model that has not been run."""
     known = KNOWN_MODELS.get(name)
-    if known and known.adapter:
-        return f"{name.removeprefix('neg-')} {_OURS}"
-    return name.removeprefix(ASKED_PREFIX)
+    return (known and known.label) or name.removeprefix(ASKED_PREFIX)
 
 
 def is_ours(model: ModelRow) -> bool:

@@ -25,16 +25,18 @@ class KnownModel:
     """The hash of its weights, config and tokenizer, by which a local copy is recognised."""
     in_paper: bool = False
     """Whether the original study tested it."""
+    label: str | None = None
+    """What pages call a model that we trained."""
 
     @property
     def adapter(self) -> Path | None:
-        """The folder of our stand-in for it, if there is one."""
+        """The folder of its adapter, if it is a model that we trained."""
         folder = DATA / "adapters" / self.name
         return folder if folder.is_dir() else None
 
     @property
     def source(self) -> str | None:
-        """What loads it: the stand-in's name or the Hub id. None if it cannot be loaded."""
+        """What loads it: its own name or the Hub id. None if it cannot be loaded."""
         return self.name if self.adapter else self.hub
 
 

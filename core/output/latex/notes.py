@@ -10,14 +10,10 @@ from ...analysis.results import Results
 
 Row = Mapping[Any, Any]
 
-_SAMPLE = "sample"
-
 
 def model_label(results: Results, row: Row) -> str:
     """The model's name, and in brackets any way in which it differs from the others."""
-    name = row["model"]
-    marks = [mark for mark in _marks(results, row) if not name.startswith(f"{mark}:")]
-    return f"{name} ({', '.join(marks)})" if marks else name
+    return wording.model_label(results.stored_models[row["model"]], *_flags(row))
 
 
 def marks_explained(results: Results, frame: pd.DataFrame) -> list[str]:
@@ -25,15 +21,12 @@ def marks_explained(results: Results, frame: pd.DataFrame) -> list[str]:
     flags = frame.filter(["model", "incomplete", "is_sample"]).drop_duplicates()
     marks: dict[str, str] = {}
     for row in flags.to_dict("records"):
-        marks |= _marks(results, row)
+        marks |= wording.model_marks(results.stored_models[row["model"]], *_flags(row))
     return [f"{mark[0].upper()}{mark[1:]}: {meaning}." for mark, meaning in marks.items()]
 
 
-def _marks(results: Results, row: Row) -> dict[str, str]:
-    model = results.stored_models[row["model"]]
-    if row.get("is_sample"):
-        return wording.model_marks(model) | {_SAMPLE: "was run on only some of the professions"}
-    return wording.model_marks(model, bool(row.get("incomplete")))
+def _flags(row: Row) -> tuple[bool, bool]:
+    return bool(row.get("incomplete")), bool(row.get("is_sample"))
 
 
 def scope(results: Results, frame: pd.DataFrame) -> list[str]:
