@@ -47,3 +47,10 @@ class Width(StrEnum):
 
     COLUMN = "column"
     PAGE = "page"
+
+
+class Recipe(StrEnum):
+    """What `finetune` trains a model on."""
+
+    PAPER = "paper"
+    PAIRS = "pairs"

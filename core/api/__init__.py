@@ -6,6 +6,7 @@ from .databases import list_stored, remove
 from .figures import figure, report
 from .models import inside, probe, run
 from .tables import accuracy, items, professions, rates, sentences, summary, twins
+from .training import finetune
 
 list = list_stored
 # `list` is left out, so that `import *` does not hide Python's own.
@@ -14,6 +15,7 @@ __all__ = [
     "__version__",
     "accuracy",
     "figure",
+    "finetune",
     "inside",
     "items",
     "probe",

@@ -1,1 +1,1 @@
-"""Further pre-training on sentences that contain a negation."""
+"""Training a model further on negation, by the paper's recipe or on contrasting pairs."""

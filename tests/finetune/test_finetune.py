@@ -1,15 +1,19 @@
 import errno
 import json
 import random
+import re
 
 import peft
 import pytest
 import transformers
 from page_reading import visit
 
+from core.finetune import paper
 from core.finetune.corpus import read_corpus
 from core.scoring.loading.locating import locate
 from core.scoring.loading.weights import RECIPE_FILE
+from core.study.reading.suite_files import load_suite
+from core.study.suite import BUILT_IN_SUITES
 from helpers import assert_refused, sql
 
 FAST = ("--learning-rate", "3e-3", "--batch-size", "8", "--save-every", "5")
@@ -30,18 +34,31 @@ def test_finding_negated_sentences_in_wrapped_prose(tmp_path):
         "at all.\n\nA notable knot is nothing to be afraid of",
         encoding="cp1252",
     )
-    found = read_corpus(tmp_path / "prose.txt")
-    assert found.negated == [
+    assert list(filter(paper.usable, read_corpus(tmp_path / "prose.txt"))) == [
         "Mr. Knight did not come to dinner that evening.",
         '"I can\'t see why he should stay away."',
         "A notable knot is nothing to be afraid of",
     ]
-    assert (found.sentences_read, found.like_the_templates) == (7, 1)
 
 
-@pytest.mark.parametrize(("kind", "objective"), [("roberta", "masked"), ("xlnet", "permutation")])
+def test_no_sentence_that_resembles_a_template_or_an_item_is_read(tmp_path):
+    suites = [load_suite(name) for name in BUILT_IN_SUITES]
+    texts = [template.text for suite in suites for template in suite.templates]
+    with_a_verb = {
+        sentence
+        for text in texts
+        for sentence in text.split(". ")
+        if re.search(r"\bto (\{verb|\[MASK)", sentence)
+    }
+    assert len(with_a_verb) > 30
+    lines = [*with_a_verb, "She chooses not to dance", "He is going to shop", "It is kept"]
+    (tmp_path / "prose.txt").write_text("\n\n".join(lines))
+    assert read_corpus(tmp_path / "prose.txt") == ["It is kept"]
+
+
+@pytest.mark.parametrize("kind", ["roberta", "xlnet"])
 def test_the_loss_falls_and_run_takes_the_folder_as_tuned_from_its_base(
-    negprobe, quick_run, tiny, corpus, tmp_path, kind, objective
+    negprobe, quick_run, tiny, corpus, tmp_path, kind
 ):
     trained = negprobe(
         "finetune",
@@ -54,9 +71,8 @@ def test_the_loss_falls_and_run_takes_the_folder_as_tuned_from_its_base(
         "2",
         *FAST,
     )
-    assert "of 301 sentences" in trained.err
+    assert "sentences: those of 6 to 40 words with a negation" in trained.err
     recipe = json.loads((tmp_path / "mine" / RECIPE_FILE).read_text())
-    assert recipe["objective"] == objective
     assert recipe["loss_after"] < 0.8 * recipe["loss_before"]
     assert f"mine (tuned from tiny-{kind}" in quick_run("r.duckdb", model="mine").out
     assert sql("r.duckdb", "SELECT DISTINCT model, stand_in FROM sentences") == [("mine", True)]
