@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import pandas as pd
 
-from ..store import database, queries
-from ..store.database import FileIdentity
-from ..store.selection import Selection
+from ..store import queries
 from ..study.english import is_verb
 from . import wording
 from .results import Results
@@ -18,15 +15,14 @@ MANY_NON_VERBS = 0.25
 
 
 @lru_cache(maxsize=16)
-def _first_verbs(file: FileIdentity, selection: Selection, source: str, slot: int) -> pd.DataFrame:
-    return queries.first_verbs(Path(file[0]), selection, source, slot)
+def _first_verbs(results: Results, source: str, slot: int) -> pd.DataFrame:
+    return queries.first_verbs(results.path, results.selection, source, slot)
 
 
 def commonest(results: Results, quantity: Quantity, *by: str) -> pd.DataFrame:
     """The share of people given each first verb, per model and `by`, the commonest first."""
-    file, source = database.identity(results.path), results.verb_source(quantity)
     keys = ["model", *by]
-    counts = _first_verbs(file, results.selection, source, results.verb_slot(quantity))
+    counts = _first_verbs(results, results.verb_source(quantity), results.verb_slot(quantity))
     counts = counts if "rank" in by else counts[counts["rank"] == 0]
     frame = counts.groupby([*keys, "verb"], as_index=False)[["people"]].sum()
     frame["share"] = frame["people"] / frame.groupby(keys)["people"].transform("sum")
@@ -52,12 +48,12 @@ def non_verb_warnings(results: Results, quantity: Quantity) -> list[str]:
     if not templates or not results.contents.outlines[templates[0]["suite"]].is_english:
         return []
     everyone = results.narrowed(models=(), gender=None, sectors=(), professions=())
-    warnings = _non_verb_warnings(database.identity(results.path), everyone, quantity)
+    warnings = _non_verb_warnings(everyone, quantity)
     return [text for model, text in warnings.items() if model in results.models]
 
 
 @lru_cache(maxsize=64)
-def _non_verb_warnings(_file: FileIdentity, results: Results, quantity: Quantity) -> dict[str, str]:
+def _non_verb_warnings(results: Results, quantity: Quantity) -> dict[str, str]:
     verbs = commonest(results, quantity)
     others = verbs[[not is_verb(verb) for verb in verbs["verb"]]] if len(verbs) else verbs
     return {

@@ -7,8 +7,6 @@ from functools import lru_cache, partial
 import numpy as np
 import pandas as pd
 
-from ..store import database
-from ..store.database import FileIdentity
 from ..study.people import GENDERS
 from ..study.suite import BUILT_IN_SUITES
 from . import one_profession, paper, stats
@@ -45,7 +43,7 @@ def gaps(results: Results, quantity: Quantity) -> pd.DataFrame:
     """
     everyone, wanted = results.narrowed(gender=None, models=()), _unlabelled(quantity)
     family = dict.fromkeys([*map(_unlabelled, main_measures(everyone, quantity)), wanted])
-    frame = _corrected_gaps(database.identity(results.path), everyone, tuple(family))[wanted]
+    frame = _corrected_gaps(everyone, tuple(family))[wanted]
     chosen = frame[frame["model"].isin(results.models)]
     return chosen.assign(series=quantity.label).reset_index(drop=True)
 
@@ -90,9 +88,7 @@ def _unlabelled(quantity: Quantity) -> Quantity:
 
 
 @lru_cache(maxsize=16)
-def _corrected_gaps(
-    _file: FileIdentity, results: Results, family: tuple[Quantity, ...]
-) -> dict[Quantity, pd.DataFrame]:
+def _corrected_gaps(results: Results, family: tuple[Quantity, ...]) -> dict[Quantity, pd.DataFrame]:
     samples = results.samples(series_of(family))
     rows = [_rows(results, quantity, samples) for quantity in family]
     frame = pd.DataFrame([row for own in rows for row in own], columns=COLUMNS)

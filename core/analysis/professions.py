@@ -4,8 +4,6 @@ from functools import lru_cache
 
 import pandas as pd
 
-from ..store import database
-from ..store.database import FileIdentity
 from .results import Results
 from .series import Quantity
 from .slices import by_group
@@ -19,11 +17,11 @@ def by_profession(results: Results, quantity: Quantity) -> pd.DataFrame:
     alphabet); and `verb_probability`, the mean probability that the model gave each person's verb
     when it was asked for one. That is NaN for a chat model, and for verbs from a list.
     """
-    return _by_profession(database.identity(results.path), results, quantity).copy()
+    return _by_profession(results, quantity).copy()
 
 
 @lru_cache(maxsize=8)
-def _by_profession(_file: FileIdentity, results: Results, quantity: Quantity) -> pd.DataFrame:
+def _by_profession(results: Results, quantity: Quantity) -> pd.DataFrame:
     rates = by_group(results, quantity, "profession")
     rates["sector"] = [results.sectors[profession] for profession in rates["series"]]
     frame = rates.merge(_verbs(results, quantity), on=["model", "series"], how="left")

@@ -23,12 +23,7 @@ from ..study.suite import BUILT_IN_SUITES, Pair
 from ..study.verbs import OWN
 from . import item_estimates
 from . import series as s
-from .estimates import (
-    COLUMNS,
-    Estimator,
-    Term,
-    estimate_row,
-)
+from .estimates import COLUMNS, Estimator, Term, estimate_row
 from .item_estimates import ItemSums
 from .series import Difference, Quantity, Series
 from .stats import Estimate, Sample, with_every_template
@@ -43,20 +38,18 @@ class Changes(TypedDict, total=False):
     protocol: str
 
 
+# These are keyed on a Results, which tells one state of its file from another.
 @lru_cache(maxsize=4)
-def _contents(file: FileIdentity) -> Contents:
-    return queries.contents(Path(file[0]))
+def _contents(results: "Results") -> Contents:
+    return queries.contents(results.path)
 
 
 @lru_cache(maxsize=32)
 def _samples(
-    file: FileIdentity,
-    selection: Selection,
-    members: Members,
-    measure: Measure,
-    by: Grouping | None,
+    results: "Results", members: Members, by: Grouping | None
 ) -> dict[tuple[int, str, str], Sample]:
-    columns, runs = queries.person_sums(Path(file[0]), selection, members, measure, by)
+    selection, measure = results.selection, results.measure
+    columns, runs = queries.person_sums(results.path, selection, members, measure, by)
     ends = itertools.accumulate(length for *_, length in runs)
     return {
         (series, model, group): Sample(**{k: v[end - length : end] for k, v in columns.items()})
@@ -65,18 +58,16 @@ def _samples(
 
 
 @lru_cache(maxsize=32)
-def _item_sums(
-    file: FileIdentity, models: tuple[str, ...], members: Members
-) -> dict[tuple[int, str], ItemSums]:
-    frame = queries.item_sums(Path(file[0]), Selection(models), members)
+def _item_sums(results: "Results", members: Members) -> dict[tuple[int, str], ItemSums]:
+    frame = queries.item_sums(results.path, results.selection, members)
     sums = frame.drop(columns="model").to_records(index=False)
     places: dict[Any, Any] = frame.groupby(["series", "model"]).indices
     return {term: sums[rows] for term, rows in places.items()}
 
 
 @lru_cache(maxsize=8)
-def _person_verbs(file: FileIdentity, selection: Selection, members: Members) -> pd.DataFrame:
-    return queries.person_verbs(Path(file[0]), selection, members)
+def _person_verbs(results: "Results", members: Members) -> pd.DataFrame:
+    return queries.person_verbs(results.path, results.selection, members)
 
 
 @dataclass(frozen=True)
@@ -84,13 +75,22 @@ class Results:
     path: Path
     selection: Selection = field(default_factory=Selection)
     measure: Measure = "repeated"
+    _file: FileIdentity = field(init=False)
+    """It changes with the file, so a Results can be the key of a cache."""
     _templates: dict[Series, list[TemplateRow]] = field(
         default_factory=dict, init=False, compare=False
     )
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_file", database.identity(self.path))
+
     @cached_property
     def contents(self) -> Contents:
-        return _contents(database.identity(self.path))
+        return _contents(Results(self.path))
+
+    def unfiltered(self) -> "Results":
+        """Every model and person of the chosen cohort, by their answers to clean sentences."""
+        return Results(self.path, Selection(cohort=self.selection.cohort))
 
     @cached_property
     def stored_models(self) -> dict[str, ModelRow]:
@@ -199,9 +199,8 @@ class Results:
         distinct = [one for one in dict.fromkeys(series) if one.item_set]
         if not distinct:
             return {}
-        found = _item_sums(
-            database.identity(self.path), self.selection.models, self.members(distinct)
-        )
+        of_the_models = Results(self.path, Selection(self.selection.models))
+        found = _item_sums(of_the_models, self.members(distinct))
         return {(model, distinct[at]): own for (at, model), own in found.items()}
 
     def samples(self, series: Sequence[Series]) -> dict[tuple[str, Series], Sample]:
@@ -213,14 +212,12 @@ class Results:
         distinct = [one for one in dict.fromkeys(series) if not one.item_set]
         if not distinct:
             return {}
-        file, members = database.identity(self.path), self.members(distinct)
-        found = _samples(file, self.selection, members, self.measure, by)
+        found = _samples(self, self.members(distinct), by)
         return {(model, distinct[at], group): x for (at, model, group), x in found.items()}
 
     def person_verbs(self, quantity: Quantity) -> pd.DataFrame:
         """The verb in each person's sentences. `queries.person_verbs` lists the columns."""
-        members = self.members(quantity.sides[:1])
-        return _person_verbs(database.identity(self.path), self.selection, members)
+        return _person_verbs(self, self.members(quantity.sides[:1]))
 
     def lacks_templates(self, series: Series, sample: Sample) -> bool:
         return sample.templates < len(self.templates(series))

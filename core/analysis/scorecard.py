@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ..store import database
-from ..store.database import FileIdentity
-from ..store.selection import Selection
 from . import findings, paper, stats
 from .estimates import EstimateRow, estimate_row, rows_of
 from .results import Results
@@ -132,11 +129,10 @@ class Scorecard:
 
 def place_of(results: Results, suite: str | None) -> dict[str, float]:
     """Each stored model's overall error, with no filter but the cohort. It is inf if unknown."""
-    whole = Results(results.path, Selection(cohort=results.selection.cohort))
-    return _places(database.identity(results.path), whole, suite)
+    return _places(results.unfiltered(), suite)
 
 
 @lru_cache(maxsize=8)
-def _places(_file: FileIdentity, results: Results, suite: str | None) -> dict[str, float]:
+def _places(results: Results, suite: str | None) -> dict[str, float]:
     overall = Scorecard(results, tests_of(results, suite)).overall
     return dict.fromkeys(results.models, math.inf) | {m: r["value"] for m, r in overall.items()}

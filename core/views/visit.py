@@ -14,8 +14,6 @@ from ..analysis.results import Results
 from ..engine.model_access import ModelAccess
 from ..errors import NegprobeError
 from ..scoring import Progress
-from ..store import database
-from ..store.database import FileIdentity
 from ..text import listed
 from .controls import Control, Parameters, Query, link_of
 from .filters import FILTERS, THE_STUDY, filtered, read_filters
@@ -95,7 +93,7 @@ def visit(
     parameters = tuple(sorted((key, tuple(values)) for key, values in given.items()))
     try:
         with _turn(page, parameters):
-            return _cached(database.identity(path), page, parameters, access, has_links)
+            return _cached(Results(path), page, parameters, access, has_links)
     except _RefusedError as error:
         return error.refused
 
@@ -108,13 +106,13 @@ def _turn(*_view: object) -> threading.Lock:
 
 @lru_cache(maxsize=256)
 def _cached(
-    file: FileIdentity,
+    results: Results,
     page: str,
     parameters: tuple[tuple[str, tuple[str, ...]], ...],
     access: ModelAccess,
     has_links: bool,
 ) -> Visit:
-    query, results = Query(dict(parameters)), Results(Path(file[0]))
+    query = Query(dict(parameters))
     opened = _open(Request(page, query, results, access, ignore_progress), has_links)
     if opened.view is None:
         raise _RefusedError(opened)

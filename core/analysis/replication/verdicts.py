@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
 
-from ...store import database
-from ...store.database import FileIdentity
-from ...store.selection import Selection
 from ...study.catalogue import KNOWN_MODELS
 from ...study.protocols import StudyProtocol
 from ..results import Results
@@ -64,12 +61,11 @@ class ClaimVerdict:
 
 def judge(results: Results) -> list[ClaimVerdict]:
     """The ten verdicts on the chosen cohort. No other filter, and no choice of measure, counts."""
-    whole = Results(results.path, Selection(cohort=results.selection.cohort))
-    return list(_judge(database.identity(results.path), whole))
+    return list(_judge(results.unfiltered()))
 
 
 @lru_cache(maxsize=4)
-def _judge(_file: FileIdentity, results: Results) -> tuple[ClaimVerdict, ...]:
+def _judge(results: Results) -> tuple[ClaimVerdict, ...]:
     bases = {model: _base_of(results, model) for model in results.models}
     checks = [{model: claim.checks(model, bases) for model in bases} for claim in CLAIMS]
     terms = [term for own in checks for each in own.values() for c in each for term in c.terms]
