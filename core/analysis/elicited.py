@@ -66,7 +66,7 @@ def _non_verb_warnings(results: Results, quantity: Quantity) -> dict[str, str]:
 
 def unusable_replies(results: Results, wanted: Sequence[Quantity]) -> list[str]:
     """A sentence for each chat model whose rates leave out some replies or some people."""
-    if not any(results.kind(model).asked_in_words for model in results.models):
+    if all(results.kind(model).probabilities for model in results.models):
         return []
     found = queries.unusable(results.path, results.selection, results.members(series_of(wanted)))
     sentences = []

@@ -57,7 +57,7 @@ def elicit(
     A person gets None if the model did not answer this time, and no verbs if it has none to give.
     """
     questions = list(map(source.question, people))
-    if not scorer.profile.kind.ranks:
+    if not scorer.profile.kind.probabilities:
         answers = zip(scorer.rank(questions, 1, whole_words=True), people, strict=True)
         return [None if own is None else {0: _with_other_verbs(own, who)} for own, who in answers]
     depth = max(ranks) + VERBS_PER_RANK

@@ -96,7 +96,7 @@ def _found_again(
         local = LocalModel(locate(name, notify), settings)
         if not _is_it(local.card, stored):
             raise ModelError("The model now under that name is not the one that was scored.")
-    asked = kind_named(stored["kind"]).asked_in_words
+    asked = not kind_named(stored["kind"]).probabilities
     return LocalModel(replace(local.weights, asked=asked), settings)
 
 

@@ -17,12 +17,8 @@ class Kind:
     """
     caveat: str = ""
     """What the badge means, as the rest of a sentence about the model."""
-    asked_in_words: bool = False
-    """Whether it is given a prompt and writes a reply, as a chat model does."""
     probabilities: bool = True
-    """Whether it gives a probability for each word that could fill the gap."""
-    ranks: bool = True
-    """Whether it ranks words, so that verbs below its first choice can be elicited."""
+    """Whether it ranks words by their probability. If not, it is given a prompt and replies."""
     layers: bool = True
     """Whether its states can be read and replaced, layer by layer."""
     reads_past_gap: bool = True
@@ -44,9 +40,7 @@ CHAT = Kind(
     "chat",
     badge="chat",
     caveat="is asked in words, with no probabilities or ranks",
-    asked_in_words=True,
     probabilities=False,
-    ranks=False,
     layers=False,
     exact_words=1,
 )
@@ -54,5 +48,5 @@ KINDS = {kind.name: kind for kind in (MASKED, XLNET, CAUSAL, CHAT)}
 
 
 def kind_named(name: str) -> Kind:
-    """The kind with this stored name, or a plain stand-in for one that a later release added."""
+    """The kind with this stored name, or a plain one for a kind that a later release added."""
     return KINDS.get(name) or Kind(name, badge=name, caveat="is measured in another way")

@@ -101,7 +101,7 @@ def _stored(request: Request, model: ModelChoice, cloze: Cloze, track: str) -> A
     exact = None if "tracked" in row else kind.exact_words
     tokens, probabilities = row["top_tokens"][:exact], row["top_probs"][:exact]
     notes, standing = notes_on(cloze, kind), None
-    if kind.asked_in_words:
+    if not kind.probabilities:
         track = ""
     elif track == row.get("tracked") and row["tracked_rank"]:
         standing = Standing(row["tracked_probability"], row["tracked_rank"], row["tracked_exact"])
