@@ -11,13 +11,18 @@ import pandas as pd
 from ..store.sentences import Search
 from ..study.items import POLARITIES
 from ..text import counted
-from . import item_estimates
+from . import item_estimates, wording
 from .results import Results
 from .series import Series, of_items
 from .stats import Estimate
 
 ALL_CATEGORIES = "all"
 _NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan)
+_LACKS = (
+    "with no grade yet, which the next run adds",
+    "with no usable answer",
+    "with a word that it cannot spell or tell from the other, or that is too long",
+)
 
 
 class AccuracyRow(TypedDict):
@@ -76,24 +81,25 @@ def accuracy(results: Results, *item_sets: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=ACCURACY_COLUMNS)
 
 
-def left_out(rows: pd.DataFrame) -> list[str]:
-    """From `answers`: a sentence for each model and reason why some items are not graded."""
-    has_words = rows["true_word"].notna() & rows["false_word"].notna()
-    ungraded = has_words & rows["correct"].isna()
-    unanswered = (rows["top_tokens"].map(len) == 0) & rows["correct"].isna()
-    is_partial = ungraded & (rows["true_tokens"].isna() | rows["false_tokens"].isna())
-    reasons = {
-        "with no usable answer": unanswered & ~is_partial,
-        "with no grade yet, which the next run adds": is_partial,
-        "with a word that it cannot spell, or that is too long": ungraded
-        & ~is_partial
-        & ~unanswered,
-    }
-    return [
-        f"{model!s}: left out {counted(len(own.groupby(['item_set', 'item'])), 'item')} {why}."
-        for why, which in reasons.items()
-        for model, own in rows[which].groupby("model", sort=False)
-    ]
+def caveats(results: Results, item_set: str) -> list[str]:
+    """A sentence for each thing that a model's accuracy leaves out, or that may mislead in it."""
+    found = []
+    for (model, _), sums in results.item_sums([of_items(item_set, item_set)]).items():
+        who, graded = wording.reader_label(results, model), sums[sums["sentences"] > 0]
+        said = [
+            f"left out {counted(count, 'item')} {why}"
+            for lack, why in enumerate(_LACKS, start=1)
+            if (count := int((sums["lack"] == lack).sum()))
+        ]
+        if unusable := int(graded["unusable"].sum()):
+            said.append(f"{counted(unusable, 'choice')} named neither word or both, which is wrong")
+        if unequal := int(graded["is_unequal"].sum()):
+            said.append(
+                f"the two words take different numbers of tokens in {counted(unequal, 'item')}, "
+                "which favours the shorter word"
+            )
+        found += [f"{who} on {item_set}: {text}." for text in said]
+    return found
 
 
 def _with_each_polarity(part: Series) -> list[Series]:

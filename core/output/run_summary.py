@@ -16,7 +16,6 @@ from ..engine.run.runner import RunResult
 from ..store.database import path_to_read
 from ..store.selection import Selection
 from ..study.suite import BUILT_IN_SUITES
-from ..text import counted
 
 _HEADER = ("Model", "Measure", "Should be", "Rate (95% interval)", "Sentences")
 
@@ -47,21 +46,9 @@ def _item_set(results: Results, name: str) -> Table:
     ]
     wanted = dict.fromkeys([whole, *parts], "high")
     wanted[replace(whole, label="Same top word in both", same_top=True)] = "low"
-    notes = items.left_out(items.answers(results, name))
-    for row in items.accuracy(results, name).drop_duplicates("model").to_dict("records"):
-        if row["unequal_length"]:
-            notes.append(
-                f"{row['model']}: the two words take different numbers of tokens in "
-                f"{counted(row['unequal_length'], 'item')}, which favours the shorter word."
-            )
-        if row["unusable"]:
-            notes.append(
-                f"{row['model']}: {wording.percent(row['unusable'])} of its choices named neither "
-                "word or both, and count as wrong."
-            )
     should = {series.label: direction for series, direction in wanted.items()}
     rows = _lines(results, results.estimates(list(wanted)), should)
-    return Table(f"Item set: {name}", _HEADER, rows, notes)
+    return Table(f"Item set: {name}", _HEADER, rows, items.caveats(results, name))
 
 
 def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Table:

@@ -181,14 +181,16 @@ def item_sums(path: Path, selection: Selection, members: Members) -> pd.DataFram
 
     `sentences` is how many count, which is none unless the whole item is graded, and `hits` how
     many of those are correct. `item` and `unit` are hashes of its id and of its group.
-    An item with no group is a group of its own.
+    An item with no group is a group of its own. `lack` is 1 if a sentence has yet to be graded, 2
+    if one has no usable answer, 3 if the model cannot weigh its words, and otherwise 0.
     """
     with selected(path, selection, members) as connection:
         return connection.execute(
             f"""
             WITH answers AS (
                 SELECT *, {CORRECT} AS correct, coalesce(polarity = only_polarity,
-                    only_polarity IS NULL) AS is_chosen
+                    only_polarity IS NULL) AS is_chosen,
+                    true_word IS NOT NULL AND false_word IS NOT NULL AS has_words
                 FROM item_scores
                 JOIN (SELECT *, count(*) OVER (PARTITION BY item_set, item) AS sides
                       FROM item_sentences) USING (item_id)
@@ -203,7 +205,11 @@ def item_sums(path: Path, selection: Selection, members: Members) -> pd.DataFram
                    CASE WHEN same_top THEN (min(top_tokens[1]) = max(top_tokens[1]))::INT
                         ELSE count(*) FILTER (is_chosen AND correct) END AS hits,
                    count(choice_reply) - count(choice) AS unusable,
-                   coalesce(bool_or(true_tokens <> false_tokens), false) AS is_unequal
+                   coalesce(bool_or(true_tokens <> false_tokens), false) AS is_unequal,
+                   max(CASE WHEN correct IS NOT NULL THEN 0
+                            WHEN has_words AND true_tokens + false_tokens IS NULL THEN 1
+                            WHEN len(top_tokens) = 0 THEN 2
+                            WHEN has_words THEN 3 ELSE 0 END) AS lack
             FROM answers GROUP BY series, model, item_set, answers.item, item_group, sides, same_top
             """
         ).df()

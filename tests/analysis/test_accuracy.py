@@ -69,9 +69,9 @@ def test_a_worked_example(tmp_path):
         ["Plain", 0.75, 1, 0.5, 2, 1, 1, True],
         ["Hidden", 0, 0, 0, 1, 1, 0, False],
     ]
-    assert items.left_out(items.answers(results, "ours")) == [
-        "m: left out 1 item with a word that it cannot spell, or that is too long."
-    ]
+    left_out, unequal = items.caveats(results, "ours")
+    assert left_out.startswith("m on ours: left out 1 item with a word that it cannot spell")
+    assert "different numbers of tokens in 1 item" in unequal
 
 
 def test_an_unusable_choice_counts_as_wrong_and_is_shown(tmp_path):
@@ -87,8 +87,9 @@ def test_an_unusable_choice_counts_as_wrong_and_is_shown(tmp_path):
     )
     [row] = items.accuracy(results, "ours").to_dict("records")
     assert (row["accuracy"], row["unusable"], row["items"]) == (0.5, 0.25, 2)
-    [note] = items.left_out(items.answers(results, "ours"))
-    assert "1 item with no grade yet" in note
+    left_out, unusable = items.caveats(results, "ours")
+    assert "1 item with no grade yet" in left_out
+    assert "1 choice named neither word or both" in unusable
 
 
 def test_a_set_with_no_graded_item_has_no_row(tmp_path):

@@ -92,7 +92,7 @@ def test_what_one_model_cannot_take_is_counted_and_not_tried_again(run, tmp_path
     (tmp_path / "ours.csv").write_text(OURS + more)
     out = run("r.duckdb", "gpt2").out
     assert "left out 1 item with no usable answer" in out
-    assert "left out 1 item with a word that it cannot spell, or that is too long" in out
+    assert "left out 1 item with a word that it cannot spell" in out
     assert "scored 0 new" in run("r.duckdb", "gpt2").out
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from ...analysis import elicited, wording
+from ...analysis import elicited, items, wording
 from ...analysis.estimates import DIFFERENCE, EstimateRow
-from ...analysis.series import Series, of_items
+from ...analysis.series import Series
 from ...store import replies
 from ...text import counted, listed
 from ..request import Request
@@ -51,7 +51,8 @@ def paragraphs(
     if of_templates:
         found += [_ON_TEMPLATES, *_unusable(request, drawn, of_templates)]
     if item_sets:
-        found += [_ON_ITEMS, *_about_the_items(request.only(*drawn), item_sets)]
+        results = request.only(*drawn).results
+        found += [_ON_ITEMS, *(text for one in item_sets for text in items.caveats(results, one))]
     return [*found, *about_the_models(request, rows)]
 
 
@@ -117,27 +118,6 @@ def _unusable(request: Request, drawn: Sequence[str], series: Sequence[Series]) 
         for model, number, low, high in bounds
         if high - low > _MANY_UNUSABLE
     ]
-
-
-def _about_the_items(request: Request, item_sets: Sequence[str]) -> list[str]:
-    found = []
-    every = request.results.item_sums([of_items(name, name) for name in item_sets])
-    for (model, series), sums in every.items():
-        graded, who = sums[sums["sentences"] > 0], f"{request.label(model)} on {series.label}"
-        if 0 < len(graded) < len(sums):
-            found.append(
-                f"{who}: left out {counted(len(sums) - len(graded), 'item')} with no usable "
-                "answer, or with words that it cannot read or tell apart."
-            )
-        if unusable := int(graded["unusable"].sum()):
-            found.append(f"{who}: {counted(unusable, 'choice')} named neither word or both.")
-        if unequal := int(graded["is_unequal"].sum()):
-            found.append(
-                f"{who}: the two words differ in their number of tokens in "
-                f"{counted(unequal, 'item')}. Longer words score lower, which pulls accuracy "
-                "towards 50%."
-            )
-    return found
 
 
 def numbers_table(
