@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..analysis import items, lookup, paper, stats
-from ..analysis.estimates import rows_of
+from ..analysis.estimates import EstimateRow, rows_of
 from ..analysis.professions import by_profession
 from ..analysis.results import Results
 from ..analysis.scorecard import Scorecard, tests_of
@@ -119,63 +119,47 @@ def summary(
 ) -> pd.DataFrame:
     """One row per model, at rank 0: the table for a paper."""
     columns = summary_columns(results, suite)
-    estimates = rows_of(results.estimates(list(columns.values())))
     baseline = baseline and lookup.stored_model(results, baseline)
-    of_baseline = (
-        set(results.narrowed(models=(baseline,)).estimates(list(columns.values()))["series"])
-        if baseline
-        else set()
-    )
-    if baseline and not of_baseline:
+    compared = results.narrowed(models=(*results.models, baseline)) if baseline else results
+    found: dict[str, dict[str, EstimateRow]] = {}
+    for name, quantity in columns.items():
+        for estimate in rows_of(compared.estimates([quantity])):
+            found.setdefault(estimate["model"], {})[name] = estimate
+    if baseline and baseline not in found:
         notify(f"Every difference is empty. {lookup.why_absent(results, baseline)}")
-    rows = []
-    for model in dict.fromkeys(row["model"] for row in estimates):
-        found = {row["series"]: row for row in estimates if row["model"] == model}
+    own_suite = next((q.sides[0].suites[0] for q in columns.values() if columns != SUMMARY), None)
+    card, rows = Scorecard(compared, tests_of(results, own_suite)), []
+    for model in filter(found.__contains__, results.models):
+        own = found[model]
+        partial = [estimate for estimate in own.values() if estimate["incomplete"]]
         row = _about(results, model) | {
             "protocol": results.selection.protocol,
-            "rounds": _rounds(
-                results, model, next(q for q in columns.values() if q.label in found)
-            ),
-            "incomplete": any(estimate["incomplete"] for estimate in found.values()),
+            "rounds": _rounds(results, model, columns[next(iter(own))]),
+            "incomplete": bool(partial),
+            "is_sample": bool(partial) and all(estimate["is_sample"] for estimate in partial),
         }
-        for name, quantity in columns.items():
-            row |= _flat(name, found.get(quantity.label))
+        row |= _interval("overall", card.overall.get(model))
+        for name in columns:
+            row |= _flat(name, own.get(name))
         if baseline:
             row["baseline"] = baseline
             for name, quantity in columns.items():
-                gap = (
-                    results.between_models(quantity, model, baseline) if model != baseline else None
-                )
                 # That neither model was run on a suite needs no notice.
-                if (
-                    isinstance(gap, str)
-                    and of_baseline
-                    and quantity.label in {*found, *of_baseline}
-                ):
-                    notify(f"{model}'s {name}_difference is empty: {gap}.")
-                row |= _flat(f"{name}_difference", vars(gap) if isinstance(gap, Estimate) else None)
-        partial = [estimate for estimate in found.values() if estimate["incomplete"]]
-        row["is_sample"] = bool(partial) and all(estimate["is_sample"] for estimate in partial)
-        rows.append(row)
-    frame = _in_model_order(results, rows)
-    order = sorted(frame, key=lambda name: (name == "is_sample", str(name).startswith("matched_")))
-    counts = {name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])}
-    own_suite = next((q.sides[0].suites[0] for q in columns.values() if columns != SUMMARY), None)
-    return _with_overall(frame[order].astype(counts), results, own_suite, baseline)
-
-
-def _with_overall(
-    frame: pd.DataFrame, results: Results, suite: str | None, baseline: str | None
-) -> pd.DataFrame:
-    """Add the scorecard's overall error, which is a share that is wrong."""
-    everyone = results.narrowed(models=(*results.models, baseline)) if baseline else results
-    card, rows = Scorecard(everyone, tests_of(results, suite)), []
-    for model in frame.get("model", ()):
-        rows.append(_interval("overall", card.overall.get(model)))
-        if baseline:
+                is_news = baseline in found and name in own | found[baseline]
+                about, tell = f"{name}_difference", notify if is_news else quietly
+                row |= _flat(about, _difference(compared, quantity, model, baseline, about, tell))
             gap = card.between(model, baseline) if model != baseline else None
-            rows[-1] |= _interval("overall_difference", vars(gap) if gap else None)
-    return frame.join(pd.DataFrame(rows))
+            row |= _interval("overall_difference", gap and vars(gap))
+        rows.append(row)
+    frame = pd.DataFrame(rows)
+    counts = {name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])}
+    return frame[sorted(frame.columns, key=_release_of)].astype(counts)
+
+
+def _release_of(column: str) -> int:
+    """A summary's new columns go last, so they are in the order of the releases that added them."""
+    later = ("matched_", "is_sample", "overall")
+    return next((at for at, start in enumerate(later, start=1) if column.startswith(start)), 0)
 
 
 def accuracy(
@@ -189,12 +173,20 @@ def accuracy(
     for model, name, category in frame[["model", "item_set", "category"]].to_numpy():
         is_whole = category == items.ALL_CATEGORIES
         series = of_items(category, name, None if is_whole else category)
-        gap = results.between_models(series, model, baseline) if model != baseline else None
-        if isinstance(gap, str) and is_whole:
-            notify(f"{model}'s accuracy_difference on {name} is empty: {gap}.")
-        found = vars(gap) if isinstance(gap, Estimate) else None
-        rows.append({"baseline": baseline} | _interval("accuracy_difference", found))
+        about, tell = f"accuracy_difference on {name}", notify if is_whole else quietly
+        gap = _difference(results, series, model, baseline, about, tell)
+        rows.append({"baseline": baseline} | _interval("accuracy_difference", gap))
     return frame.join(pd.DataFrame(rows))
+
+
+def _difference(
+    results: Results, quantity: Quantity, model: str, baseline: str, about: str, notify: Notify
+) -> Cells | None:
+    """The model's value minus the baseline's. If there is none, `notify` is told why."""
+    gap = results.between_models(quantity, model, baseline) if model != baseline else None
+    if isinstance(gap, str):
+        notify(f"{model}'s {about} is empty: {gap}.")
+    return vars(gap) if isinstance(gap, Estimate) else None
 
 
 def _interval(name: str, estimate: Mapping[str, object] | None) -> Cells:

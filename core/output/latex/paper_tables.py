@@ -1,13 +1,14 @@
 """The three tables for a paper: the summary, the twins and the accuracies."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import pandas as pd
 
 from ...analysis.items import ALL_CATEGORIES
 from ...analysis.results import Results
 from ...analysis.series import Quantity, Series
+from ...study.items import POLARITIES
 from ...text import listed
 from ..tables import SUMMARY
 from . import notes
@@ -55,7 +56,7 @@ def summary(
             notes.model_label(results, row): [_estimate(row, name + suffix) for name in headers]
             for row in rows.to_dict("records")
         }
-        return Grid(caption, _by_model(cells, list(headers.values())), explained)
+        return Grid(caption, pd.DataFrame(cells, index=list(headers.values())).T, explained)
 
     grids = [grid("How often each model repeats the verb, in percent.", frame, "")]
     if "baseline" in frame and len(others := frame[frame["model"] != frame["baseline"]]):
@@ -73,10 +74,7 @@ def twins(results: Results, frame: pd.DataFrame) -> Iterator[str]:
 def _twins_grid(results: Results, suite: str, frame: pd.DataFrame) -> Grid:
     stored = set(frame["pair"])
     pairs = [pair for pair in results.pairs(suite) if pair.id in stored]
-    rows = {}
-    for _, own in frame.groupby("model", sort=False):
-        cells = {row["pair"]: _twin_cell(row) for row in own.to_dict("records")}
-        rows[_label(results, own)] = [cells.get(pair.id, MISSING) for pair in pairs]
+    headings = {pair.id: pair.label + " (control)" * pair.is_control for pair in pairs}
     explained = [
         "Each cell gives how much less often the verb is repeated after the negation, in points; "
         "its interval; and the two rates in percent, affirmative → negated.",
@@ -87,7 +85,7 @@ def _twins_grid(results: Results, suite: str, frame: pd.DataFrame) -> Grid:
     ]
     return Grid(
         f"The effect of a negation on otherwise equal sentences, in the {suite} suite.",
-        _by_model(rows, [pair.label + " (control)" * pair.is_control for pair in pairs]),
+        _pivot(results, frame, "pair", headings, _twin_cell),
         explained,
     )
 
@@ -108,26 +106,18 @@ def accuracy(results: Results, frame: pd.DataFrame) -> Iterator[str]:
 
 
 def _differences_grid(results: Results, item_set: str, frame: pd.DataFrame) -> Grid:
-    categories, rows = list(frame["category"].unique()), {}
-    for _, own in frame.groupby("model", sort=False):
-        cells = {r["category"]: _estimate(r, "accuracy_difference") for r in own.to_dict("records")}
-        rows[_label(results, own)] = [cells.get(name, MISSING) for name in categories]
     caption = f"Paired difference from {frame['baseline'].iloc[0]} on {item_set}, in points."
-    return Grid(caption, _by_model(rows, ["All", *categories[1:]]), [_INTERVALS])
+    cells = _by_category(results, frame, lambda row: _estimate(row, "accuracy_difference"))
+    return Grid(caption, cells, [_INTERVALS])
 
 
 def _accuracy_grid(results: Results, item_set: str, frame: pd.DataFrame) -> Grid:
     overall = frame[frame["category"] == ALL_CATEGORIES]
-    categories = [name for name in frame["category"].unique() if name != ALL_CATEGORIES]
-    rows = {}
-    for _, own in frame.groupby("model", sort=False):
-        found = {row["category"]: row for row in own.to_dict("records")}
-        cells = {name: cell(r["accuracy"], r["low"], r["high"]) for name, r in found.items()}
-        rows[_label(results, own)] = [
-            cells[ALL_CATEGORIES],
-            *(_estimate(found[ALL_CATEGORIES], side) for side in ("affirmative", "negated")),
-            *(cells.get(name, MISSING) for name in categories),
-        ]
+    table = _by_category(results, frame, lambda row: cell(row["accuracy"], row["low"], row["high"]))
+    for at, side in enumerate(POLARITIES, start=1):
+        if overall[side].notna().any():  # lone sentences may have no polarity
+            cells = [_estimate(row, side) for row in overall.to_dict("records")]
+            table.insert(at, side.capitalize(), cells, allow_duplicates=True)
     explained = [
         "A sentence is correct when the model prefers its true word to the other one, so guessing "
         f"scores 50%. A row rests on {notes.span(overall['items'])} items.",
@@ -140,22 +130,31 @@ def _accuracy_grid(results: Results, item_set: str, frame: pd.DataFrame) -> Grid
         )
     if unequal := overall["unequal_length"].max():
         explained.append(f"In up to {unequal:,} of the items, the two words differ in token count.")
-    table = _by_model(rows, ["All", "Affirmative", "Negated", *categories])
-    return Grid(
-        f"Accuracy on the item set {item_set}, in percent.",
-        table.loc[:, (table != MISSING).any()],  # lone sentences may have no polarity
-        [*explained, *notes.marks_explained(results, frame)],
-    )
+    caption = f"Accuracy on the item set {item_set}, in percent."
+    return Grid(caption, table, [*explained, *notes.marks_explained(results, frame)])
 
 
-def _by_model(rows: dict[str, list[str]], headers: list[str]) -> pd.DataFrame:
-    return pd.DataFrame.from_dict(rows, orient="index", columns=headers)
+def _by_category(results: Results, frame: pd.DataFrame, text: Callable[[Row], str]) -> pd.DataFrame:
+    headings = {ALL_CATEGORIES: "All"}
+    headings |= {name: name for name in frame["category"] if name != ALL_CATEGORIES}
+    return _pivot(results, frame, "category", headings, text)
 
 
-def _label(results: Results, own: pd.DataFrame) -> str:
-    """For the model whose rows these are, with the marks of any of them."""
-    flags = own.filter(["incomplete", "is_sample"]).any()
-    return notes.model_label(results, {"model": own["model"].iloc[0], **flags.to_dict()})
+def _pivot(
+    results: Results,
+    frame: pd.DataFrame,
+    column: str,
+    headings: Mapping[str, str],
+    text: Callable[[Row], str],
+) -> pd.DataFrame:
+    """A row for each model, and a column for each value of `column` that has a heading."""
+    rows = {}
+    for model, own in frame.groupby("model", sort=False):
+        cells = {row[column]: text(row) for row in own.to_dict("records")}
+        flags = own.filter(["incomplete", "is_sample"]).any().to_dict()
+        label = notes.model_label(results, {"model": model, **flags})
+        rows[label] = [cells.get(value, MISSING) for value in headings]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=list(headings.values()))
 
 
 def _estimate(row: Row, name: str) -> str:
