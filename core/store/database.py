@@ -71,15 +71,25 @@ def connect() -> Connection:
 
 @contextmanager
 def attached(connection: Connection, path: Path, alias: str) -> Iterator[str]:
-    """The name of a catalog that shows the file in today's format, without changing it."""
-    version = attach(connection, path, alias)
-    if version < migration.FORMAT_VERSION:
+    """The name of a catalog that shows the file in today's format, without changing it.
+
+    A file that does not exist reads as an empty database.
+    """
+    if not path.exists():
+        attach_empty(connection, alias)
+    elif (version := attach(connection, path, alias)) < migration.FORMAT_VERSION:
         with _MIGRATING:
             folder = _migrated_copy(identity(path), version)
         connection.execute(f"DETACH {alias}")
         attach(connection, Path(folder.name, DEFAULT_PATH), alias)
     yield alias
     connection.execute(f"DETACH {alias}")
+
+
+def attach_empty(connection: Connection, alias: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"ATTACH ':memory:' AS {alias}; USE {alias}")
+        migration.create_schema(cursor)
 
 
 @lru_cache(maxsize=4)
@@ -163,12 +173,7 @@ def _in_use(path: Path, error: Exception) -> DatabaseInUseError | None:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Connection]:
-    """A brief, private connection. A file that does not exist reads as an empty database."""
-    if not path.exists():
-        with connect() as connection:
-            migration.create_schema(connection)
-            yield connection
-        return
+    """A brief, private connection."""
     try:
         engine = _IDLE_ENGINES.get_nowait()
     except Empty:

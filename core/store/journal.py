@@ -11,7 +11,7 @@ import pyarrow
 
 from ..errors import NegprobeError
 from . import migration
-from .database import Connection
+from .database import Connection, attach_empty
 from .records import KEYS, Rows
 
 
@@ -29,9 +29,9 @@ def append(path: Path, entries: Sequence[Rows]) -> None:
 def attach(connection: Connection, path: Path, alias: str) -> None:
     """Load a journal of any release as a catalog in memory, in today's format."""
     version, tables = _read(path)
+    attach_empty(connection, alias)
     with connection.cursor() as cursor:
-        cursor.execute(f"ATTACH ':memory:' AS {alias}; USE {alias}")
-        migration.create_schema(cursor)
+        cursor.execute(f"USE {alias}")
         for table, rows in tables.items():
             try:
                 cursor.register("lines", pyarrow.Table.from_pylist(rows))

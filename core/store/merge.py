@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import NegprobeError, Notify, quietly
-from . import database, journal, migration
+from . import database, journal
 from .database import Connection
 from .importing import DEFINITIONS, import_definitions, import_results, renumbered
 from .records import KEYS, PROBABILITY_TOLERANCE, TRUE_TIE
@@ -54,12 +54,11 @@ def _with_its_journal(connection: Connection, path: Path) -> Iterator[str]:
         with database.attached(connection, path, "source") as source:
             yield source
         return
-    connection.execute("ATTACH ':memory:' AS folded; USE folded")
-    migration.create_schema(connection)
-    if path.exists():
-        with database.attached(connection, path, "source") as source:
-            for table in KEYS:
-                connection.execute(f"INSERT INTO {table} BY NAME FROM {source}.{table}")
+    database.attach_empty(connection, "folded")
+    connection.execute("USE folded")
+    with database.attached(connection, path, "source") as source:
+        for table in KEYS:
+            connection.execute(f"INSERT INTO {table} BY NAME FROM {source}.{table}")
     take_journal(connection, journal.beside(path), quietly)
     connection.execute("USE draft")
     yield "folded"
