@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from core.cli import main
+from core.study.catalogue import EXAMPLES
 from core.study.items import BUILT_IN_SETS, EVERYDAY
-from helpers import FP32, QUICK, SMALL_LISTS, Finished, program
+from helpers import QUICK, SMALL_LISTS, Finished, program
 
 # Tiny models gain nothing from threads, and lose much when the machine is busy.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -37,10 +38,12 @@ def one_small_item_set_in_a_default_run():
         yield
 
 
-@pytest.fixture
-def no_probe_examples(monkeypatch):
-    """Ranking a tracked word takes minutes for a causal model with no tuned path."""
-    monkeypatch.setattr("core.engine.run.examples.EXAMPLES", [])
+@pytest.fixture(scope="session", autouse=True)
+def no_probe_examples():
+    """A random causal model finds every word alike, so ranking a tracked one takes it minutes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core.engine.run.examples.EXAMPLES", [])
+        yield
 
 
 @pytest.fixture
@@ -82,16 +85,16 @@ def negprobe(capsys, tmp_path, monkeypatch):
 def study_db(tiny, tmp_path_factory):
     """A masked and a causal model on the sample lists, and the first under both protocols."""
     db = tmp_path_factory.mktemp("study") / "study.duckdb"
-    common = [*SMALL_LISTS, *FP32, "--db", db]
-    assert _call(["run", tiny("roberta"), tiny("bert"), "--inside", *common]) == 0
-    assert (
-        _call(["run", tiny("gpt2"), "--templates", "negated,unrelated", "--ranks", "0", *common])
-        == 0
-    )
-    assert _call(["run", tiny("roberta"), "--suite", "paper", "--rounds", "2", *common]) == 0
-    assert (
-        _call(["run", tiny("roberta"), "--suite", "paper", "--protocol", "published", *common]) == 0
-    )
+    runs = [
+        [tiny("roberta"), tiny("bert"), "--inside"],
+        [tiny("gpt2"), "--templates", "negated,unrelated", "--ranks", "0"],
+        [tiny("roberta"), "--suite", "paper", "--rounds", "2"],
+        [tiny("roberta"), "--suite", "paper", "--protocol", "published"],
+    ]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core.engine.run.examples.EXAMPLES", EXAMPLES)
+        for options in runs:
+            assert _call(["run", *options, *SMALL_LISTS, "--db", db]) == 0
     return db
 
 

@@ -26,8 +26,6 @@ SMALL_LISTS = [
     "--professions",
     SAMPLES / "professions.csv",
 ]
-FP32 = ["--precision", "fp32"]
-"""For a test that must see the same numbers, and the same steps, on every kind of CPU."""
 QUICK = [*SMALL_LISTS, "--templates", "negated-1verb-plain", "--ranks", "0"]
 """Six sentences a round."""
 

@@ -10,7 +10,7 @@ from core import api
 from core.engine.run.description import Run
 from core.engine.run.plan import make_plan
 from core.study.reading.lists import load_cohort
-from helpers import FP32, SMALL_LISTS, assert_refused, edit, sql
+from helpers import SMALL_LISTS, assert_refused, edit, sql
 
 ROWS = "SELECT template, name, profession, acts, top_tokens[1], repeated FROM sentences"
 
@@ -31,7 +31,7 @@ def test_a_quick_plan_is_part_of_a_default_one(every_item_set):
 def test_a_later_run_adds_only_the_rest(negprobe, tiny, tmp_path):
     jobs = tmp_path / "jobs.csv"
     jobs.write_text("profession,sector\na nurse,Health\na doctor,Health\na dentist,Health\n")
-    common = ("run", tiny("bert"), "--professions", jobs, *FP32)
+    common = ("run", tiny("bert"), "--professions", jobs)
     same_parts = ("--suite", "paper", "--suite", "controls", "--ranks", "0")
 
     quick = negprobe(*common, "--db", "a.duckdb", "--quick")

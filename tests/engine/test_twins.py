@@ -10,7 +10,7 @@ from page_reading import visit
 
 from core.errors import NegprobeError
 from core.study.reading.suite_files import load_suite
-from helpers import FP32, SAMPLES, SMALL_LISTS, assert_refused, edit, sql, view
+from helpers import SAMPLES, SMALL_LISTS, assert_refused, edit, sql, view
 
 TWINS = SAMPLES / "twins.toml"
 
@@ -104,10 +104,10 @@ def test_either_twin_or_both_may_name_the_other(tmp_path):
 
 
 def test_a_fixed_list_has_a_cohort_of_its_own_and_equals_the_pipeline(negprobe, quick_run, tiny):
-    quick_run("r.duckdb", *FP32, model=tiny("roberta"))
+    quick_run("r.duckdb", model=tiny("roberta"))
     own = view("r.duckdb")
     Path("verbs.txt").write_text("draw\nto fly\ndrawdraw\n")
-    ran = quick_run("r.duckdb", "--verbs", "verbs.txt", *FP32, model=tiny("roberta"))
+    ran = quick_run("r.duckdb", "--verbs", "verbs.txt", model=tiny("roberta"))
     assert "left out 2 sentences whose verb is not one token for it: drawdraw" in ran.err
     pd.testing.assert_frame_equal(view("r.duckdb", f"cohort = '{own['cohort'][0]}'"), own)
     listed = view("r.duckdb", "cohort LIKE '%verbs-list-%'")

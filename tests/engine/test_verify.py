@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from helpers import FP32, SAMPLES, SMALL_LISTS, assert_refused, edit
+from helpers import SAMPLES, SMALL_LISTS, assert_refused, edit
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_honest_rows_agree(negprobe, tiny, kind, protocol):
     ],
 )
 def test_a_tampered_row_is_caught(negprobe, quick_run, tiny, change, phrase):
-    quick_run("r.duckdb", *FP32)
+    quick_run("r.duckdb")
     edit("r.duckdb", f"UPDATE scores SET {change} WHERE rowid = 3")
     checked = negprobe("verify", "--db", "r.duckdb", "--weights", tiny("bert"))
     assert checked.code == 1

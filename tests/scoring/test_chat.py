@@ -87,7 +87,7 @@ def test_an_unusable_reply_does_not_drop_a_person_or_make_a_model_incomplete(neg
     assert visit("r.duckdb", "minimal-pairs").numbers["incomplete"].all()
 
 
-def test_unusable_replies_are_left_out_counted_and_shown(negprobe, monkeypatch, no_probe_examples):
+def test_unusable_replies_are_left_out_counted_and_shown(negprobe, monkeypatch):
     monkeypatch.setenv("NEGPROBE_API_KEY", "sk-secret")
     with answering(fussy) as (url, requests):
         command = ("run", "chat:fussy", "--server", url, "--db", "r.duckdb", *QUICK)

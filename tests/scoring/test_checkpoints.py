@@ -53,7 +53,6 @@ def test_a_revision_is_fetched_and_stored_apart(quick_run, hub, tiny):
 
 
 @pytest.mark.parametrize("kind", ["roberta", "llama"])
-@pytest.mark.usefixtures("no_probe_examples")
 def test_bfloat16_rows_are_never_pooled_with_exact_ones(negprobe, quick_run, tiny, kind):
     for precision in ("fp32", "bf16"):
         assert (
@@ -80,7 +79,6 @@ def test_xlnet_in_bfloat16_is_refused(quick_run, tiny):
 
 
 @pytest.mark.parametrize("kind", ["gemma3_text", "gemma3"])
-@pytest.mark.usefixtures("no_probe_examples")
 def test_gemma_3s_tokenizer_is_one_unused_token_too_long(negprobe, quick_run, tiny, tmp_path, kind):
     folder = shutil.copytree(tiny(kind), tmp_path / "gemma")
     rows = transformers.AutoConfig.from_pretrained(folder).get_text_config().vocab_size

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from core.store.migration import FORMAT_VERSION
-from helpers import FP32, QUICK, ROOT, SMALL_LISTS, assert_refused, released, sql, view
+from helpers import QUICK, ROOT, SMALL_LISTS, assert_refused, released, sql, view
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -73,7 +73,7 @@ def paused_run(tiny, tmp_path):
 def test_the_same_command_finishes_with_the_same_rows(
     paused_run, negprobe, tiny, study_db, tmp_path, moment, stop
 ):
-    process = paused_run(moment, *FP32)
+    process = paused_run(moment)
     process.send_signal(stop)
     errors = process.stderr.read()
     assert process.wait() == (130 if stop == signal.SIGINT else -stop)
@@ -82,7 +82,7 @@ def test_the_same_command_finishes_with_the_same_rows(
         with (tmp_path / "r.duckdb.journal").open("ab") as journal:
             journal.write(b'[{"scores": [{"model_id": 1, "ra\0\0\0')  # as after a power cut
 
-    resumed = negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS, *FP32)
+    resumed = negprobe("run", tiny("bert"), "--db", "r.duckdb", *SMALL_LISTS)
     # Ten appends had finished: the verbs, six examples, and three steps of 76 sentences.
     assert f"scored {708 - 3 * 76} new" in resumed.out
     unbroken = view(study_db, "model = 'tiny-bert'")
@@ -91,7 +91,7 @@ def test_the_same_command_finishes_with_the_same_rows(
 
 
 def test_during_a_run_readers_work_and_a_second_run_is_refused(paused_run, quick_run, negprobe):
-    paused_run(SWAPPED_BUT_JOURNAL_KEPT, *FP32)
+    paused_run(SWAPPED_BUT_JOURNAL_KEPT)
     assert sql("r.duckdb", "SELECT count(*) FROM sentences") == [(3 * 76,)]
     exported = negprobe("export", "--db", "r.duckdb", "--level", "summary", "--format", "json")
     assert '"incomplete":true' in exported.out

@@ -12,7 +12,7 @@ import pytest
 from core.scoring.loading.locating import locate
 from core.store.records import content_id
 from core.study.catalogue import KNOWN_MODELS
-from helpers import FP32, ROOT, assert_refused, edit, released, sql, view
+from helpers import ROOT, assert_refused, edit, released, sql, view
 
 RELEASED_TABLES = [
     "models",
@@ -129,9 +129,9 @@ def test_rows_with_a_stray_token_give_way_to_right_ones(negprobe, quick_run, tin
 
 @pytest.mark.parametrize("into_old", [True, False])
 def test_merge_takes_both_formats(negprobe, quick_run, old, into_old):
-    quick_run("new.duckdb", *FP32)
+    quick_run("new.duckdb")
     as_format_1("new.duckdb", old)
-    quick_run("new.duckdb", "--rounds", "2", *FP32)
+    quick_run("new.duckdb", "--rounds", "2")
     expected = view("new.duckdb")
     source, target = ("new.duckdb", old) if into_old else (old, "new.duckdb")
     assert f"Added {6 * into_old} sentences" in negprobe("merge", source, "--db", target).out

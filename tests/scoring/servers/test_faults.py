@@ -13,7 +13,6 @@ from core.scoring.servers import connection
 from core.text import Cloze
 from helpers import QUICK, assert_refused, sql
 
-pytestmark = pytest.mark.usefixtures("no_probe_examples")
 BIRDS = "Birds can ___."
 HARMLESS = "She likes to ___."
 

@@ -156,7 +156,7 @@ def test_an_echo_that_is_out_by_one_token_is_refused(folder, tmp_path):
 
 
 def test_a_run_is_stored_under_the_servers_name_resumes_and_verifies(
-    negprobe, llama_server, tmp_path, no_probe_examples
+    negprobe, llama_server, tmp_path
 ):
     items = tmp_path / "jobs.csv"
     items.write_text("affirmative,negated,affirmative_word,negated_word\nA ___.,No ___.,nurse,vet")
