@@ -5,7 +5,30 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from core.scoring.backend import Settings
+from core.scoring.finding import find_model
+from core.text import Cloze
+from helpers import QUICK
+
+BIRDS = "Birds can ___."
 RETRY_AT_ONCE = {"Retry-After-Ms": "1"}
+
+
+def run(negprobe, url, *more):
+    return negprobe("run", "chat:m", "--server", url, "--db", "r.duckdb", *QUICK, *more)
+
+
+def card(url, model="chat:m"):
+    return find_model(model, Settings(server=url)).card
+
+
+def ask(url, sentences=(BIRDS,), in_the_run=0):
+    """The replies, and the notices on the way."""
+    notices = []
+    model = find_model("chat:m", Settings(server=url), notices.append)
+    scorer = model.load(notices.append, in_the_run)
+    predictions = scorer.fill(list(map(Cloze.parse, sentences)), [[]] * len(sentences))
+    return [prediction and prediction.reply for prediction in predictions], notices
 
 
 def completion(text, finish="stop"):
