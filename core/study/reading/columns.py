@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...errors import NegprobeError
@@ -50,6 +51,7 @@ class Table:
         return found
 
 
+@lru_cache(maxsize=1024)
 def heading_key(heading: str) -> str:
     """Reduce a heading to what counts: "First_Names:" gives "firstname"."""
     letters = re.sub(r"[\W_]", "", cells.folded(heading[:200]))
