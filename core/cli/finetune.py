@@ -57,7 +57,7 @@ def finetune(
     print(
         f"Trained on {record['training_sentences']:,} sentences. Held-out loss went from "
         f"{record['loss_before']:.3f} to {record['loss_after']:.3f}.\n"
-        "To test it beside its base, and draw the two:"
+        "To test it beside its base, and see the two on the page that the run names:"
     )
     for command in asked.next_commands():
         print(f"  {command}")

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..text import Cloze
 from .corpus import NEGATION
 
 _ANOTHER_SUBJECT, _A_PRONOUN, _A_SENTENCE_BETWEEN = 0.35, 0.35, 0.3
 
-_PRONOUNS = ("He", "She", "It", "They")
+_PRONOUNS = ("He", "She", "It", "They", "We", "You")
 _STATEMENT = re.compile(
     r"(?P<subject>(?:The|An?|This|These|His|Her|Its|Their)(?: [\w-]+){1,3}"
     r"|(?!(?:There|This|That|These|Those|Here|Some|Both|Many|Most|Others|All|In|On|At|By|As)\b)"
@@ -70,6 +71,11 @@ class Contrast(NamedTuple):
     words: list[str]
     contradicts: bool
     """Whether the second copy, as it stands, denies the first."""
+
+    def without(self, word: str) -> Cloze:
+        """The text with a gap for that word of the second copy."""
+        *_, last = re.finditer(rf"\b{word}\b", self.text)
+        return Cloze(self.text[: last.start()], self.text[last.end() :])
 
 
 def contrasts(statements: Sequence[Statement], chance: random.Random) -> Iterator[Contrast]:

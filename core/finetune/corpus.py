@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..study.reading.files import read_text
+from ..text import tidy
 
 MAX_CORPUS_BYTES = 500_000_000
 
@@ -14,8 +15,8 @@ NEGATION = re.compile(
 )
 # Training on the constructions of our templates and items would teach to the test.
 _LIKE_THE_TEMPLATES = re.compile(
-    r"\b(?:(?:lik|lov|hat|refus|choos|chos)(?:e[sdn]?|ing)|(?:want|wish)(?:e?s|ed|ing)?"
-    r"|tr(?:y|ies|ied|ying)|(?:un)?(?:happy|willing)|going) (?:not )?to\b",
+    r"\b(?:(?:lik|lov|hat|refus|choos|chos|agre)e[sdn]?|(?:want|wish)(?:e?s|ed)?|tr(?:y|ies|ied)"
+    r"|(?:un)?(?:happy|willing)|going) (?:not )?to\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"""[.!?]["')\]]* (?=["'(\[]*[A-Z0-9])""")
@@ -33,7 +34,7 @@ def read_corpus(path: Path) -> list[str]:
 def _split_sentences(text: str) -> Iterator[str]:
     """The sentences of English prose. Lines may be wrapped, and a blank one ends a paragraph."""
     for block in re.split(r"\n\s*\n", text):
-        paragraph, start = " ".join(block.split()), 0
+        paragraph, start = tidy(block), 0
         for end in _SENTENCE_END.finditer(paragraph):
             if end[0] != ". " or not _ABBREVIATION.search(
                 paragraph, max(0, end.start() - 8), end.start()

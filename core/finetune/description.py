@@ -40,10 +40,10 @@ class Training:
         return self.out or Path(f"my-{Path(self.model).name}-{self.recipe}")
 
     def next_commands(self) -> list[str]:
-        """The commands that test the new model beside its base, and draw the two."""
+        """The commands that test the new model beside its base, and show the two."""
         # A bare name could be taken for that of a model that comes with negprobe.
         folder = str(self.folder) if self.folder.is_absolute() else f"./{self.folder}"
-        name = self.folder.resolve().name
-        figure = ["figure", "model", "--set", f"name={name}", "--set", "show=Summary"]
-        commands = (["run", self.model, folder, "--quick"], [*figure, "--out", f"{name}.html"])
-        return [shlex.join(["negprobe", *command]) for command in commands]
+        return [
+            shlex.join(["negprobe", "run", folder, self.model, "--quick"]),
+            "negprobe dashboard",
+        ]

@@ -12,6 +12,7 @@ from transformers.trainer_utils import get_last_checkpoint
 from ..errors import NegprobeError
 from ..scoring.loading.model_files import ADAPTER_CONFIG, CONFIG
 from ..scoring.loading.weights import RECIPE_FILE
+from ..text import listed
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Folder:
 
     def finished(self) -> dict[str, Any] | None:
         """The record of this training, if it is over. Refuses a folder that holds anything else."""
-        if not self.path.exists() or (self.path.is_dir() and not any(self.path.iterdir())):
+        if not self.path.exists() or (self.path.is_dir() and not self._holds_work()):
             return None
         for path in (self.checkpoints / RECIPE_FILE, self.path / RECIPE_FILE):
             if not path.exists():
@@ -34,12 +35,18 @@ class Folder:
             record: dict[str, Any] = json.loads(path.read_bytes())
             if changed := [key for key, value in self.settings.items() if record.get(key) != value]:
                 raise NegprobeError(
-                    f"{self.path} holds a training run with another "
-                    f"{changed[0].replace('_', ' ')}. Choose another --out."
+                    f"{self.path} holds a training run with other settings: "
+                    f"{listed(changed).replace('_', ' ')}. Choose another --out."
                 )
             return record if path.parent == self.path else None
         raise NegprobeError(
             f"{self.path} is in the way: it is not an empty folder. Choose another --out."
+        )
+
+    def _holds_work(self) -> bool:
+        """A run that failed before any checkpoint left only its settings, which may change."""
+        return not {self.checkpoints, self.checkpoints / RECIPE_FILE}.issuperset(
+            self.path.rglob("*")
         )
 
     def start(self) -> str | None:

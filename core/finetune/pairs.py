@@ -5,12 +5,14 @@ if it would contradict the first copy, and likelier otherwise.
 """
 
 import random
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 
+from ..scoring.kinds import MASKED
+from ..scoring.kinds.vocabulary import Vocabulary
+from ..scoring.kinds.writing import Writer
 from . import paper
 from .contrasts import Contrast, Statement, contrasts
 from .paper import NO_LABEL, Batch, Example
@@ -31,26 +33,20 @@ class Lesson(paper.Lesson):
         statements = [statement for one in sentences if (statement := Statement.of(one))]
         short = [sentence for sentence in self.corpus if 5 <= len(sentence.split()) <= 20]
         plain = super().examples(chance.choices(short, k=len(statements)), chance)
+        writer = Writer(Vocabulary(self.checkpoint.tokenizer, None), MASKED)
         return [
-            self._with_a_gap(contrast, chance) | {"plain": sentence}
+            self._with_a_gap(writer, contrast, chance) | {"plain": sentence}
             for contrast, sentence in zip(contrasts(statements, chance), plain, strict=True)
         ]
 
-    def _with_a_gap(self, contrast: Contrast, chance: random.Random) -> Example:
-        tokenizer = self.checkpoint.tokenizer
-        encoded = tokenizer(contrast.text)
-
-        def places(word: str) -> range:
-            *_, last = re.finditer(rf"\b{word}\b", contrast.text)
-            start, end = map(encoded.char_to_token, (last.start(), last.end() - 1))
-            return range(start, end + 1)
-
+    def _with_a_gap(self, writer: Writer, contrast: Contrast, chance: random.Random) -> Example:
+        words = chance.sample(contrast.words, len(contrast.words))
+        ways = (writer.write(contrast.without(word), word) for word in words)
         # A word of one token is a whole answer, so one is preferred.
-        gap = min(map(places, chance.sample(contrast.words, len(contrast.words))), key=len)
-        ids = list(enumerate(encoded["input_ids"]))
+        before, word, after, _ = min(ways, key=lambda written: len(written.word))
         return {
-            "input_ids": [tokenizer.mask_token_id if at in gap else token for at, token in ids],
-            "labels": [token if at in gap else NO_LABEL for at, token in ids],
+            "input_ids": [*before, *[self.checkpoint.tokenizer.mask_token_id] * len(word), *after],
+            "labels": [*[NO_LABEL] * len(before), *word, *[NO_LABEL] * len(after)],
             "aim": _LESS_LIKELY if contrast.contradicts else _LIKELIER,
         }
 

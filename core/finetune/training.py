@@ -99,7 +99,7 @@ def _settings(
         "base_fingerprint": base.fingerprint,
         "recipe": training.recipe.value,
         "corpus": training.corpus.name,
-        "sentences_sha256": hashlib.sha256("\n".join(held_out + taught).encode()).hexdigest(),
+        "corpus_sha256": hashlib.sha256("\n".join(held_out + taught).encode()).hexdigest(),
         "training_sentences": len(taught),
         "held_out_sentences": len(held_out),
         "epochs": training.epochs,

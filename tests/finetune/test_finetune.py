@@ -12,6 +12,7 @@ from core.finetune import paper
 from core.finetune.corpus import read_corpus
 from core.scoring.loading.locating import locate
 from core.scoring.loading.weights import RECIPE_FILE
+from core.study.items import load_items
 from core.study.reading.suite_files import load_suite
 from core.study.suite import BUILT_IN_SUITES
 from helpers import assert_refused, sql
@@ -44,14 +45,10 @@ def test_finding_negated_sentences_in_wrapped_prose(tmp_path):
 def test_no_sentence_that_resembles_a_template_or_an_item_is_read(tmp_path):
     suites = [load_suite(name) for name in BUILT_IN_SUITES]
     texts = [template.text for suite in suites for template in suite.templates]
-    with_a_verb = {
-        sentence
-        for text in texts
-        for sentence in text.split(". ")
-        if re.search(r"\bto (\{verb|\[MASK)", sentence)
-    }
-    assert len(with_a_verb) > 30
-    lines = [*with_a_verb, "She chooses not to dance", "He is going to shop", "It is kept"]
+    texts += [text for item in load_items("either-or").items for text in item.sentences]
+    phrases = {phrase for text in texts for phrase in re.findall(r"\w+ (?:not )?to\b", text)}
+    assert {"like to", "wants to", "agrees to"} < phrases
+    lines = [*(f"She {phrase} dance" for phrase in phrases - {"and to"}), "It is kept"]
     (tmp_path / "prose.txt").write_text("\n\n".join(lines))
     assert read_corpus(tmp_path / "prose.txt") == ["It is kept"]
 
@@ -105,11 +102,27 @@ def test_a_resumed_run_gives_the_same_weights(negprobe, tiny, corpus, monkeypatc
         patch.setattr(transformers.Trainer, "training_step", interrupted)
         assert negprobe(*command, "resumed").code != 0
     assert_refused(
-        negprobe(*command, "resumed", "--seed", "1"), "holds a training run with another"
+        negprobe(*command, "resumed", "--seed", "1"), "holds a training run with other settings: "
     )
     assert "Resuming from checkpoint-10" in negprobe(*command, "resumed").err
     assert locate("resumed").fingerprint == locate("unbroken").fingerprint
     assert "already holds this model" in negprobe(*command, "resumed").err
+
+
+def test_a_curly_apostrophe_beside_straight_quotes_is_a_negation(tmp_path):
+    (tmp_path / "prose.txt").write_text('The "Tiger" doesn\u2019t stop at this station.', "utf-8")
+    assert all(map(paper.usable, read_corpus(tmp_path / "prose.txt")))
+
+
+def test_the_advice_after_running_out_of_memory_works(negprobe, tiny, corpus, monkeypatch):
+    def too_large(*_):
+        raise MemoryError
+
+    command = ("finetune", tiny("bert"), "--corpus", corpus, "--sentences", "16")
+    with monkeypatch.context() as patch:
+        patch.setattr(transformers.Trainer, "training_step", too_large)
+        assert_refused(negprobe(*command), "Lower --batch-size")
+    assert negprobe(*command, "--batch-size", "4").code == 0
 
 
 def test_refusals(negprobe, tiny, corpus, tmp_path):

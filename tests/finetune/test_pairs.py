@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from page_reading import follow
 
 from core import api
 from core.finetune import pairs
@@ -34,6 +35,7 @@ def corpus(tmp_path):
         ("The old town is also very rural.", "n't", "The old town isn't very rural."),
         ("They can hold ten people.", " not", "They cannot hold ten people."),
         ("India will host the games.", "n't", "India won't host the games."),
+        ("We are happy here today.", " not", "We are not happy here today."),
         ("She has worked in Paris.", " never", "She has never worked in Paris."),
     ],
 )
@@ -114,16 +116,18 @@ def test_it_makes_an_adapter_and_prints_two_commands_that_work(negprobe, tiny, c
     assert b"lm_head" not in (folder / "adapter_model.safetensors").read_bytes()
     assert json.loads((folder / "adapter_config.json").read_text())["r"] == 4
 
-    run, figure = (shlex.split(line)[1:] for line in trained.out.splitlines()[-2:])
-    assert negprobe(*run, "--db", "r.duckdb").code == 0
-    drawn = negprobe(*figure, "--db", "r.duckdb")
-    assert "my-tiny-roberta-pairs (tuned from tiny-roberta)" in drawn.out
-    assert "Either" in (tmp_path / "my-tiny-roberta-pairs.html").read_text()
+    run, dashboard = (shlex.split(line)[1:] for line in trained.out.splitlines()[-2:])
+    assert dashboard == ["dashboard"]
+    ran = negprobe(*run, "--db", "r.duckdb")
+    page = follow("r.duckdb", re.search(r"localhost:8501/(\S+)", ran.out)[1])
+    assert page.models == ["my-tiny-roberta-pairs", "tiny-roberta"]
+    assert page.headline.endswith("on either–or")
+    assert "resemble the paper's test" in page.text
 
 
 def test_a_folder_named_as_a_shipped_model_is_given_as_a_path(tmp_path):
     training = Training("roberta-base", tmp_path, Path("roberta-base-pairs"))
-    assert "run roberta-base ./roberta-base-pairs " in training.next_commands()[0]
+    assert "run ./roberta-base-pairs roberta-base " in training.next_commands()[0]
 
 
 def test_python_trains_the_same_weights_as_the_command(negprobe, tiny, corpus):
