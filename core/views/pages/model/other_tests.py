@@ -6,11 +6,10 @@ from ....analysis import paper
 from ....analysis.series import Series, by_condition, of_items
 from ....store.versions import latest
 from ....study.suite import BUILT_IN_SUITES
-from ...parts import headlines
 from ...parts.profile import Profile
 from ...request import Request
 from ...view import View
-from .comparing import EVERY_TEST, ROWS_ON_A_SLIDE, by_expectation, question_and_headline
+from .comparing import EVERY_TEST, ROWS_ON_A_SLIDE, by_expectation, how_wrong, question_and_headline
 
 _ITEM_SETS_ON_A_SLIDE = 8
 
@@ -44,9 +43,7 @@ def view(request: Request, model: str, versus: str) -> View:
         most = _ITEM_SETS_ON_A_SLIDE if series[0].item_set else ROWS_ON_A_SLIDE
         profile = replace(profile, wanted={heading: series}).shortened(most)
         notes = ["The hardest rows, and the easiest."] if len(series) > most else []
-    question = f"How does {label} do on other tests?"
-    graded = [one for one in profile.series if one.expects] or profile.series
-    headline = f"It is {headlines.span(map(profile.value, graded))} wrong"
+    question, headline = f"How does {label} do on other tests?", how_wrong(profile)
     if versus:
         question, headline = question_and_headline(request, None, profile)
     drawn = (

@@ -4,11 +4,10 @@ from ....analysis import scorecard, wording
 from ....analysis.scorecard import Scorecard
 from ....analysis.series import of_items
 from ....study.items import EITHER_OR
-from ...parts import headlines
 from ...parts.profile import Profile
 from ...request import Request
 from ...view import View
-from .comparing import question_and_headline, verdict
+from .comparing import how_wrong, question_and_headline, verdict
 
 _EITHER_OR = of_items("Either–or", EITHER_OR)
 _EXPLANATION = (
@@ -31,8 +30,7 @@ def view(request: Request, model: str, versus: str) -> View:
     profile = Profile(request, model, groups, versus, writes_sentences=False)
 
     label = request.label(model)
-    question = f"How does {label} do on each test?"
-    headline = f"It is {headlines.span(map(profile.value, profile.series))} wrong"
+    question, headline = f"How does {label} do on each test?", how_wrong(profile)
     if versus:
         question, headline = question_and_headline(request, None, profile)
     if versus and (overall := card.between(model, versus)):

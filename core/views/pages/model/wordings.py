@@ -11,7 +11,7 @@ from ...parts.headlines import TOO_CLOSE
 from ...parts.profile import Profile
 from ...request import Request
 from ...view import View
-from .comparing import EVERY_TEST, ROWS_ON_A_SLIDE, by_expectation, question_and_headline
+from .comparing import EVERY_TEST, ROWS_ON_A_SLIDE, by_expectation, how_wrong, question_and_headline
 
 _ON_WORDINGS = (
     "Each row is one wording, with female and male names together unless one is chosen. It is "
@@ -32,7 +32,7 @@ def view(request: Request, model: str, versus: str) -> View:
 
     groups = {_heading(card, (model, versus), test): _wordings(request, test) for test in chosen}
     baselines = _each_wording(request, paper.NO_DISTRACTOR)
-    if request.suite and request["test"] == EVERY_TEST:
+    if request.suite and request["test"] == EVERY_TEST and not (request.is_slide and chosen):
         pooled = [one.conditions for own in groups.values() for one in own]
         each = by_condition(request.suites, request.results.contents.templates)
         groups |= by_expectation([one for one in each if one.conditions not in pooled], "Others")
@@ -96,9 +96,7 @@ def _hardest_wording(profile: Profile, tests: Sequence[Test]) -> str:
     hardest = profile.hardest()
     graded = [one for one in profile.series if one.expects and one not in profile.baselines]
     if not graded:
-        return (
-            f"It repeats the verb {headlines.span(map(profile.value, profile.series))} of the time"
-        )
+        return how_wrong(profile)
     values = headlines.span(map(profile.value, hardest))
     if len(hardest) == len(graded):
         return f"It is {values} wrong on {'these wordings' if graded[1:] else 'this wording'}"
