@@ -1,6 +1,5 @@
 """The verbs that models chose, and whether they are verbs at all."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import pandas as pd
@@ -9,7 +8,7 @@ from ..store import queries
 from ..study.english import is_verb
 from . import wording
 from .results import Results
-from .series import Quantity, series_of
+from .series import Quantity
 
 MANY_NON_VERBS = 0.25
 
@@ -62,18 +61,3 @@ def _non_verb_warnings(results: Results, quantity: Quantity) -> dict[str, str]:
         for model, rows in others.groupby("model")
         if rows["share"].sum() > MANY_NON_VERBS
     }
-
-
-def unusable_replies(results: Results, wanted: Sequence[Quantity]) -> list[str]:
-    """A sentence for each chat model whose rates leave out some replies or some people."""
-    if all(results.kind(model).probabilities for model in results.models):
-        return []
-    found = queries.unusable(results.path, results.selection, results.members(series_of(wanted)))
-    sentences = []
-    for model, replies, unusable, people in found.itertuples(index=False):
-        who = wording.reader_label(results, model)
-        sentence = f"{who}: left out {unusable:,} unusable replies of {replies:,}"
-        if people:
-            sentence += f", and {people:,} of the people, who got no usable verb"
-        sentences.append(f"{sentence}.")
-    return sentences

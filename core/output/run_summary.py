@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..analysis import elicited, items, wording
+from ..analysis import elicited, items, replies, wording
 from ..analysis import series as s
 from ..analysis.estimates import rows_of
 from ..analysis.results import Results
@@ -70,7 +70,7 @@ def _templates(results: Results, wanted: dict[s.Quantity, str], rank: int) -> Ta
         f"Repetition at rank {rank} ({selection.protocol} protocol, {selection.cohort} cohort)",
         _HEADER,
         _lines(results, rows, should),
-        samples + verbs + elicited.unusable_replies(results, list(wanted)),
+        samples + verbs + replies.caveats(results, s.series_of(wanted)),
         [w for quantity in by_source for w in elicited.non_verb_warnings(results, quantity)],
     )
 

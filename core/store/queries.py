@@ -264,27 +264,6 @@ def protocols_run(path: Path, selection: Selection, members: Members) -> pd.Data
         return connection.execute(f"SELECT DISTINCT model, protocol FROM {_CHOSEN_SCORES}").df()
 
 
-def unusable(path: Path, selection: Selection, members: Members) -> pd.DataFrame:
-    """For each model that left any out: its replies, its unusable ones, and people with no verb."""
-    with selected(path, selection, members) as connection:
-        return connection.execute(
-            """
-            SELECT model, replies, unusable, coalesce(people, 0) AS people FROM (
-                SELECT model, count(*) AS replies, count(*) - count(repeated) AS unusable
-                FROM scores SEMI JOIN members USING (model_id, template_id, rank, protocol)
-                JOIN chosen_models USING (model_id) SEMI JOIN chosen_people USING (person_id)
-                WHERE reply IS NOT NULL GROUP BY ALL
-            ) LEFT JOIN (
-                SELECT model, count(*) AS people FROM verbs
-                JOIN chosen_models USING (model_id) SEMI JOIN chosen_people USING (person_id)
-                WHERE len(verbs) = 0 AND verb_source IN
-                    (SELECT verb_source FROM templates SEMI JOIN members USING (template_id))
-                GROUP BY ALL
-            ) USING (model) WHERE unusable + coalesce(people, 0) > 0 ORDER BY model
-            """
-        ).df()
-
-
 def versions(path: Path, selection: Selection) -> list[tuple[str, str, str, str]]:
     """Each chosen model's fingerprint, and the precisions and software behind its rows."""
     with selected(path, selection, []) as connection:

@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from ...analysis import elicited, items, wording
+from ...analysis import items, replies, wording
 from ...analysis.estimates import DIFFERENCE, EstimateRow
 from ...analysis.series import Series
-from ...store import replies
 from ...text import counted, listed
 from ..request import Request
 from . import markup, plain_words
 
-_MANY_UNUSABLE = 0.05
 _HEADLINES = (
     "A headline names a change, or a best, only if the paired 95% interval supports it, after "
     "Holm's correction for the rows that are drawn. “Too close to call” does not mean that there "
@@ -44,14 +42,13 @@ def paragraphs(
     """
     of_templates = [one for one in series if not one.item_set]
     item_sets = list(dict.fromkeys(one.item_set for one in series if one.item_set))
-    drawn = list(dict.fromkeys(row["model"] for row in rows))
+    results = request.only(*dict.fromkeys(row["model"] for row in rows)).results
     definition = _definition(request, series[0]) if defines else ""
     caption = f"{definition} {explanation[0]} Pale bands are 95% intervals. {counts(rows)}"
     found = [caption.strip(), *filter(None, explanation[1:]), _HEADLINES]
     if of_templates:
-        found += [_ON_TEMPLATES, *_unusable(request, drawn, of_templates)]
+        found += [_ON_TEMPLATES, *replies.caveats(results, of_templates)]
     if item_sets:
-        results = request.only(*drawn).results
         found += [_ON_ITEMS, *(text for one in item_sets for text in items.caveats(results, one))]
     return [*found, *about_the_models(request, rows)]
 
@@ -102,22 +99,6 @@ def about_the_models(request: Request, rows: Sequence[EstimateRow]) -> list[str]
             "MODEL` adds any that were never asked."
         )
     return found
-
-
-def _unusable(request: Request, drawn: Sequence[str], series: Sequence[Series]) -> list[str]:
-    asked = [model for model in drawn if not request.results.kind(model).probabilities]
-    if not asked:
-        return []
-    results = request.only(*asked).results
-    bounds = replies.rate_bounds(results.path, results.selection, results.members(series))
-    return elicited.unusable_replies(results, series) + [
-        f"On {plain_words.sentences_of(request, series[number])}, {wording.percent(high - low)} of "
-        f"{request.label(model)}'s replies are unusable. It could repeat the verb from "
-        f"{wording.percent(low)} to {wording.percent(high)} of the time, depending on what they "
-        "meant."
-        for model, number, low, high in bounds
-        if high - low > _MANY_UNUSABLE
-    ]
 
 
 def numbers_table(
