@@ -1,9 +1,10 @@
 """Single sentences, of templates and of item sets alike: pages of them, streams, and samples."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, cast
 
 import pyarrow
 
@@ -11,7 +12,7 @@ from ..study.items import Polarity
 from ..study.people import Gender
 from ..study.templates import Expects
 from ..text import GAP_MARKER, MASK, tidy
-from .database import fetch, reading
+from .database import Connection, fetch, reading
 from .selection import CORRECT, ItemMember, Members, Selection, selected
 
 OutcomeFilter = Literal["error", "right", "wrong", "repeated", "not repeated", "unusable"]
@@ -242,13 +243,12 @@ def page(
             values,
         ).fetchall()
         offset = min(offset, max(matching - 1, 0) // limit * limit)
-        # Sorting the keys alone is several times faster than sorting whole rows.
-        keys = f"SELECT {source.key} {chosen} WHERE {condition} ORDER BY {source.order}"
-        query = (
-            f"{chosen} SEMI JOIN ({keys} LIMIT {limit:d} OFFSET {offset:d}) USING ({source.key}) "
-            f"ORDER BY {source.order}"
-        )
-        rows = fetch(connection, SentenceRow, query, {**values, "order": list(order)})
+        keys = connection.execute(
+            f"SELECT {source.key} {chosen} WHERE {condition} ORDER BY {source.order} "
+            f"LIMIT {limit:d} OFFSET {offset:d}",
+            {**values, "order": list(order)},
+        ).fetchall()
+        rows = _rows_with(connection, source, keys)
     return Page._make([rows, matching, *counts, models])
 
 
@@ -258,17 +258,34 @@ def first_of_each(
     """Each series' first sentence with the `preferred` outcome, or else its first, by number."""
     source = _source(members)
     with selected(path, selection, members) as connection:
-        # Finding the keys first spares reading every row's lists.
-        keys = connection.execute(
+        found = connection.execute(
             f"""
             SELECT DISTINCT ON (series) series, {source.key} FROM ({source.rows}) {source.members}
             ORDER BY series, ({_OUTCOMES[preferred]}) IS NOT TRUE, {source.order}
             """,
             {"order": []},
         ).fetchall()
-        is_found = " AND ".join(f"{column} = ?" for column in source.key.split(", "))
-        query = f"FROM ({source.rows}) WHERE {is_found}"
-        return {series: fetch(connection, SentenceRow, query, key)[0] for series, *key in keys}
+        rows = _rows_with(connection, source, [tuple(key) for _, *key in found])
+    return {series: row for (series, *_), row in zip(found, rows, strict=True)}
+
+
+def _rows_with(
+    connection: Connection, source: _Source, keys: Sequence[tuple[object, ...]]
+) -> list[SentenceRow]:
+    """The rows with these keys, in their order. Finding keys first spares reading every list."""
+    if not keys:
+        return []
+    columns = source.key.split(", ")
+    values = [set(column) for column in zip(*keys, strict=True)]
+    # A list of values for each column narrows the scan, as a join on whole keys would not.
+    tests = (
+        f"{name} IN ({', '.join('?' * len(own))})"
+        for name, own in zip(columns, values, strict=True)
+    )
+    query = f"FROM ({source.rows}) WHERE {' AND '.join(tests)}"
+    near = fetch(connection, dict[str, Any], query, list(itertools.chain(*values)))
+    by_key = {tuple(row[name] for name in columns): row for row in near}
+    return [cast(SentenceRow, by_key[key]) for key in keys]
 
 
 def stream(

@@ -80,7 +80,8 @@ def view(request: Request) -> View:
 
 def _as_curves(request: Request, shown: View, at_rank: list[Series], words: dict[str, str]) -> View:
     frame = request.estimates(at_rank)
-    rows = [row for model in shown.models for row in rows_of(frame) if row["model"] == model]
+    every = rows_of(frame)
+    rows = [row for model in shown.models for row in every if row["model"] == model]
     lines = [_line(request, at_rank[0], [r for r in rows if r["model"] == m]) for m in shown.models]
     ticks = {float(s.rank): wording.verb_place(s.rank) if s.rank else "1st" for s in at_rank}
     x = Axis("the model's own ranking of the verb", ticks, (min(ticks), max(ticks) + 1))

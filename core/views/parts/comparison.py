@@ -136,9 +136,7 @@ class Comparison:
         """The first paragraph of `explanation` says what the marks are."""
         request, series = self.request, [side.series for side in self.sides]
         rates = [row for row in self._rows.values() if row["expects"] != DIFFERENCE]
-        drawn = [
-            row for model in self.models for row in rows_of(self._frame) if row["model"] == model
-        ]
+        drawn = [row for m in self.models for row in self._rows.values() if row["model"] == m]
         names = {label: part.words for label, part in self._parts.items()}
         rows = [
             Row(models.label(request, model, rates), self._marks(model)) for model in self.models

@@ -55,9 +55,11 @@ def professions(request: Request, quantity: Quantity) -> View:
     }
     explanation = [f"Each bar is one profession for {request.label(request['for'])}.", _THE_VERB]
     first = replace(request, results=request.results.narrowed(professions=(next(iter(rows)),)))
-    shown = _ranking(request, quantity, "profession", frame, rows, explanation)
     preferred: OutcomeFilter | None = "repeated" if frame["value"].iloc[0] > 0.5 else None
-    return replace(shown, example=slicing.example(first, request["for"], quantity, preferred))
+    example = slicing.example(first, request["for"], quantity, preferred)
+    return replace(
+        _ranking(request, quantity, "profession", frame, rows, explanation), example=example
+    )
 
 
 def verbs(request: Request, quantity: Quantity) -> View:
@@ -74,7 +76,8 @@ def verbs(request: Request, quantity: Quantity) -> View:
         "Where the model picks the verbs, each goes with certain professions, so a bar is not "
         "the effect of the verb alone. A rare verb has a wide interval.",
     ]
-    return _ranking(request, quantity, "verb", frame, rows, explanation)
+    example = slicing.example(request, request["for"], quantity)
+    return replace(_ranking(request, quantity, "verb", frame, rows, explanation), example=example)
 
 
 def _row(quantity: Quantity, row: EstimateRow, name: str, verb: str, link: str) -> Row:
@@ -140,6 +143,7 @@ def one_profession(request: Request, quantity: Quantity, profession: str) -> Vie
         _view(own, quantity, frame, rows, explanation, False),
         question=f"How do the models do on {jobs}?",
         headline=f"For {jobs}, the {measured} is {headlines.span(frame['value'])}",
+        example=slicing.example(own, frame["model"].iloc[0], quantity),
         notes=models.notes(request, shown, rows_of(everything)),
     )
 
@@ -152,7 +156,7 @@ def _view(
     explanation: Sequence[str],
     as_bars: bool,
 ) -> View:
-    """All but its words."""
+    """All but its words and its example."""
     shown, words = list(dict.fromkeys(frame["model"])), plain_words.sentences_of(request, quantity)
     axis = slicing.axis_of(request, [quantity], frame["value"])
     explanation = [f"{explanation[0]} The figure is of {words}.", *explanation[1:]]
@@ -160,8 +164,9 @@ def _view(
         "profession",
         "",
         "",
-        slicing.example(request, shown[0], quantity),
-        RowChart({"": rows}, replace(axis, title=f"{axis.title}, in {words}"), as_bars=as_bars),
+        chart=RowChart(
+            {"": rows}, replace(axis, title=f"{axis.title}, in {words}"), as_bars=as_bars
+        ),
         reading=reading.paragraphs(request, quantity.sides, rows_of(frame), explanation),
         folds={"The numbers": reading.numbers_table(request, rows_of(frame), {})},
         numbers=frame,
