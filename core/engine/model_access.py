@@ -127,6 +127,8 @@ class ModelAccess:
         # folder's path is not stored, and a suffixed name means files that the Hub has replaced.
         has_plain_name = row["name"] == (known.name if known else row["source"])
         has_known_files = bool(known and known.identity and known.identity == row["identity"])
+        if known and known.adapter:  # another release may have shipped other weights by this name
+            has_plain_name = False
         if self.public or not (has_plain_name or has_known_files):
             return ModelChoice(row["name"], row["name"], Availability.STORED_ONLY, row)
         return replace(_choice_for(row["source"]), name=row["name"], stored=row)
