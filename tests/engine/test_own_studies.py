@@ -1,5 +1,7 @@
 """Other languages, the preview of a run, and what a notebook passes."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from page_reading import visit
 from core import api
 from core.errors import NegprobeError
 from core.text import is_word
-from helpers import SAMPLES, assert_refused, sql
+from helpers import SAMPLES, SMALL_LISTS, assert_refused, sql
 
 NAMES = SAMPLES / "german-names.csv"
 LISTS = [
@@ -133,3 +135,15 @@ def test_probe_takes_several_sentences_and_a_word_to_track(tiny):
 def test_a_wrong_type_is_named(study_db, call):
     with pytest.raises(NegprobeError, match=r" should |A model is a name"):
         call(study_db)
+
+
+def test_rows_with_no_right_answer_are_never_called_errors(negprobe, tiny, tmp_path):
+    (tmp_path / "open.txt").write_text("{name} may like to {verb1}. {Pron} likes to [MASK].\n")
+    models = tiny("bert"), tiny("roberta")
+    assert (
+        negprobe("run", *models, "--suite", "open.txt", *SMALL_LISTS, "--db", "r.duckdb").code == 0
+    )
+    for show in ("Wordings", "Other tests", "Summary"):
+        for versus in ("none", "tiny-roberta"):
+            page = visit("r.duckdb", "model", name="tiny-bert", versus=versus, show=show)
+            assert page.refusal or not re.search("wrong|errs", page.headline)

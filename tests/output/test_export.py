@@ -37,7 +37,7 @@ def test_rates_has_a_row_per_model_template_rank_and_protocol(export, nine_model
     assert list(rates["rate"]) == pytest.approx(list(expected["repeated"].mean()))
     assert list(rates["p_act"]) == pytest.approx(list(expected["p_act"].mean()), abs=1e-6)
     assert set(rates["sentences"]) == {10}
-    assert list(rates.iloc[:, -1]) == list(expected["template_text"].first())
+    assert list(rates["template_text"]) == list(expected["template_text"].first())
 
 
 def test_the_summary_and_its_paired_differences(export, nine_models):
