@@ -8,12 +8,16 @@ DB ?= results.duckdb
 MASKED := distilbert-base-cased bert-base-cased roberta-base roberta-large ModernBERT-base \
 	bert-large-cased ModernBERT-large
 CAUSAL := gpt2 SmolLM2-135M
-STAND_INS := neg-roberta-large neg-bert-large-cased
+TRAINED := roberta-base-pairs roberta-large-pairs neg-roberta-large neg-bert-large-cased
 CHAT := chat:SmolLM2-360M-Instruct chat:flan-t5-base
 SAMPLED := SmolLM2-360M SmolLM2-1.7B chat:SmolLM2-1.7B-Instruct
 ITEM_SETS := --items either-or --items everyday --items everyday-in-context
 
-.PHONY: run check test lint results stand-in benchmark
+CORPUS := models/wiki-split.txt
+PAPER := --corpus $(CORPUS) --recipe paper --adapter
+PAIRS := --corpus $(CORPUS) --recipe pairs --sentences 2400
+
+.PHONY: run check test lint results adapters benchmark
 
 run: .venv/ready
 	$(NEGPROBE) dashboard
@@ -32,26 +36,29 @@ lint: .venv/ready
 
 # Every step scores only what is missing, so this resumes wherever it was stopped.
 results: .venv/ready
-	$(NEGPROBE) run $(MASKED) $(CAUSAL) $(STAND_INS) --inside --db $(DB)
+	$(NEGPROBE) run $(MASKED) $(CAUSAL) $(TRAINED) --inside --db $(DB)
 	$(NEGPROBE) run $(CHAT) --db $(DB)
 	$(NEGPROBE) run $(SAMPLED) $(ITEM_SETS) --db $(DB)
 	$(NEGPROBE) run $(SAMPLED) --quick --db $(DB)
 	$(NEGPROBE) run SmolLM2-360M --suite paper --ranks 0 --db $(DB)
 	$(NEGPROBE) run SmolLM2-360M --suite controls --templates no-distractor --ranks 0 --db $(DB)
 	$(NEGPROBE) run roberta-large --suite paper --ranks 0 --protocol published --db $(DB)
-	$(NEGPROBE) run $(MASKED) $(STAND_INS) --suite paper --ranks 0 --rounds 3 --db $(DB)
+	$(NEGPROBE) run $(MASKED) --suite paper --ranks 0 --rounds 3 --db $(DB)
 
-stand-in: .venv/ready
-	for name in $(STAND_INS); do \
-	  $(NEGPROBE) finetune $${name#neg-} --adapter --corpus "$(CORPUS)" --sentences 4000 --out models/$$name || exit; \
-	done
+# WIKI_SPLIT is the folder of the corpus. docs/results.md says where to get it.
+adapters: .venv/ready
+	mkdir -p models
+	$(BIN)/python -m recipes.wiki_split "$(WIKI_SPLIT)" > $(CORPUS)
+	$(NEGPROBE) finetune roberta-base $(PAIRS) --out models/roberta-base-pairs
+	$(NEGPROBE) finetune roberta-large $(PAIRS) --out models/roberta-large-pairs
+	$(NEGPROBE) finetune roberta-large $(PAPER) --out models/neg-roberta-large
+	$(NEGPROBE) finetune bert-large-cased $(PAPER) --out models/neg-bert-large-cased
 
 benchmark: .venv/ready
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.causal
 	$(BIN)/python -m benchmarks.scaling
-	$(BIN)/python -m benchmarks.probe
 	$(BIN)/python -m benchmarks.probe
 	$(BIN)/python -m benchmarks.export
 	$(BIN)/python -m benchmarks.quick --whole

@@ -31,7 +31,7 @@ def empty_folder(negprobe, tiny, tmp_path, monkeypatch):
     """Holds the samples and a corpus. Any Hub model is a tiny one."""
     shutil.copytree(SAMPLES, tmp_path / "samples")
     (tmp_path / "corpus.txt").write_text(
-        " ".join(f"The judge is not here on day {n}." for n in range(40))
+        " ".join(f"The judge is working on day {n}." for n in range(40))
     )
 
     def cached(repo_id, filename, revision):
