@@ -21,6 +21,12 @@ def test_a_stored_model_that_cannot_be_loaded_says_how_to_ask_it(hub, source, ad
         pass
 
 
+def test_rows_of_an_earlier_adapter_are_not_asked_through_todays(hub):
+    choices = ModelAccess().choices(stored_as("neg-roberta-large", "neg-roberta-large"))
+    assert choices["neg-roberta-large"].availability is Availability.STORED_ONLY
+    assert choices["neg-roberta-large-2"].source == "neg-roberta-large"
+
+
 def test_an_ambiguous_name_gives_its_matches(hub):
     access = ModelAccess()
     with pytest.raises(AmbiguousModelError, match="Pick one") as refusal:

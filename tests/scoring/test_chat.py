@@ -109,6 +109,7 @@ def test_unusable_replies_are_left_out_counted_and_shown(negprobe, monkeypatch):
     assert list(page.numbers["value"]) == [1]
     assert list(api.summary("r.duckdb")["rounds"]) == [1]
     assert left_out in page.text
+    assert "depending on what they meant" in page.text
     assert "I cannot say." in visit("r.duckdb", "sentences", outcome="Unusable").text
     for format in ("csv", "json", "parquet", "latex"):
         export = ("export", "--db", "r.duckdb", "--level", "sentences", "--format", format)
