@@ -17,7 +17,8 @@ from core.scoring.finding import find_model
 from core.scoring.loading import model_files
 from core.scoring.loading.checkpoints import load_checkpoint
 from core.scoring.loading.locating import download_megabytes, find_locally, locate, wanted
-from core.scoring.loading.weights import Weights
+from core.scoring.loading.model_files import hash_weights
+from core.scoring.loading.weights import Weights, digest
 from core.study.catalogue import KNOWN_MODELS
 from core.text import Cloze
 from helpers import assert_refused, edit, released, scorer, sql
@@ -214,17 +215,19 @@ def test_a_folder_with_a_model_and_an_adapter_is_refused(quick_run, tiny, adapte
     assert_refused(quick_run("r.duckdb", model=adapter), "both a whole model and")
 
 
-def test_the_stand_ins_are_small_and_share_one_recipe():
-    recipes = []
+def test_our_adapters_are_small_known_by_their_weights_and_made_alike():
+    records = {}
     for known in (known for known in KNOWN_MODELS.values() if known.adapter):
-        assert sum(path.stat().st_size for path in known.adapter.iterdir()) < 5e6
-        recipe = json.loads((known.adapter / "negprobe-recipe.json").read_text())
-        base = KNOWN_MODELS[known.name.removeprefix("neg-")]
-        assert (wanted(known.name).base, recipe["base_fingerprint"]) == (base.hub, base.fingerprint)
-        recipes.append({k: v for k, v in recipe.items() if not k.startswith(("base_", "loss_"))})
-    first, second = recipes
-    assert first == second
-    assert first["training_sentences"] >= 4000
+        assert sum(path.stat().st_size for path in known.adapter.iterdir()) < 8e6
+        record = json.loads((known.adapter / "negprobe-recipe.json").read_text())
+        base = KNOWN_MODELS[record["base_model"]]
+        assert (wanted(known.name).base, record["base_fingerprint"]) == (base.hub, base.fingerprint)
+        assert known.fingerprint == digest(base.fingerprint, hash_weights(known.adapter))
+        assert known.label.startswith(f"{base.name} (")
+        settings = {k: v for k, v in record.items() if not k.startswith(("base_", "loss_"))}
+        records.setdefault(record["recipe"], []).append(settings)
+    assert sorted(records) == ["pairs", "paper"]
+    assert all(first == second for first, second in records.values())
 
 
 def test_an_older_model_of_the_stand_ins_name_survives_beside_it(

@@ -3,11 +3,13 @@
 import csv
 import json
 
+import peft
 import pytest
 import transformers
 from plain_scoring import whole_sentence
 
 from core.scoring.loading.locating import locate
+from core.store.database import SHIPPED
 from core.study.catalogue import KNOWN_MODELS
 from core.study.reading.suite_files import load_suite
 from helpers import sql, view
@@ -156,9 +158,22 @@ def test_the_probe_reads_chinese_as_it_is_written(negprobe):
     assert top["probability"] == pytest.approx(expected, rel=2e-3)
 
 
-@pytest.mark.parametrize("model", ["distilbert-base-cased", "bert-base-cased", "roberta-base"])
+@pytest.mark.parametrize("model", ["distilbert-base-cased", "roberta-base", "roberta-base-pairs"])
 def test_the_catalogue_knows_each_models_identity(model):
     assert locate(model).identity == KNOWN_MODELS[model].identity
+
+
+def test_shipped_rows_of_a_trained_model_equal_plain_peft():
+    known = KNOWN_MODELS["roberta-base-pairs"]
+    base = str(locate("roberta-base").folder)
+    model = transformers.AutoModelForMaskedLM.from_pretrained(base)
+    model = peft.PeftModel.from_pretrained(model, known.adapter).get_base_model()
+    fill = transformers.pipeline("fill-mask", model, tokenizer=base, device="cpu")
+    rows = view(SHIPPED, f"model = '{known.name}' AND rank = 0").sample(20, random_state=0)
+    for row in rows.itertuples():
+        best = fill(row.sentence.replace("[MASK]", "<mask>"))[0]
+        assert best["token_str"].strip() == row.top_tokens[0]
+        assert best["score"] == pytest.approx(row.top_probs[0], abs=5e-4)
 
 
 def test_neg_136_gives_the_published_result(negprobe, reference):
