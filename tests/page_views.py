@@ -42,6 +42,7 @@ STUDY_VIEWS = DEFAULT_VIEWS + OTHER_VIEWS
 """These need only the study's sentences."""
 FURTHER_VIEWS = [
     "either-or",
+    "model?show=Summary",
     "either-or?view=By+category",
     "either-or?view=By+negation",
     "no-context",

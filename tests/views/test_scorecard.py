@@ -154,10 +154,26 @@ def test_a_second_model_adds_the_paired_difference_in_error():
     assert swapped.headline.startswith("No, it errs more")
 
 
-def test_a_trained_model_opens_beside_its_base():
-    page = visit(SHIPPED, "model", name="neg-roberta-large")
-    assert page.models == ["neg-roberta-large", "roberta-large"]
-    assert "roberta-large (trained on negation by us)" in page.question
+@pytest.mark.parametrize(
+    ("model", "trained_on"),
+    [("neg-roberta-large", "negation"), ("roberta-large-pairs", "contradictions")],
+)
+def test_a_trained_model_opens_beside_its_base_on_each_test_and_on_either_or(model, trained_on):
+    page = visit(SHIPPED, "model", name=model)
+    assert page.models == [model, "roberta-large"]
+    assert f"roberta-large (trained on {trained_on} by us)" in page.question
+    right = accuracies(SHIPPED, "item_set = 'either-or'")
+    expected = errors() | {"Either–or": {name: 1 - share for name, share in right.items()}}
+    assert set(page.labels) == set(expected)
+    for label, row in zip(page.labels, page.rows, strict=True):
+        values = [mark.value for mark in row.marks.values()]
+        assert values == pytest.approx([expected[label][name] for name in page.models])
+
+
+def test_the_slide_on_training_has_a_trained_model_or_else_the_best_one(rows):
+    slide = visit(SHIPPED, "model", show="Summary", presenter="true")
+    assert slide.models == ["roberta-large-pairs", "roberta-large"]
+    assert visit(rows, "model", show="Summary").models == visit(rows, "overview").models[:1]
 
 
 def test_the_other_tests_are_the_item_sets_and_the_minimal_pairs():
