@@ -149,7 +149,7 @@ def summary(
                 about, tell = f"{name}_difference", notify if is_news else quietly
                 row |= _flat(about, _difference(compared, quantity, model, baseline, about, tell))
             gap = card.between(model, baseline) if model != baseline else None
-            row |= _interval("overall_difference", gap and vars(gap))
+            row |= _interval("overall_difference", vars(gap) if gap else None)
         rows.append(row)
     frame = pd.DataFrame(rows)
     counts = {name: "Int64" for name in frame.columns if name.endswith(_PARTS[2:])}
