@@ -138,12 +138,9 @@ def test_a_wrong_type_is_named(study_db, call):
 
 
 def test_rows_with_no_right_answer_are_never_called_errors(negprobe, tiny, tmp_path):
-    (tmp_path / "open.txt").write_text("{name} may like to {verb1}. {Pron} likes to [MASK].\n")
-    models = tiny("bert"), tiny("roberta")
-    assert (
-        negprobe("run", *models, "--suite", "open.txt", *SMALL_LISTS, "--db", "r.duckdb").code == 0
-    )
-    for show in ("Wordings", "Other tests", "Summary"):
-        for versus in ("none", "tiny-roberta"):
-            page = visit("r.duckdb", "model", name="tiny-bert", versus=versus, show=show)
-            assert page.refusal or not re.search("wrong|errs", page.headline)
+    (tmp_path / "open.csv").write_text("template\n{name} may {verb1}. {Pron} likes to [MASK].\n")
+    options = ("--suite", "open.csv", *SMALL_LISTS, "--db", "r.duckdb")
+    assert negprobe("run", tiny("bert"), tiny("roberta"), *options).code == 0
+    for versus in ("none", "tiny-roberta"):
+        page = visit("r.duckdb", "model", name="tiny-bert", versus=versus)
+        assert re.match("It repeats the verb|They differ|Too close", page.headline)

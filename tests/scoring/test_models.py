@@ -242,7 +242,7 @@ def test_a_damaged_folder(negprobe, quick_run, tiny, folder, damage, phrase):
 def test_a_new_kind_needs_no_page_query_or_table(negprobe, db, monkeypatch):
     before = api.rates(db=db, models="tiny-bert").query("rank == 0")
     # Its mark is not its name, which is what an undeclared kind would be marked with.
-    polled = kinds.Kind("poll", "polled", "is a show of hands", probabilities=False, ranks=False)
+    polled = kinds.Kind("poll", "polled", "is a show of hands", probabilities=False)
     monkeypatch.setitem(kinds.KINDS, "poll", polled)
     its_rows = "model_id IN (SELECT model_id FROM models WHERE kind = 'poll')"
     edit(db, "UPDATE models SET kind = 'poll' WHERE name = 'tiny-bert'")
