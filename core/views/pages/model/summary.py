@@ -34,7 +34,7 @@ def view(request: Request, model: str, versus: str) -> View:
     if versus:
         question, headline = question_and_headline(request, None, profile)
     if versus and (overall := card.between(model, versus)):
-        headline = f"{verdict(overall)} on {name}"
+        headline = f"{verdict(overall)} overall on {name}"
         if either_or := profile.gaps.get(_EITHER_OR):
             headline += f"; {verdict(either_or).lower()} on either–or"
     drawn = f"Values are the share of each test's sentences that {label} gets wrong."
