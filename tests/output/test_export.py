@@ -10,6 +10,8 @@ from core.options import Level
 from core.store.database import SHIPPED, reading
 from helpers import assert_refused, edit, matching, released, sql, view
 
+pytestmark = pytest.mark.slow
+
 NEGATED = "experiment = 1 AND expects = 'avoid' AND rank = 0 AND protocol = 'clean'"
 
 

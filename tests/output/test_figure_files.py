@@ -14,6 +14,8 @@ from core.store.database import SHIPPED
 from core.views.site import PAGES
 from helpers import SAMPLES, SMALL_LISTS, assert_refused, program
 
+pytestmark = pytest.mark.slow
+
 FIGURES = [name for name in PAGES if name != "sentences"]
 ONE_MODEL = {"probe": {"ask": "roberta-large"}}
 """With several, the probe shows cards and no chart."""

@@ -13,6 +13,8 @@ from core.output.latex.floats import Grid, cell, typeset
 from core.store.database import SHIPPED
 from helpers import edit, matching, program
 
+pytestmark = pytest.mark.slow
+
 PAPER_TABLES = ("summary", "twins", "accuracy")
 # The first has the smallest page in common use, and the last has the page of ACL's style.
 DOCUMENTS = {

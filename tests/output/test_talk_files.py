@@ -19,6 +19,8 @@ from core.views import talk
 from core.views.talk import Slide
 from helpers import SAMPLES, assert_refused, program
 
+pytestmark = pytest.mark.slow
+
 OWN = "<b>Weak</b> spots & $x_1$ | =1+1"
 LINES = ["/?show=The+test", f"/model?name=gpt2 | {OWN}", "/distractors?gender=female", "/probe"]
 

@@ -16,6 +16,8 @@ from core.views.site import PAGES
 from core.views.visit import saved_numbers
 from helpers import SAMPLES, SMALL_LISTS, edit, matching, set_repeated, sql
 
+pytestmark = pytest.mark.slow
+
 
 def is_drawn(page):
     if page.view and page.chart and not page.body:

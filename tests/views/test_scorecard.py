@@ -9,6 +9,8 @@ from core.figures.charts import plain
 from core.store.database import SHIPPED
 from helpers import edit, matching, set_repeated, sql
 
+pytestmark = pytest.mark.slow
+
 
 def errors(db=SHIPPED, where="true"):
     """By test and model."""

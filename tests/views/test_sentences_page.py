@@ -10,6 +10,8 @@ from page_reading import follow, visit
 from core.store.database import SHIPPED
 from helpers import SAMPLES, SMALL_LISTS, sql, view
 
+pytestmark = pytest.mark.slow
+
 USUAL = "NOT stand_in"
 BEHIND = {
     "./": f"{RANK_0} AND suite = 'paper' AND {USUAL}",
