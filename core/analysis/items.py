@@ -92,7 +92,9 @@ def caveats(results: Results, item_set: str) -> list[str]:
             if (count := int((sums["lack"] == lack).sum()))
         ]
         if unusable := int(graded["unusable"].sum()):
-            said.append(f"{counted(unusable, 'choice')} named neither word or both, which is wrong")
+            said.append(
+                f"{counted(unusable, 'choice')} named neither word or both, which counts as wrong"
+            )
         if unequal := int(graded["is_unequal"].sum()):
             said.append(
                 f"the two words take different numbers of tokens in {counted(unequal, 'item')}, "
