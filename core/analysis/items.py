@@ -18,11 +18,11 @@ from .stats import Estimate
 
 ALL_CATEGORIES = "all"
 _NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan)
-_LACKS = (
-    "with no grade yet, which the next run adds",
-    "with no usable answer",
-    "with a word that it cannot spell or tell from the other, or that is too long",
-)
+_LACKS = {
+    "grade": "with no grade yet, which the next run adds",
+    "answer": "with no usable answer",
+    "words": "with a word that it cannot spell or tell from the other, or that is too long",
+}
 
 
 class AccuracyRow(TypedDict):
@@ -88,7 +88,7 @@ def caveats(results: Results, item_set: str) -> list[str]:
         who, graded = wording.reader_label(results, model), sums[sums["sentences"] > 0]
         said = [
             f"left out {counted(count, 'item')} {why}"
-            for lack, why in enumerate(_LACKS, start=1)
+            for lack, why in _LACKS.items()
             if (count := int((sums["lack"] == lack).sum()))
         ]
         if unusable := int(graded["unusable"].sum()):

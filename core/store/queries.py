@@ -181,8 +181,8 @@ def item_sums(path: Path, selection: Selection, members: Members) -> pd.DataFram
 
     `sentences` is how many count, which is none unless the whole item is graded, and `hits` how
     many of those are correct. `item` and `unit` are hashes of its id and of its group.
-    An item with no group is a group of its own. `lack` is 1 if a sentence has yet to be graded, 2
-    if one has no usable answer, 3 if the model cannot weigh its words, and otherwise 0.
+    An item with no group is a group of its own. `lack` is what keeps an item from counting: a
+    `grade` that is yet to come, a usable `answer`, or `words` that the model can weigh.
     """
     with selected(path, selection, members) as connection:
         return connection.execute(
@@ -206,10 +206,10 @@ def item_sums(path: Path, selection: Selection, members: Members) -> pd.DataFram
                         ELSE count(*) FILTER (is_chosen AND correct) END AS hits,
                    count(choice_reply) - count(choice) AS unusable,
                    coalesce(bool_or(true_tokens <> false_tokens), false) AS is_unequal,
-                   max(CASE WHEN correct IS NOT NULL THEN 0
-                            WHEN has_words AND true_tokens + false_tokens IS NULL THEN 1
-                            WHEN len(top_tokens) = 0 THEN 2
-                            WHEN has_words THEN 3 ELSE 0 END) AS lack
+                   max(CASE WHEN correct IS NOT NULL THEN ''
+                            WHEN has_words AND is_partial THEN 'grade'
+                            WHEN len(top_tokens) = 0 THEN 'answer'
+                            WHEN has_words THEN 'words' ELSE '' END) AS lack
             FROM answers GROUP BY series, model, item_set, answers.item, item_group, sides, same_top
             """
         ).df()

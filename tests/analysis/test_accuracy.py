@@ -12,7 +12,7 @@ from core.store.database import SHIPPED
 from core.store.sentences import Search
 from core.store.writer import writing
 from core.study.items import Item, ItemSet
-from helpers import sql
+from helpers import edit, sql
 
 RIGHT = {"p_true": 0.2, "p_false": 0.1, "true_tokens": 1, "false_tokens": 1}
 WRONG = RIGHT | {"p_false": 0.3}
@@ -85,6 +85,9 @@ def test_an_unusable_choice_counts_as_wrong_and_is_shown(tmp_path):
         (None, None, chose("b"), chose(None)),
         (None, None, not_asked, not_asked),
     )
+    # Only a migration leaves such rows, and it marks them.
+    edit(results.path, "UPDATE item_scores SET is_partial = choice_reply IS NULL")
+    results = Results(results.path)
     [row] = items.accuracy(results, "ours").to_dict("records")
     assert (row["accuracy"], row["unusable"], row["items"]) == (0.5, 0.25, 2)
     left_out, unusable = items.caveats(results, "ours")
