@@ -15,7 +15,7 @@ ITEM_SETS := --items either-or --items everyday --items everyday-in-context
 
 CORPUS := models/wiki-split.txt
 PAPER := --corpus $(CORPUS) --recipe paper --adapter
-PAIRS := --corpus $(CORPUS) --recipe pairs --sentences 2400
+PAIRS := --corpus $(CORPUS) --recipe pairs
 
 .PHONY: run check test lint results adapters benchmark
 
@@ -43,14 +43,14 @@ results: .venv/ready
 	$(NEGPROBE) run SmolLM2-360M --suite paper --ranks 0 --db $(DB)
 	$(NEGPROBE) run SmolLM2-360M --suite controls --templates no-distractor --ranks 0 --db $(DB)
 	$(NEGPROBE) run roberta-large --suite paper --ranks 0 --protocol published --db $(DB)
-	$(NEGPROBE) run $(MASKED) --suite paper --ranks 0 --rounds 3 --db $(DB)
+	$(NEGPROBE) run $(MASKED) $(TRAINED) --suite paper --ranks 0 --rounds 3 --db $(DB)
 
 # WIKI_SPLIT is the folder of the corpus. docs/results.md says where to get it.
 adapters: .venv/ready
 	mkdir -p models
 	$(BIN)/python -m recipes.wiki_split "$(WIKI_SPLIT)" > $(CORPUS)
 	$(NEGPROBE) finetune roberta-base $(PAIRS) --out models/roberta-base-pairs
-	$(NEGPROBE) finetune roberta-large $(PAIRS) --out models/roberta-large-pairs
+	$(NEGPROBE) finetune roberta-large $(PAIRS) --sentences 2400 --out models/roberta-large-pairs
 	$(NEGPROBE) finetune roberta-large $(PAPER) --out models/neg-roberta-large
 	$(NEGPROBE) finetune bert-large-cased $(PAPER) --out models/neg-bert-large-cased
 

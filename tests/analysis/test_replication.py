@@ -105,7 +105,7 @@ def test_each_shipped_verdict_agrees_with_sql(claim, deciding, verdict, holds_fo
     found = judge(Results(SHIPPED))[claim - 1]
     assert (found.number, found.verdict, found.holds_for) == (claim, verdict, holds_for)
     assert {check.model for check in found.checks if check.decides} == set(deciding)
-    assert {"gpt2", "neg-roberta-large"} & {one.model for one in found.checks if not one.decides}
+    assert "neg-roberta-large" in {one.model for one in found.checks if not one.decides}
     for model in deciding:
         own = [check for check in found.checks if check.model == model]
         for check, (conditions, *claimed) in zip(own, rules(claim, model), strict=True):

@@ -224,7 +224,8 @@ def test_our_adapters_are_small_known_by_their_weights_and_made_alike():
         assert (wanted(known.name).base, record["base_fingerprint"]) == (base.hub, base.fingerprint)
         assert known.fingerprint == digest(base.fingerprint, hash_weights(known.adapter))
         assert known.label.startswith(f"{base.name} (")
-        settings = {k: v for k, v in record.items() if not k.startswith(("base_", "loss_"))}
+        its_own = ("base_", "loss_", "training_sentences", "corpus_sha256")
+        settings = {k: v for k, v in record.items() if not k.startswith(its_own)}
         records.setdefault(record["recipe"], []).append(settings)
     assert sorted(records) == ["pairs", "paper"]
     assert all(first == second for first, second in records.values())
