@@ -131,6 +131,20 @@ def test_a_claim_is_about_the_papers_models_with_the_numbers_of_the_other_pages(
     assert "not public" in visit(SHIPPED, "replication", claim=6).text
 
 
+def test_the_claim_on_training_names_each_trained_model_and_opens_its_sentences():
+    page = visit(SHIPPED, "replication", claim=6)
+    rates = rate_from_view(SHIPPED, f"{NEGATED} AND {RANK_0}")
+    for model, trained_on in (
+        ("neg-roberta-large", "negation"),
+        ("roberta-large-pairs", "contradictions"),
+    ):
+        at = page.models.index(model)
+        assert page.labels[at].startswith(f"roberta-large (trained on {trained_on} by us)")
+        for mark, whose in zip(page.rows[at].marks.values(), ("roberta-large", model), strict=True):
+            assert mark.value == pytest.approx(rates[whose])
+            assert follow(SHIPPED, mark.link).models == [whose]
+
+
 @pytest.mark.parametrize(
     "address",
     [

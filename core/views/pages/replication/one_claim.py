@@ -91,26 +91,29 @@ def _chart(request: Request, checks: Sequence[CheckResult]) -> RowChart:
         heading = [_OTHERS * (not check.decides), title * has_several]
         rows = groups.setdefault(": ".join(filter(None, heading)), {})
         outcome = decisive(one for one in checks if one.model == check.model).outcome
-        rows[check.model] = _row(request, keys, check.terms, check.rates, outcome)
+        rows[check.model] = _row(request, check.model, keys, check.terms, check.rates, outcome)
         # A claim about two models has the other's two terms last.
         if len(check.terms) == 4 and check.decides:
-            other = _row(request, keys, check.terms[2:], check.rates[2:], "for comparison")
-            rows.setdefault(str(check.terms[2].model), other)
+            other = str(check.terms[2].model)
+            row = _row(request, other, keys, check.terms[2:], check.rates[2:], "for comparison")
+            rows.setdefault(other, row)
     axis = plain_words.axis(request, terms_of(checks))
     return RowChart({heading: list(rows.values()) for heading, rows in groups.items()}, axis)
 
 
 def _row(
     request: Request,
+    model: str,
     keys: Sequence[Key],
     terms: Sequence[Series],
     rates: Sequence[float],
     note: str,
 ) -> Row:
-    marks, model = {}, str(terms[0].model)
+    marks = {}
     for key, term, rate in zip(keys, terms, rates, strict=False):
-        hover = f"{request.label(model)}, {term.label}: {wording.percent(rate, 1)}"
-        link = request.link_to_sentences(part=term.label, only=model)
+        measured = str(term.model)  # before its training, a model is its base
+        hover = f"{request.label(measured)}, {term.label}: {wording.percent(rate, 1)}"
+        link = request.link_to_sentences(part=term.label, only=measured)
         marks[key] = Mark(rate, wording.figure(rate), hover=hover, link=link)
     return Row((Span(f"{request.label(model)} "), Span(note, Tone.BASELINE)), marks)
 
