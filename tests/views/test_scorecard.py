@@ -88,6 +88,13 @@ def test_a_sample_that_ties_is_set_aside_in_so_many_words(rows):
     assert "1 sampled model may do as well." in page.notes
 
 
+def test_samples_are_set_aside_from_a_tie_between_full_runs_too():
+    page = visit(SHIPPED, "overview", all="true")
+    assert page.headline.startswith("Of full runs, ")
+    assert page.headline.endswith(" tie for best, at 3% to 4% wrong overall")
+    assert "2 sampled models may do as well." in page.notes
+
+
 def test_a_model_that_lacks_a_test_has_no_overall_error_and_comes_last(rows):
     set_repeated(rows, False, "model = 'gpt2' AND expects = 'avoid'")
     edit(rows, "DELETE FROM scores " + matching("model = 'gpt2' AND family = 'unrelated'"))

@@ -90,9 +90,10 @@ def _answer(request: Request, card: Scorecard, ranked: Sequence[str]) -> tuple[s
     best, opening, notes = card.best(ranked), "", []
     # A sample's interval is so wide that it ties with much, which would hide a clear lead.
     whole = [model for model in ranked if not card.overall[model]["is_sample"]]
-    if len(best) > 1 and len(whole) > 1 and card.best(whole) == best[:1]:
-        notes = [f"{counted(len(set(best) - set(whole)), 'sampled model')} may do as well."]
-        best, opening = best[:1], "Of full runs, "
+    sampled = [model for model in best if model not in whole]
+    if sampled and best[0] in whole and len(best_whole := card.best(whole)) < len(whole):
+        notes = [f"{counted(len(sampled), 'sampled model')} may do as well."]
+        best, opening = best_whole, "Of full runs, "
     values = {request.label(model): card.overall[model]["value"] for model in ranked}
     overall = opening + headlines.best(list(map(request.label, best)), values, "wrong overall")
     if len(best) > 1 or len(card.tests) == 1:
