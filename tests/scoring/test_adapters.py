@@ -216,7 +216,7 @@ def test_a_folder_with_a_model_and_an_adapter_is_refused(quick_run, tiny, adapte
 
 
 def test_our_adapters_are_small_known_by_their_weights_and_made_alike():
-    records = {}
+    records, sizes, texts = {}, {}, {}
     for known in (known for known in KNOWN_MODELS.values() if known.adapter):
         assert sum(path.stat().st_size for path in known.adapter.iterdir()) < 8e6
         record = json.loads((known.adapter / "negprobe-recipe.json").read_text())
@@ -224,11 +224,19 @@ def test_our_adapters_are_small_known_by_their_weights_and_made_alike():
         assert (wanted(known.name).base, record["base_fingerprint"]) == (base.hub, base.fingerprint)
         assert known.fingerprint == digest(base.fingerprint, hash_weights(known.adapter))
         assert known.label.startswith(f"{base.name} (")
-        its_own = ("base_", "loss_", "training_sentences", "corpus_sha256")
-        settings = {k: v for k, v in record.items() if not k.startswith(its_own)}
+        sizes[known.name] = record.pop("training_sentences")
+        texts[known.name] = record.pop("corpus_sha256")
+        settings = {k: v for k, v in record.items() if not k.startswith(("base_", "loss_"))}
         records.setdefault(record["recipe"], []).append(settings)
     assert sorted(records) == ["pairs", "paper"]
     assert all(first == second for first, second in records.values())
+    assert texts["neg-roberta-large"] == texts["neg-bert-large-cased"]
+    assert sizes == {
+        "neg-roberta-large": 1269,
+        "neg-bert-large-cased": 1269,
+        "roberta-base-pairs": 3184,
+        "roberta-large-pairs": 2400,
+    }
 
 
 def test_an_older_model_of_the_stand_ins_name_survives_beside_it(
